@@ -1,6 +1,6 @@
 # make self-check          runs `cyclometer check` on samples/freestanding
 # make self-check-update   refreshes its baseline, after a deliberate change to a model
-# make fixtures            stores a profile and a baseline in today's formats, for the tests to open for ever
+# make fixtures            stores a profile in today's format, for the tests to open for ever
 
 FREESTANDING := $(patsubst %.S,$(BUILD)/%,$(wildcard samples/freestanding/*.S))
 SELF_CHECK = PROGRAMS='$(abspath $(BUILD))/samples/freestanding' $(BUILD)/cyclometer check
@@ -20,8 +20,6 @@ self-check-update: all $(FREESTANDING)
 	@$(SELF_CHECK) samples/freestanding/cyclometer.ini --update
 
 # Once a format has been released, its fixtures are never made again: the next format gets its own.
-FIXTURE := tests/fixtures/format-1
+FIXTURE := tests/fixtures/format-2
 fixtures: all $(FREESTANDING)
 	cd $(BUILD)/samples/freestanding && ../../cyclometer run -q -o '$(abspath $(FIXTURE)).db' ./chain
-	$(RM) $(FIXTURE).baseline.json
-	@$(SELF_CHECK) samples/freestanding/cyclometer.ini --update --only chain --baseline $(FIXTURE).baseline.json

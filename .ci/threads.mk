@@ -3,6 +3,6 @@
 .PHONY: test-threads
 test-threads:
 	@mkdir -p $(BUILD)
-	@$(CC) $(SOURCE_FLAGS) -O1 -g -fsanitize=thread -o $(BUILD)/trace_test_tsan tests/unit/trace_test.c \
-	    emu/engine/trace.c $(addprefix emu/base/,error.c memory.c text.c) -lcmocka
-	@CMOCKA_MESSAGE_OUTPUT=TAP setarch -R $(BUILD)/trace_test_tsan
+	@$(CC) $(SOURCE_FLAGS) -O1 -g -fsanitize=thread -o $(BUILD)/feed_test_tsan tests/unit/feed_test.c \
+	    emu/engine/trace.c emu/sim/feed.c emu/sim/ring.c $(addprefix emu/base/,error.c memory.c text.c) -lcmocka
+	@CMOCKA_MESSAGE_OUTPUT=TAP setarch -R $(BUILD)/feed_test_tsan

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "isa/isa.h"
-#include "timing/costs.h"
+#include "model/costs.h"
 
 /* How to read LLVM's model of one core. */
 struct source {

@@ -36,12 +36,12 @@ static const struct row *register_twin(const struct table *table, const char *fo
     int before = (int)(memory + 1 - form);
     const char *after = memory + 2 + strspn(memory + 2, "0123456789");
 
-    char twin[128];
-    snprintf(twin, sizeof twin, "%.*sr%s", before, form, memory + 2);
-    const struct row *found = table_find(table, twin);
+    char shadow[128];
+    snprintf(shadow, sizeof shadow, "%.*sr%s", before, form, memory + 2);
+    const struct row *found = table_find(table, shadow);
     for (size_t i = 0; !found && i < COUNT_OF(registers); i++) {
-        snprintf(twin, sizeof twin, "%.*s%s%s", before, form, registers[i], after);
-        found = table_find(table, twin);
+        snprintf(shadow, sizeof shadow, "%.*s%s%s", before, form, registers[i], after);
+        found = table_find(table, shadow);
     }
     return found;
 }
@@ -124,17 +124,17 @@ static bool same_pressure(const struct row *a, const struct row *b)
  * are those in which the load does part of the work, as it does in a broadcast. */
 static void follow_twin(const struct table *table, struct row *row)
 {
-    const struct row *twin = row->instruction.access_count ? register_twin(table, form_of(row)) : NULL;
-    if (!twin)
+    const struct row *shadow = row->instruction.access_count ? register_twin(table, form_of(row)) : NULL;
+    if (!shadow)
         return;
     enum operation operation = row->instruction.operation;
     bool load_helps = operation == OP_MOVE || operation == OP_VECTOR_SHUFFLE || operation == OP_CONVERT;
-    if (load_helps && !(same_pressure(row, twin) && row->cost.use_count)) {
-        row->cost.latency = MIN(row->cost.latency, twin->cost.latency);
+    if (load_helps && !(same_pressure(row, shadow) && row->cost.use_count)) {
+        row->cost.latency = MIN(row->cost.latency, shadow->cost.latency);
         return;
     }
     uint16_t micro_ops = row->cost.micro_ops;
-    row->cost = twin->cost;
+    row->cost = shadow->cost;
     row->cost.micro_ops = micro_ops;
 }
 

@@ -11,6 +11,8 @@
 /* For the few functions that every instruction or access goes through. */
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
+#define NOINLINE __attribute__((noinline))
+
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 #define UNUSED __attribute__((unused))

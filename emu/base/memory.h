@@ -30,6 +30,18 @@ _Noreturn void out_of_memory(void);
 /* Appends a zeroed item and gives its address: `*array_push(&numbers) = 7`. */
 #define array_push(array) (array_extend(array, (array)->count + 1), &(array)->items[(array)->count - 1])
 
+/* Makes room for `more` items after the last, and gives the address of the first of them. They are not
+ * zeroed, and not yet counted. */
+#define array_reserve(array, more)                                                                     \
+    (unlikely((array)->count + (more) > (array)->capacity)                                             \
+         ? (array)->items = array_enlarge((array)->items, &(array)->capacity, (array)->count + (more), \
+                                          sizeof *(array)->items)                                      \
+         : NULL,                                                                                       \
+     (array)->items + (array)->count)
+
+/* array_push for hot paths: the item is not zeroed. */
+#define array_append(array) ((void)array_reserve(array, 1), &(array)->items[(array)->count++])
+
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define array_each(item, array)                                                                          \
     for (typeof(&*(array)->items) item = (array)->items; item && item < (array)->items + (array)->count; \
@@ -48,4 +60,5 @@ _Noreturn void out_of_memory(void);
     ((array)->count ? qsort_r((array)->items, (array)->count, sizeof *(array)->items, compare, context) \
                     : (void)0)
 
+void *array_enlarge(void *items, size_t *capacity, size_t wanted, size_t size);
 void *array_grow(void *items, size_t *count, size_t *capacity, size_t wanted, size_t size);

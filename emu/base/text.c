@@ -147,6 +147,13 @@ bool nearest_offer(struct nearest *nearest, const char *name)
     return true;
 }
 
+struct times text_times(uint64_t count)
+{
+    struct times times;
+    snprintf(times.text, sizeof times.text, "%s time%s", text_grouped(count).text, count == 1 ? "" : "s");
+    return times;
+}
+
 struct digest text_digest(uint64_t hash)
 {
     struct digest digest;

@@ -73,6 +73,12 @@ struct grouped {
 };
 struct grouped text_grouped(uint64_t number);
 
+/* "1 time" or "1,024 times", likewise. */
+struct times {
+    char text[sizeof(struct grouped) + sizeof " times"];
+};
+struct times text_times(uint64_t count);
+
 /* A hash as sixteen hexadecimal digits, likewise. */
 struct digest {
     char text[17];

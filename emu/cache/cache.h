@@ -6,35 +6,14 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "cache/config.h"
-
-enum { CACHE_MAX_WAYS = 1 << 16, MAX_JOURNEY = (1 << 13) - 1 };
-
-/* Who fetched a line that no demand access has used yet. */
-enum prefetcher { PREFETCHER_NONE, PREFETCHER_STRIDE, PREFETCHER_STREAM, PREFETCHER_SOFTWARE };
+#include "model/cache_config.h"
 
 struct cache_line {
     uint64_t number;
-    uint64_t arrival : 48; /* the first cycle at which a load can have its data */
-    uint64_t journey : 13; /* the cycles that it took to come */
-    uint64_t prefetcher : 2;
+    uint64_t fill : 62; /* the serial number of the fill that brought it */
+    uint64_t is_unused_prefetch : 1;
     uint64_t dirty : 1;
 };
-
-static inline void cache_line_schedule(struct cache_line *line, uint64_t asked, uint64_t arrival)
-{
-    line->arrival = arrival;
-    line->journey = MIN(arrival - asked, MAX_JOURNEY);
-}
-
-/* When an access that starts at `cycle`, and would take `latency`, has the line. One that starts
- * before the access that fetched it, though later in program order, would have fetched it itself. */
-static inline uint64_t cache_line_ready(const struct cache_line *line, uint64_t cycle, uint32_t latency)
-{
-    if (likely(line->arrival <= cycle + latency))
-        return cycle + latency;
-    return MIN((uint64_t)line->arrival, cycle + MAX((uint32_t)line->journey, latency));
-}
 
 /* A slot is a place for a line: set * ways + way. */
 #define NO_SLOT UINT32_MAX
@@ -62,7 +41,7 @@ void cache_empty(struct cache *cache);
 
 static inline uint32_t cache_set_of(const struct cache *cache, uint64_t number)
 {
-    return powerof2(cache->sets) ? number & (cache->sets - 1) : number % cache->sets;
+    return set_of_line(number, cache->sets);
 }
 
 enum { DIGEST_USED = 0x80, DIGESTS_PER_WORD = 8 };
@@ -102,6 +81,8 @@ static inline bool cache_holds(const struct cache *cache, uint32_t slot, uint64_
     return cache->digests[slot] && cache->lines[slot].number == number;
 }
 
+/* Makes the slot the most recently used. A stamp's low digits are those of its slot, so no two are equal, and
+ * the least in a set also says which way has it. */
 static inline void cache_stamp(struct cache *cache, uint32_t slot)
 {
     cache->clock += CACHE_MAX_WAYS;

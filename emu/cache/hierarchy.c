@@ -1,99 +1,141 @@
 #include "cache/hierarchy.h"
 
-#include <string.h>
-
-#include "cache/observer.h"
-
 #define NO_LINE UINT64_MAX
 
 enum { STREAM_LOOKAHEAD = 3 }; /* lines, for hierarchy_expect */
 
+/* A fill keeps its id until it is this old. A hint keeps an id for as long again, which is still short of
+ * the id's coming round. */
+enum { YOUNG_FILLS = FILL_IDS / 2 - 256 };
+
 static const enum miss_kind miss_at[LEVEL_COUNT] = {MISS_L1, MISS_L1, MISS_L2, MISS_L3};
 
-static void forget_shortcuts(struct hierarchy *hierarchy)
+static void forget_hints(struct hierarchy *hierarchy)
 {
-    for (size_t i = 0; i < SHORTCUTS; i++)
-        hierarchy->shortcuts[i].line = NO_LINE;
+    for (size_t i = 0; i < WAY_HINTS; i++)
+        hierarchy->hints[i].line = NO_LINE;
+    hierarchy->hints_until = hierarchy->fills + YOUNG_FILLS;
 }
 
-struct hierarchy *hierarchy_open(const struct hierarchy_config *config)
+struct hierarchy *hierarchy_open(const struct hierarchy_config *config, bool classifies)
 {
     struct hierarchy *hierarchy = NEW(struct hierarchy);
     hierarchy->line_bits = __builtin_ctz(config->line_size);
     for (enum cache_level name = 0; name < LEVEL_COUNT && config->levels[name].size; name++) {
         const struct cache_config *wanted = &config->levels[name];
+        enum cache_level below = hierarchy_config_below(config, name);
         struct level *level = &hierarchy->levels[name];
-        *level = (struct level){.latency = wanted->latency, .name = name, .inclusion = wanted->inclusion};
+        *level = (struct level){.name = name,
+                                .inclusion = wanted->inclusion,
+                                .below = below == LEVEL_MEMORY ? NULL : &hierarchy->levels[below]};
         cache_init(&level->cache, hierarchy_config_sets(config, name), wanted->ways, wanted->policy,
                    config->seed + name);
-        buffer_pool_init(&level->buffers, wanted->misses);
-        channel_init(&level->channel, wanted->bandwidth, config->line_size);
     }
-    hierarchy->levels[LEVEL_L1I].below = &hierarchy->levels[LEVEL_L2];
-    hierarchy->levels[LEVEL_L1D].below = &hierarchy->levels[LEVEL_L2];
-    if (config->levels[LEVEL_L3].size)
-        hierarchy->levels[LEVEL_L2].below = &hierarchy->levels[LEVEL_L3];
-
-    channel_init(&hierarchy->memory, config->memory.bandwidth, config->line_size);
-    hierarchy->memory_latency = config->memory.latency;
-    hierarchy->memory_is_duplex = config->memory.duplex;
     tlb_init(&hierarchy->tlb, &config->tlb);
     hierarchy->prefetchers.config = config->prefetch;
     hierarchy_empty(hierarchy);
+    hierarchy->classifier = classifies ? classifier_open(config) : NULL;
     return hierarchy;
 }
 
 void hierarchy_close(struct hierarchy *hierarchy)
 {
-    for (enum cache_level name = 0; name < LEVEL_COUNT; name++) {
+    for (enum cache_level name = 0; name < LEVEL_COUNT; name++)
         cache_release(&hierarchy->levels[name].cache);
-        buffer_pool_release(&hierarchy->levels[name].buffers);
-    }
     tlb_release(&hierarchy->tlb);
+    classifier_close(hierarchy->classifier);
     free(hierarchy);
+}
+
+void hierarchy_write_to(struct hierarchy *hierarchy, struct cache_log *log)
+{
+    hierarchy->log = log;
+    if (hierarchy->classifier)
+        classifier_write_to(hierarchy->classifier, &log->events);
 }
 
 void hierarchy_empty(struct hierarchy *hierarchy)
 {
-    if (hierarchy->observer)
-        hierarchy->observer->emptying(hierarchy->observer->context);
+    if (hierarchy->classifier)
+        classifier_empty(hierarchy->classifier);
     for (enum cache_level name = 0; name < LEVEL_COUNT; name++)
         cache_empty(&hierarchy->levels[name].cache);
     tlb_empty(&hierarchy->tlb);
     prefetchers_init(&hierarchy->prefetchers, &hierarchy->prefetchers.config, hierarchy->line_bits);
     for (size_t i = 0; i < COMBINING_BUFFERS; i++)
         hierarchy->combining[i] = NO_LINE;
-    forget_shortcuts(hierarchy);
+    forget_hints(hierarchy);
 }
 
 void hierarchy_set_huge_pages(struct hierarchy *hierarchy, uint64_t address, uint64_t length, bool huge)
 {
     if (tlb_set_huge(&hierarchy->tlb, (struct address_range){address, address + length}, huge))
-        forget_shortcuts(hierarchy);
+        forget_hints(hierarchy);
 }
 
-void hierarchy_observe(struct hierarchy *hierarchy, const struct cache_observer *observer)
+/* What the other stages are told */
+
+static inline fill_id id_of(const struct hierarchy *hierarchy, uint64_t fill)
 {
-    hierarchy->observer = observer;
-    forget_shortcuts(hierarchy);
+    return hierarchy->fills - fill < YOUNG_FILLS ? fill % FILL_IDS : OLD_FILL;
 }
 
-/* Calls the observer, if there is one, with a struct sighting and then any further arguments. */
-#define SHOW(hierarchy, event, request, level, slot, line, ...)                                        \
-    do {                                                                                               \
-        const struct cache_observer *observer = (hierarchy)->observer;                                 \
-        if (unlikely(observer))                                                                        \
-            observer->event(observer->context, &(struct sighting){request, (level)->name, slot, line}, \
-                            ##__VA_ARGS__);                                                            \
-    } while (0)
-
-static inline void note_departure(struct hierarchy *hierarchy, struct level *level,
-                                  const struct request *request, uint32_t slot, uint64_t line)
+static inline void list(struct hierarchy *hierarchy, struct transfer transfer)
 {
-    struct shortcut *shortcut = &hierarchy->shortcuts[line % SHORTCUTS];
-    if (level->name == LEVEL_L1D && shortcut->line == line)
-        shortcut->line = NO_LINE;
-    SHOW(hierarchy, left, request, level, slot, line);
+    *array_append(&hierarchy->log->transfers) = transfer;
+}
+
+static void end_transfers(struct hierarchy *hierarchy)
+{
+    transfer_list *transfers = &hierarchy->log->transfers;
+    transfers->items[transfers->count - 1].is_last = true;
+    if (unlikely(hierarchy->fills >= hierarchy->hints_until))
+        forget_hints(hierarchy);
+}
+
+static inline bool classifies(const struct hierarchy *hierarchy, const struct level *level)
+{
+    return unlikely(hierarchy->classifier) && level_is_classified(level->name);
+}
+
+static inline void count(struct hierarchy *hierarchy, const struct request *request, enum miss_kind kind)
+{
+    hierarchy->misses.counts[kind]++;
+    if (unlikely(hierarchy->classifier) && request_is_data(request))
+        classifier_count(hierarchy->classifier, kind, request->line);
+}
+
+static inline void count_miss(struct hierarchy *hierarchy, const struct level *level,
+                              const struct request *request)
+{
+    if (request->kind == REQUEST_PREFETCH)
+        return;
+    count(hierarchy, request, miss_at[level->name]);
+    if (!level->below && level->name != LEVEL_L3)
+        count(hierarchy, request, MISS_L3);
+    if (classifies(hierarchy, level) && request_is_data(request))
+        count(hierarchy, request, classifier_data_miss(hierarchy->classifier, level->name, request));
+}
+
+/* Lines entering and leaving */
+
+static inline void note_departure(struct hierarchy *hierarchy, const struct level *level,
+                                  const struct request *request, uint32_t slot, const struct cache_line *line)
+{
+    struct way_hint *hint = &hierarchy->hints[line->number % WAY_HINTS];
+    if (level->name == LEVEL_L1D && hint->line == line->number)
+        hint->line = NO_LINE;
+    if (classifies(hierarchy, level))
+        classifier_left(hierarchy->classifier, level->name, request, slot, line);
+}
+
+/* Returns whether the line was dirty. */
+static bool remove_line(struct hierarchy *hierarchy, struct level *level, const struct request *request,
+                        uint32_t slot)
+{
+    struct cache_line line = cache_remove(&level->cache, slot);
+    note_departure(hierarchy, level, request, slot, &line);
+    return line.dirty;
 }
 
 /* Takes a line out of the levels before `end`. Returns whether any copy was dirty. */
@@ -104,330 +146,319 @@ static bool invalidate(struct hierarchy *hierarchy, const struct request *reques
     for (struct level *level = hierarchy->levels; level < hierarchy->levels + end && level->cache.sets;
          level++) {
         uint32_t slot = cache_find(&level->cache, line);
-        if (slot != NO_SLOT) {
-            dirty |= cache_remove(&level->cache, slot).dirty;
-            note_departure(hierarchy, level, request, slot, line);
-        }
+        if (slot != NO_SLOT)
+            dirty |= remove_line(hierarchy, level, request, slot);
     }
     return dirty;
 }
 
 static uint32_t place(struct hierarchy *hierarchy, struct level *level, const struct request *request,
-                      struct cache_line line, uint64_t cycle);
+                      struct cache_line line, enum cache_level filled);
 
-/* Sends an evicted line down to `level`, or to memory, if it is wanted there. Nothing waits for it,
- * but it may take bandwidth from reads. */
+/* Sends an evicted line down to `level`, or to memory, if it is wanted there. */
 static void write_back(struct hierarchy *hierarchy, struct level *level, const struct request *request,
-                       struct cache_line line, uint64_t cycle)
+                       struct cache_line line, enum cache_level filled)
 {
-    if (line.dirty && (level || !hierarchy->memory_is_duplex))
-        channel_book(level ? &level->channel : &hierarchy->memory, cycle);
+    if (line.dirty)
+        list(hierarchy,
+             (struct transfer){TRANSFER_WRITE_BACK, filled, .other = level ? level->name : LEVEL_MEMORY});
     if (!level || (!line.dirty && level->inclusion != INCLUSION_VICTIM))
         return;
     uint32_t slot = cache_find(&level->cache, line.number);
-    line.prefetcher = PREFETCHER_NONE;
+    line.is_unused_prefetch = false;
     if (slot == NO_SLOT)
-        place(hierarchy, level, request, line, cycle);
+        place(hierarchy, level, request, line, filled);
     else
         level->cache.lines[slot].dirty |= line.dirty;
 }
 
+/* `filled` is the level whose fill began this chain of evictions. Returns the line's slot. */
 static uint32_t place(struct hierarchy *hierarchy, struct level *level, const struct request *request,
-                      struct cache_line line, uint64_t cycle)
+                      struct cache_line line, enum cache_level filled)
 {
     struct cache_placement placement = cache_place(&level->cache, line.number);
     struct cache_line victim = level->cache.lines[placement.slot];
     level->cache.lines[placement.slot] = line;
     if (placement.evicts) {
-        note_departure(hierarchy, level, request, placement.slot, victim.number);
+        note_departure(hierarchy, level, request, placement.slot, &victim);
         if (level->inclusion == INCLUSION_INCLUSIVE && level->name >= LEVEL_L2)
             victim.dirty |= invalidate(hierarchy, request, victim.number, level->name);
     }
-    SHOW(hierarchy, entered, request, level, placement.slot, line.number);
+    if (classifies(hierarchy, level))
+        classifier_entered(hierarchy->classifier, level->name, request, placement.slot, &line);
     if (placement.evicts)
-        write_back(hierarchy, level->below, request, victim, cycle);
+        write_back(hierarchy, level->below, request, victim, filled);
     return placement.slot;
 }
 
-/* Returns the cycle at which the request has the line in `slot`. */
-static inline uint64_t hit(struct hierarchy *hierarchy, struct level *level, const struct request *request,
-                           uint32_t slot, uint64_t cycle)
+/* Uses the line in `slot`, and lists `transfer` with that line as its source. */
+static inline void hit(struct hierarchy *hierarchy, struct level *level, const struct request *request,
+                       uint32_t slot, struct transfer transfer)
 {
     struct cache_line *line = &level->cache.lines[slot];
-    uint64_t ready = cache_line_ready(line, cycle, level->latency);
-    SHOW(hierarchy, hit, request, level, slot, line->number, ready > cycle + level->latency);
+    transfer.source = id_of(hierarchy, line->fill);
+    transfer.uses_prefetch = line->is_unused_prefetch;
+    list(hierarchy, transfer);
+    if (classifies(hierarchy, level))
+        classifier_hit(hierarchy->classifier, level->name, request, slot, line);
     cache_touch(&level->cache, slot);
-    line->prefetcher = PREFETCHER_NONE;
-    return ready;
+    line->is_unused_prefetch = false;
 }
 
-static inline void count_miss(struct hierarchy *hierarchy, struct level *level, const struct request *request)
-{
-    if (request->kind != REQUEST_PREFETCH) {
-        hierarchy->misses.counts[miss_at[level->name]]++;
-        if (!level->below && level->name != LEVEL_L3)
-            hierarchy->misses.counts[MISS_L3]++;
-    }
-    SHOW(hierarchy, missed, request, level, NO_SLOT, request->line, &hierarchy->misses);
-}
-
-static struct cache_line supply(struct hierarchy *hierarchy, struct level *level,
-                                const struct request *request, uint64_t cycle);
-
-/* Gets the line that `level` lacks from further out. */
+/* Returns a copy, for `level`, of the line that it lacks. That is dirty if it was so in a victim cache, which
+ * has given it up. `transfer` is listed once the line's source is known. */
 static struct cache_line miss(struct hierarchy *hierarchy, struct level *level, const struct request *request,
-                              uint64_t cycle)
+                              struct transfer transfer)
 {
     count_miss(hierarchy, level, request);
-    uint64_t start = buffer_pool_wait(&level->buffers, cycle);
-    struct cache_line line = {.number = request->line};
-    if (level->below)
-        line = supply(hierarchy, level->below, request, start);
-    else
-        line.arrival = channel_book(&hierarchy->memory, start) + hierarchy->memory_latency;
-    cache_line_schedule(&line, cycle, line.arrival);
-    buffer_pool_hold(&level->buffers, line.arrival);
-    return line;
-}
-
-/* Gives the nearer level its copy of a line, which is dirty only if `level` keeps none. */
-static struct cache_line supply(struct hierarchy *hierarchy, struct level *level,
-                                const struct request *request, uint64_t cycle)
-{
-    bool keeps = level->inclusion != INCLUSION_VICTIM;
-    struct cache_line line = {.number = request->line};
-    uint32_t slot = cache_find(&level->cache, request->line);
-    if (slot == NO_SLOT) {
-        line = miss(hierarchy, level, request, cycle);
-        if (keeps)
-            place(hierarchy, level, request, line, cycle);
-        line.dirty &= !keeps;
+    struct cache_line line = {.number = request->line, .fill = ++hierarchy->fills};
+    struct level *below = level->below;
+    transfer.other = below ? below->name : LEVEL_MEMORY;
+    if (!below) {
+        list(hierarchy, transfer);
         return line;
     }
-    line.arrival = hit(hierarchy, level, request, slot, channel_book(&level->channel, cycle));
-    if (!keeps) {
-        line.dirty = cache_remove(&level->cache, slot).dirty;
-        note_departure(hierarchy, level, request, slot, line.number);
+
+    bool keeps_copy = below->inclusion != INCLUSION_VICTIM;
+    uint32_t slot = cache_find(&below->cache, request->line);
+    if (slot != NO_SLOT) {
+        hit(hierarchy, below, request, slot, transfer);
+        line.dirty = !keeps_copy && remove_line(hierarchy, below, request, slot);
+        return line;
     }
+    struct cache_line outer = miss(hierarchy, below, request, transfer);
+    if (keeps_copy)
+        place(hierarchy, below, request, outer, below->name);
+    line.dirty = !keeps_copy && outer.dirty;
     return line;
 }
 
 /* Brings a line into the level that first wanted it. Returns its slot. */
-static uint32_t fill(struct hierarchy *hierarchy, struct level *level, const struct request *request,
-                     uint64_t cycle)
+static uint32_t fill(struct hierarchy *hierarchy, struct level *level, const struct request *request)
 {
-    struct cache_line line = miss(hierarchy, level, request, cycle);
-    line.prefetcher = request->prefetcher;
-    return place(hierarchy, level, request, line, cycle);
+    bool is_prefetch = request->kind == REQUEST_PREFETCH;
+    struct transfer transfer = {TRANSFER_FILL, level->name, .is_prefetch = is_prefetch,
+                                .fill = (hierarchy->fills + 1) % FILL_IDS};
+    struct cache_line line = miss(hierarchy, level, request, transfer);
+    line.is_unused_prefetch = is_prefetch;
+    return place(hierarchy, level, request, line, level->name);
 }
 
-static void train_stream(struct hierarchy *hierarchy, const struct request *request, uint64_t cycle);
+/* Prefetching */
 
-static void prefetch(struct hierarchy *hierarchy, enum prefetcher prefetcher, uint64_t pc,
-                     enum cache_level into, struct prefetch_plan plan, uint64_t cycle)
+static void train_stream(struct hierarchy *hierarchy, const struct request *request);
+
+static void prefetch(struct hierarchy *hierarchy, uint64_t pc, enum cache_level into,
+                     struct prefetch_plan plan)
 {
     struct level *level = &hierarchy->levels[into];
-    struct request request = {.kind = REQUEST_PREFETCH, .prefetcher = prefetcher, .pc = pc};
+    struct request request = {.kind = REQUEST_PREFETCH, .pc = pc};
     for (; plan.count > 0; plan.count--, plan.address += plan.step) {
         request.line = plan.address >> hierarchy->line_bits;
         if (cache_find(&level->cache, request.line) != NO_SLOT)
             continue;
-        fill(hierarchy, level, &request, cycle);
+        fill(hierarchy, level, &request);
         if (into == LEVEL_L1D)
-            train_stream(hierarchy, &request, cycle);
+            train_stream(hierarchy, &request);
         else
             hierarchy_expect(hierarchy, plan.address + STREAM_LOOKAHEAD * plan.step);
     }
 }
 
-static void train_stream(struct hierarchy *hierarchy, const struct request *request, uint64_t cycle)
+static void train_stream(struct hierarchy *hierarchy, const struct request *request)
 {
     if (!hierarchy->prefetchers.config.enabled)
         return;
     struct prefetch_plan plan = prefetch_by_stream(&hierarchy->prefetchers, request->line);
     if (plan.count)
-        prefetch(hierarchy, PREFETCHER_STREAM, request->pc, LEVEL_L2, plan, cycle);
+        prefetch(hierarchy, request->pc, LEVEL_L2, plan);
 }
 
-static void train_stride(struct hierarchy *hierarchy, const struct request *request, uint64_t cycle)
+static void train_stride(struct hierarchy *hierarchy, const struct request *request)
 {
     if (!hierarchy->prefetchers.config.enabled)
         return;
     uint64_t address = (request->line << hierarchy->line_bits) + request->offset;
     struct prefetch_plan plan = prefetch_by_stride(&hierarchy->prefetchers, request->pc, address);
     if (plan.count)
-        prefetch(hierarchy, PREFETCHER_STRIDE, request->pc, LEVEL_L1D, plan, cycle);
+        prefetch(hierarchy, request->pc, LEVEL_L1D, plan);
 }
 
-static struct translation translate(struct hierarchy *hierarchy, const struct request *request,
-                                    uint64_t cycle)
+/* Accesses */
+
+/* Returns the translation's slot in the first level. */
+static uint32_t translate(struct hierarchy *hierarchy, const struct request *request)
 {
-    struct translation translation =
-        tlb_translate(&hierarchy->tlb, request->line << hierarchy->line_bits, cycle);
-    hierarchy->misses.counts[MISS_TLB] += translation.missed;
-    return translation;
+    static const enum transfer_kind kinds[] = {[TLB_HIT] = TRANSFER_TLB_HIT,
+                                               [TLB_SECOND_HIT] = TRANSFER_SECOND_TLB_HIT,
+                                               [TLB_WALK] = TRANSFER_PAGE_WALK};
+    uint64_t fill = hierarchy->fills + 1;
+    struct tlb_result result = tlb_translate(&hierarchy->tlb, request->line << hierarchy->line_bits, fill);
+    if (result.outcome != TLB_HIT) {
+        hierarchy->fills = fill;
+        count(hierarchy, request, MISS_TLB);
+    }
+    list(hierarchy, (struct transfer){kinds[result.outcome], .fill = fill % FILL_IDS,
+                                      .source = id_of(hierarchy, result.source)});
+    return result.slot;
 }
 
-/* It is never if a hit must be shown to an observer, or must not be stamped. */
-static uint64_t prompt_from(const struct hierarchy *hierarchy, const struct cache_line *line,
-                            const struct cache_line *page)
+/* A hit is never quick if the classifier must see it, or if it must not make its line the newest. */
+static void allow_quick_hits(const struct hierarchy *hierarchy, struct way_hint *hint, bool dirty)
 {
-    const struct level *l1d = &hierarchy->levels[LEVEL_L1D];
-    if (hierarchy->observer || l1d->cache.policy == POLICY_FIFO)
-        return UINT64_MAX;
-    return MAX((uint64_t)page->arrival + l1d->latency, (uint64_t)line->arrival) - l1d->latency;
+    hint->is_quick[false] =
+        !hierarchy->classifier && hierarchy->levels[LEVEL_L1D].cache.policy != POLICY_FIFO;
+    hint->is_quick[true] = hint->is_quick[false] && dirty;
 }
 
-static uint64_t load_or_store_line(struct hierarchy *hierarchy, const struct request *request, uint64_t cycle)
+static void load_or_store_line(struct hierarchy *hierarchy, const struct request *request)
 {
     struct level *l1d = &hierarchy->levels[LEVEL_L1D];
-    struct translation translation = translate(hierarchy, request, cycle);
-    cycle = translation.ready;
-
+    uint32_t tlb_slot = translate(hierarchy, request);
     uint32_t slot = cache_find(&l1d->cache, request->line);
     bool missed = slot == NO_SLOT;
-    bool prefetched = !missed && l1d->cache.lines[slot].prefetcher != PREFETCHER_NONE;
+    bool prefetched = !missed && l1d->cache.lines[slot].is_unused_prefetch;
     if (missed)
-        slot = fill(hierarchy, l1d, request, cycle);
+        slot = fill(hierarchy, l1d, request);
+    else
+        hit(hierarchy, l1d, request, slot, (struct transfer){.kind = TRANSFER_L1D_HIT});
     struct cache_line *line = &l1d->cache.lines[slot];
-    uint64_t ready = missed ? line->arrival : hit(hierarchy, l1d, request, slot, cycle);
     line->dirty |= request->kind == REQUEST_WRITE;
 
-    hierarchy->shortcuts[request->line % SHORTCUTS] = (struct shortcut){
+    struct way_hint *hint = &hierarchy->hints[request->line % WAY_HINTS];
+    *hint = (struct way_hint){
         .line = request->line,
-        .lease = hierarchy->tlb.leases[translation.slot],
-        .prompt = prompt_from(hierarchy, line, &hierarchy->tlb.first.lines[translation.slot]),
+        .tlb_version = hierarchy->tlb.versions[tlb_slot],
+        .hit = {id_of(hierarchy, line->fill), id_of(hierarchy, hierarchy->tlb.first.lines[tlb_slot].fill)},
         .slot = slot,
-        .dirty = line->dirty,
     };
+    allow_quick_hits(hierarchy, hint, line->dirty);
     if (missed)
-        train_stream(hierarchy, request, cycle);
+        train_stream(hierarchy, request);
     if (missed || prefetched)
-        train_stride(hierarchy, request, cycle);
-    return ready;
+        train_stride(hierarchy, request);
 }
 
-static uint64_t stream_line(struct hierarchy *hierarchy, const struct request *request, uint64_t cycle)
+static void stream_line(struct hierarchy *hierarchy, const struct request *request)
 {
-    struct level *l1d = &hierarchy->levels[LEVEL_L1D];
-    cycle = translate(hierarchy, request, cycle).ready;
-    for (size_t i = 0; i < COMBINING_BUFFERS; i++)
-        if (hierarchy->combining[i] == request->line)
-            return cycle + l1d->latency;
+    translate(hierarchy, request);
+    for (size_t i = 0; i < COMBINING_BUFFERS; i++) {
+        if (hierarchy->combining[i] == request->line) {
+            list(hierarchy, (struct transfer){.kind = TRANSFER_COMBINE});
+            return;
+        }
+    }
     hierarchy->combining[hierarchy->next_combining++ % COMBINING_BUFFERS] = request->line;
-
     invalidate(hierarchy, request, request->line, LEVEL_COUNT);
-    for (struct level *level = l1d; level; level = level->below)
+    for (struct level *level = &hierarchy->levels[LEVEL_L1D]; level; level = level->below)
         count_miss(hierarchy, level, request);
-    /* No data comes back, so the buffer is held for half of a round trip. */
-    cycle = buffer_pool_wait(&l1d->buffers, cycle);
-    buffer_pool_hold(&l1d->buffers, channel_book(&hierarchy->memory, cycle) + hierarchy->memory_latency / 2);
-    return cycle + l1d->latency;
+    list(hierarchy, (struct transfer){.kind = TRANSFER_STREAM});
 }
 
-static uint64_t fetch_line(struct hierarchy *hierarchy, const struct request *request, uint64_t cycle)
+static struct access_result access_lines(struct hierarchy *hierarchy, enum request_kind kind, uint64_t pc,
+                                         uint64_t address, uint64_t size)
 {
-    struct level *l1i = &hierarchy->levels[LEVEL_L1I];
-    uint32_t slot = cache_find(&l1i->cache, request->line);
-    bool missed = slot == NO_SLOT;
-    if (missed)
-        slot = fill(hierarchy, l1i, request, cycle);
-    hierarchy->code_slots[request->line % SHORTCUTS] = slot;
-    return missed ? l1i->cache.lines[slot].arrival : hit(hierarchy, l1i, request, slot, cycle);
-}
-
-static __attribute__((noinline)) struct access_outcome access_lines(struct hierarchy *hierarchy,
-                                                                    enum request_kind kind, uint64_t pc,
-                                                                    uint64_t address, uint64_t size,
-                                                                    uint64_t cycle)
-{
-    static const struct misses none;
     uint32_t line_size = 1 << hierarchy->line_bits;
     struct request request = {
         .kind = kind, .pc = pc, .line = address >> hierarchy->line_bits, .offset = address % line_size};
-    hierarchy->misses = none;
-    if (kind != REQUEST_FETCH) {
-        hierarchy->misses.counts[MISS_SPLIT] = request.offset + size > line_size;
-        if (unlikely(hierarchy->observer))
-            hierarchy->observer->accessed(hierarchy->observer->context, pc, address, kind != REQUEST_READ);
-    }
+    hierarchy->misses = (struct misses){0};
+    if (unlikely(hierarchy->classifier))
+        classifier_access(hierarchy->classifier, pc, address,
+                          kind == REQUEST_READ ? USAGE_READ : USAGE_WRITE);
+    if (request.offset + size > line_size)
+        count(hierarchy, &request, MISS_SPLIT);
 
-    struct access_outcome outcome = {.ready = cycle};
     for (; size > 0; size -= request.size, request.line++, request.offset = 0) {
         request.size = MIN(size, line_size - request.offset);
-        uint64_t ready = kind == REQUEST_FETCH    ? fetch_line(hierarchy, &request, cycle)
-                         : kind == REQUEST_STREAM ? stream_line(hierarchy, &request, cycle++)
-                                                  : load_or_store_line(hierarchy, &request, cycle++);
-        outcome.ready = MAX(outcome.ready, ready);
+        if (kind == REQUEST_STREAM)
+            stream_line(hierarchy, &request);
+        else
+            load_or_store_line(hierarchy, &request);
     }
+    end_transfers(hierarchy);
     const uint32_t *counts = hierarchy->misses.counts;
-    if (counts[MISS_L1] || counts[MISS_TLB] || counts[MISS_SPLIT])
-        outcome.misses = &hierarchy->misses;
-    if (unlikely(hierarchy->observer) && outcome.misses && kind != REQUEST_FETCH)
-        hierarchy->observer->finished(hierarchy->observer->context, outcome.misses);
-    return outcome;
+    bool missed = counts[MISS_L1] || counts[MISS_TLB] || counts[MISS_SPLIT];
+    return (struct access_result){.has_transfers = true, .misses = missed ? &hierarchy->misses : NULL};
 }
 
-struct access_outcome hierarchy_search(struct hierarchy *hierarchy, uint64_t pc, uint64_t address,
-                                       uint64_t size, uint64_t cycle, bool write)
+struct access_result hierarchy_search(struct hierarchy *hierarchy, uint64_t pc, uint64_t address,
+                                      uint64_t size, bool write)
 {
-    return access_lines(hierarchy, write ? REQUEST_WRITE : REQUEST_READ, pc, address, size, cycle);
+    transfer_list *transfers = &hierarchy->log->transfers;
+    size_t before = transfers->count;
+    struct access_result result =
+        access_lines(hierarchy, write ? REQUEST_WRITE : REQUEST_READ, pc, address, size);
+    const struct transfer *page = &transfers->items[before], *line = page + 1;
+    if (result.misses || line->uses_prefetch)
+        return result;
+    /* It lacked only a hint, and a hit says the same as its two transfers. */
+    transfers->count = before;
+    return (struct access_result){.hit = {line->source, page->source}};
 }
 
-struct access_outcome hierarchy_access_with_care(struct hierarchy *hierarchy, uint64_t pc, uint64_t address,
-                                                 uint64_t size, uint64_t cycle, bool write)
+struct access_result hierarchy_access(struct hierarchy *hierarchy, uint64_t pc, uint64_t address,
+                                      uint64_t size, bool write)
 {
-    struct shortcut *shortcut = hierarchy_find_shortcut(hierarchy, address, size);
-    if (!shortcut)
-        return hierarchy_search(hierarchy, pc, address, size, cycle, write);
-    if (hierarchy->observer)
-        hierarchy->observer->hit_again(hierarchy->observer->context, pc, address, size, write,
-                                       shortcut->slot);
+    struct way_hint *hint = hierarchy_find_hint(hierarchy, address, size);
+    if (!hint)
+        return hierarchy_search(hierarchy, pc, address, size, write);
+    if (hierarchy->classifier)
+        classifier_hit_again(hierarchy->classifier, pc, address, size, write, hint->slot);
 
-    struct level *l1d = &hierarchy->levels[LEVEL_L1D];
-    struct cache_line *line = &l1d->cache.lines[shortcut->slot];
-    if (write && !shortcut->dirty)
-        line->dirty = shortcut->dirty = true;
-    cache_touch(&l1d->cache, shortcut->slot);
-    uint64_t translated = tlb_use(&hierarchy->tlb, tlb_lease_slot(shortcut->lease), cycle);
-    return (struct access_outcome){.ready = cache_line_ready(line, translated, l1d->latency)};
+    struct cache *l1d = &hierarchy->levels[LEVEL_L1D].cache;
+    if (write) {
+        l1d->lines[hint->slot].dirty = true;
+        allow_quick_hits(hierarchy, hint, true);
+    }
+    cache_touch(l1d, hint->slot);
+    cache_stamp(&hierarchy->tlb.first, tlb_version_slot(hint->tlb_version));
+    return (struct access_result){.hit = hint->hit};
 }
 
-struct access_outcome hierarchy_stream(struct hierarchy *hierarchy, uint64_t pc, uint64_t address,
-                                       uint64_t size, uint64_t cycle)
+struct access_result hierarchy_stream(struct hierarchy *hierarchy, uint64_t pc, uint64_t address,
+                                      uint64_t size)
 {
-    return access_lines(hierarchy, REQUEST_STREAM, pc, address, size, cycle);
+    return access_lines(hierarchy, REQUEST_STREAM, pc, address, size);
 }
 
-struct access_outcome hierarchy_fetch(struct hierarchy *hierarchy, uint64_t address, uint64_t size,
-                                      uint64_t cycle)
+const struct misses *hierarchy_fetch(struct hierarchy *hierarchy, uint64_t line)
 {
-    return access_lines(hierarchy, REQUEST_FETCH, address, address, size, cycle);
+    struct level *l1i = &hierarchy->levels[LEVEL_L1I];
+    uint32_t *slot = &hierarchy->code_slots[line % WAY_HINTS];
+    *slot = cache_find(&l1i->cache, line);
+    if (*slot != NO_SLOT) {
+        cache_touch(&l1i->cache, *slot);
+        return NULL;
+    }
+    hierarchy->misses = (struct misses){0};
+    *slot = fill(hierarchy, l1i, &(struct request){.kind = REQUEST_FETCH, .line = line});
+    end_transfers(hierarchy);
+    return &hierarchy->misses;
 }
 
-uint64_t hierarchy_prefetch(struct hierarchy *hierarchy, uint64_t pc, uint64_t address, enum cache_level into,
-                            uint64_t cycle)
+void hierarchy_prefetch(struct hierarchy *hierarchy, uint64_t pc, uint64_t address, enum cache_level into)
 {
-    uint64_t start = buffer_pool_wait(&hierarchy->levels[into].buffers, cycle);
-    uint64_t translated = tlb_translate(&hierarchy->tlb, address, cycle).ready;
-    prefetch(hierarchy, PREFETCHER_SOFTWARE, pc, into, (struct prefetch_plan){.address = address, .count = 1},
-             translated);
-    return start;
+    struct request request = {.kind = REQUEST_PREFETCH, .line = address >> hierarchy->line_bits};
+    if (hierarchy->classifier && cache_find(&hierarchy->levels[into].cache, request.line) == NO_SLOT)
+        classifier_access(hierarchy->classifier, pc, request.line << hierarchy->line_bits, USAGE_PREFETCH);
+    translate(hierarchy, &request);
+    prefetch(hierarchy, pc, into, (struct prefetch_plan){.address = address, .count = 1});
+    end_transfers(hierarchy);
 }
 
-uint64_t hierarchy_flush(struct hierarchy *hierarchy, uint64_t address, uint64_t cycle)
+void hierarchy_flush(struct hierarchy *hierarchy, uint64_t address)
 {
     struct request request = {.kind = REQUEST_FLUSH, .line = address >> hierarchy->line_bits};
-    if (invalidate(hierarchy, &request, request.line, LEVEL_COUNT))
-        return channel_book(&hierarchy->memory, cycle) + hierarchy->memory_latency;
-    return cycle + hierarchy->levels[LEVEL_L2].latency;
+    bool dirty = invalidate(hierarchy, &request, request.line, LEVEL_COUNT);
+    list(hierarchy,
+         (struct transfer){TRANSFER_FLUSH, .other = dirty ? LEVEL_MEMORY : LEVEL_L2, .is_last = true});
 }
 
 void hierarchy_expect(const struct hierarchy *hierarchy, uint64_t address)
 {
     const struct cache *l2 = &hierarchy->levels[LEVEL_L2].cache, *l3 = &hierarchy->levels[LEVEL_L3].cache;
     uint64_t line = address >> hierarchy->line_bits;
-    if (hierarchy->shortcuts[line % SHORTCUTS].line == line || !l3->sets || cache_find(l2, line) != NO_SLOT)
+    if (hierarchy->hints[line % WAY_HINTS].line == line || !l3->sets || cache_find(l2, line) != NO_SLOT)
         return;
     cache_expect(l3, line);
     cache_expect(l3, cache_oldest_beside(l2, line));

@@ -2,7 +2,7 @@
  * does the fetching. */
 #pragma once
 
-#include "cache/config.h"
+#include "model/cache_config.h"
 
 /* The lines that hold `count` addresses, `step` bytes apart. */
 struct prefetch_plan {

@@ -5,19 +5,17 @@
 
 void tlb_init(struct tlb *tlb, const struct tlb_config *config)
 {
-    *tlb = (struct tlb){.second_latency = config->l2_latency, .walk_latency = config->walk_latency};
+    *tlb = (struct tlb){0};
     cache_init(&tlb->first, config->l1_entries / config->l1_ways, config->l1_ways, POLICY_LRU, 0);
     cache_init(&tlb->second, config->l2_entries / config->l2_ways, config->l2_ways, POLICY_LRU, 0);
-    tlb->leases = allocate(config->l1_entries, sizeof *tlb->leases);
-    buffer_pool_init(&tlb->walkers, config->walkers);
+    tlb->versions = allocate(config->l1_entries, sizeof *tlb->versions);
 }
 
 void tlb_release(struct tlb *tlb)
 {
     cache_release(&tlb->first);
     cache_release(&tlb->second);
-    buffer_pool_release(&tlb->walkers);
-    free(tlb->leases);
+    free(tlb->versions);
     free(tlb->huge.items);
 }
 
@@ -73,39 +71,30 @@ static uint64_t page_of(const struct tlb *tlb, uint64_t address)
     return address >> SMALL_PAGE_BITS;
 }
 
-static uint32_t enter(struct cache *level, uint64_t page, uint64_t asked, uint64_t ready)
+static uint32_t enter(struct cache *level, uint64_t page, uint64_t fill)
 {
-    struct cache_line entry = {.number = page};
-    cache_line_schedule(&entry, asked, ready);
     uint32_t slot = cache_place(level, page).slot;
-    level->lines[slot] = entry;
+    level->lines[slot] = (struct cache_line){.number = page, .fill = fill};
     return slot;
 }
 
-static uint64_t translate_by_second_level(struct tlb *tlb, uint64_t page, uint64_t cycle)
-{
-    uint32_t slot = cache_find(&tlb->second, page);
-    if (slot != NO_SLOT) {
-        cache_touch(&tlb->second, slot);
-        return cache_line_ready(&tlb->second.lines[slot], cycle, tlb->second_latency);
-    }
-    uint64_t ready = buffer_pool_wait(&tlb->walkers, cycle) + tlb->walk_latency;
-    buffer_pool_hold(&tlb->walkers, ready);
-    enter(&tlb->second, page, cycle, ready);
-    return ready;
-}
-
-struct translation tlb_translate(struct tlb *tlb, uint64_t address, uint64_t cycle)
+struct tlb_result tlb_translate(struct tlb *tlb, uint64_t address, uint64_t fill)
 {
     uint64_t page = page_of(tlb, address);
     uint32_t *hint = &tlb->hints[page % TLB_HINTS];
     uint32_t slot = cache_holds(&tlb->first, *hint, page) ? *hint : cache_find(&tlb->first, page);
     if (slot != NO_SLOT) {
-        *hint = slot;
-        return (struct translation){.ready = tlb_use(tlb, slot, cycle), .slot = slot};
+        cache_touch(&tlb->first, *hint = slot);
+        return (struct tlb_result){TLB_HIT, slot, tlb->first.lines[slot].fill};
     }
-    uint64_t ready = translate_by_second_level(tlb, page, cycle);
-    *hint = slot = enter(&tlb->first, page, cycle, ready);
-    tlb->leases[slot] = tlb->first.stamps[slot];
-    return (struct translation){.ready = ready, .slot = slot, .missed = true};
+
+    *hint = slot = enter(&tlb->first, page, fill);
+    tlb->versions[slot] = tlb->first.stamps[slot];
+    uint32_t second_slot = cache_find(&tlb->second, page);
+    if (second_slot == NO_SLOT) {
+        enter(&tlb->second, page, fill);
+        return (struct tlb_result){TLB_WALK, .slot = slot};
+    }
+    cache_touch(&tlb->second, second_slot);
+    return (struct tlb_result){TLB_SECOND_HIT, slot, tlb->second.lines[second_slot].fill};
 }

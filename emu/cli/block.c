@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "cli/command.h"
-#include "timing/loop.h"
+#include "timing/loop/loop.h"
 
 enum { OPTION_CPU = 0x100, OPTION_SET, OPTION_LOOP, OPTION_EXPLAIN };
 enum { CODE_ADDRESS = 0x400000 };

@@ -8,7 +8,8 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/check_jobs.h"
-#include "cli/simulation.h"
+#include "cli/run_options.h"
+#include "sim/simulation.h"
 
 struct attempt {
     const struct benchmark *benchmark;
@@ -49,6 +50,11 @@ static struct run_options options_for(const struct job *job, char **command)
         .seed = benchmark->seed,
         .layout = benchmark->layout,
         .between = benchmark->between,
+        .measure = benchmark->measure,
+        .visits = benchmark->visits,
+        .has_warm_up = true,
+        .warm_up = benchmark->warm_up,
+        .untimed = benchmark->untimed,
         .cold = benchmark->cold,
         .explain = benchmark->explain,
         .max_instructions = benchmark->max_instructions,
@@ -69,7 +75,9 @@ static bool read_profile(const struct attempt *attempt, const char *path, struct
         return false;
     struct query query = {
         .function = benchmark->function,
-        .region = benchmark->region ? benchmark->region : benchmark->between,
+        .region = benchmark->region    ? benchmark->region
+                  : benchmark->measure ? benchmark->measure
+                                       : benchmark->between,
         .inclusive = benchmark->inclusive,
     };
     enum query_result result = measurement_take(attempt->measurement, profile, &query, error);
@@ -85,7 +93,9 @@ static bool simulate(struct attempt *attempt, const struct model *model, const c
     attempt->request.targets = &(struct simulation_target){model, path};
     attempt->request.target_count = 1;
     struct simulation_result result = simulation_run(&attempt->request, error);
-    if (!result.saved || !result.complete)
+    if (!result.saved && result.complete)
+        return error_set(error, "It measured nothing: %s", error->message);
+    if (!result.complete)
         return error_set(error, "It did not finish: %s.", error->message);
     if ((uint64_t)result.status != attempt->benchmark->exit_status)
         return error_set(error, "It exited with status %d, not %" PRIu64 ".", result.status,

@@ -8,9 +8,9 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "cli/interruption.h"
 #include "report/json.h"
 #include "report/screen.h"
+#include "sim/interruption.h"
 
 enum { QUOTED_ERROR_BYTES = 600 };
 

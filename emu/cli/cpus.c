@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "isa/isa.h"
-#include "timing/model.h"
+#include "model/model.h"
 
 enum { OPTION_SET = 0x100 };
 

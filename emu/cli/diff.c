@@ -118,7 +118,7 @@ static int measure_side(struct diff *diff, int side, struct error *error)
 {
     const struct arguments *arguments = diff->arguments;
     struct profile *profile = diff->profiles[side] = profile_open(arguments->paths[side], error);
-    uint32_t sorted_by = arguments->order == EVENT_COUNT ? 0 : EVENT_BIT(arguments->order);
+    event_set sorted_by = arguments->order == EVENT_COUNT ? 0 : EVENT_BIT(arguments->order);
     struct event_list needed = event_list_of(limits_events(&arguments->limits) | sorted_by);
     if (!profile || !event_list_check(&needed, profile, error))
         return STATUS_BAD_INPUT;

@@ -71,7 +71,8 @@ static int explain_main(int argc, char **argv)
 {
     struct arguments arguments = {.profile = DEFAULT_PROFILE, .loops = USUAL_LOOPS};
     argp_parse(&parser, argc, argv, 0, NULL, &arguments);
-    return read_selection(arguments.profile, &arguments.query, &(struct event_list){0}, explain, &arguments);
+    return read_selection(arguments.profile, &arguments.query, &(struct event_list)EVENT_LIST(EVENT_CYCLES),
+                          explain, &arguments);
 }
 
 const struct command explain_command = {"explain", "Say what bounds the hot code, and why it misses",

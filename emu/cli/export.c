@@ -129,7 +129,7 @@ static bool write_export(const struct selection *selection, void *context, struc
     struct arguments *arguments = context;
     struct export export = {selection, arguments->events, &arguments->sources, stdout};
     if (!export.events.count)
-        export.events = event_list_of(profile_events(selection->profile));
+        export.events = event_list_of(selection->profile->events);
     if (!arguments->output)
         return arguments->format->write(&export, error);
 

@@ -121,12 +121,14 @@ struct query report_options_query(const struct report_options *options)
     return query;
 }
 
-bool report_options_need_explain(const struct report_options *options)
+bool report_options_suit_run(const struct report_options *options, struct run_options *run)
 {
-    bool needed = options->query.by == BY_DATA;
-    array_each(event, &options->events)
-        needed |= *event >= EVENT_PLAIN_COUNT;
-    return needed;
+    event_set events = event_list_set(&options->events);
+    run->explain |= options->query.by == BY_DATA || events & MISS_CLASS_EVENTS;
+    if (run->untimed && events & TIME_EVENTS)
+        complain("--untimed counts no %s. Leave out one or the other.",
+                 event_name(events_first(events & TIME_EVENTS)));
+    return !run->untimed || !(events & TIME_EVENTS);
 }
 
 struct request {

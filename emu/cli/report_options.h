@@ -4,6 +4,7 @@
 #include <argp.h>
 
 #include "report/report.h"
+#include "sim/options.h"
 
 /* The defaults when zeroed. */
 struct report_options {
@@ -20,8 +21,8 @@ extern const struct argp report_argp;
 
 struct query report_options_query(const struct report_options *options);
 
-/* Whether the report can be had only from a run with --explain. */
-bool report_options_need_explain(const struct report_options *options);
+/* Makes the run record what the report needs. If it cannot, complains and returns false. */
+bool report_options_suit_run(const struct report_options *options, struct run_options *run);
 
 /* Prints the report on `out`, and any complaint or caveat on standard error. Returns the exit status
  * of `cyclometer report`. */

@@ -3,8 +3,10 @@
 
 #include "cli/command.h"
 #include "cli/report_options.h"
-#include "cli/simulation.h"
+#include "cli/run_options.h"
+#include "report/caveats.h"
 #include "report/summary.h"
+#include "sim/simulation.h"
 
 struct arguments {
     const char *profile_path;
@@ -51,21 +53,21 @@ static const struct argp parser = {
 };
 
 /* Says what there is to say of a saved profile. Returns 0, or a status if that fails. */
-static int present(const struct arguments *arguments, const char *bad_ending)
+static int present(const struct arguments *arguments)
 {
     struct error error;
     if (arguments->report.given) {
         int status = report_options_print(&arguments->report, arguments->profile_path, stdout);
         return status == STATUS_BAD_INPUT ? STATUS_RUN_FAILED : status;
     }
-    if (arguments->run.quiet) {
-        if (bad_ending)
-            complain("%s. The profile is incomplete.", bad_ending);
-    } else if (!summary_print(stderr, arguments->profile_path, &error)) {
+    struct profile *profile = profile_open(arguments->profile_path, &error);
+    bool presented = profile && (arguments->run.quiet || summary_print(stderr, profile, &error));
+    if (!presented)
         complain("%s", error.message);
-        return STATUS_RUN_FAILED;
-    }
-    return STATUS_OK;
+    else if (arguments->run.quiet)
+        caveats_when_quiet(profile);
+    profile_close(profile);
+    return presented ? STATUS_OK : STATUS_RUN_FAILED;
 }
 
 static int profile_program(const struct arguments *arguments, const struct program *program)
@@ -86,7 +88,7 @@ static int profile_program(const struct arguments *arguments, const struct progr
     struct simulation_result result = simulation_run(&request, &error);
     int own_status = STATUS_OK;
     if (result.saved)
-        own_status = present(arguments, result.complete ? NULL : error.message);
+        own_status = present(arguments);
     else
         complain("%s", error.message);
     model_close(model);
@@ -98,7 +100,8 @@ static int run_main(int argc, char **argv)
     struct arguments arguments = {.profile_path = DEFAULT_PROFILE};
     argp_err_exit_status = fatal_status = STATUS_RUN_FAILED;
     argp_parse(&parser, argc, argv, ARGP_IN_ORDER, NULL, &arguments);
-    arguments.run.explain |= report_options_need_explain(&arguments.report);
+    if (!report_options_suit_run(&arguments.report, &arguments.run))
+        return STATUS_RUN_FAILED;
 
     struct error error;
     struct program program;

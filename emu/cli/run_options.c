@@ -15,6 +15,10 @@ enum {
     OPTION_LAYOUT,
     OPTION_REAL_PATHS,
     OPTION_BETWEEN,
+    OPTION_MEASURE,
+    OPTION_VISITS,
+    OPTION_WARM_UP,
+    OPTION_UNTIMED,
     OPTION_COLD,
     OPTION_EXPLAIN,
     OPTION_MAX_INSTRUCTIONS,
@@ -38,6 +42,13 @@ static const struct argp_option option_table[] = {
 
     {0, 0, 0, 0, "What to measure:", 3},
     {"between", OPTION_BETWEEN, "FROM,TO", 0, "Make a region between two functions or FILE:LINEs", 0},
+    {"measure", OPTION_MEASURE, "NAME", 0, "Count only in this region or function, and skip the rest quickly",
+     0},
+    {"visits", OPTION_VISITS, "N", 0, "With --measure: stop after this many visits", 0},
+    {"warm-up", OPTION_WARM_UP, "N|all", 0,
+     "With --measure: warm the caches on the last N instructions (default 5000000)", 0},
+    {"untimed", OPTION_UNTIMED, 0, 0, "Count instructions, misses and mispredicts, but no cycles (quicker)",
+     0},
     {"cold", OPTION_COLD, 0, 0, "Empty the caches and predictors on entering a region", 0},
     {"explain", OPTION_EXPLAIN, 0, 0, "Also record miss classes, data objects and reuse (slower)", 0},
 
@@ -74,6 +85,7 @@ bool run_options_set_variable(struct run_options *options, const char *assignmen
 static error_t parse_option(int key, char *value, struct argp_state *state)
 {
     struct run_options *options = state->input;
+    struct error error;
     switch (key) {
     case OPTION_CPU:
         options->cpu = value;
@@ -106,6 +118,20 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     case OPTION_BETWEEN:
         options->between = value;
         break;
+    case OPTION_MEASURE:
+        options->measure = value;
+        break;
+    case OPTION_VISITS:
+        options->visits = option_count(state, "--visits", value, 1);
+        break;
+    case OPTION_WARM_UP:
+        options->has_warm_up = true;
+        if (!coverage_parse_warm_up(value, &options->warm_up, &error))
+            argp_error(state, "--warm-up %s", error.message);
+        break;
+    case OPTION_UNTIMED:
+        options->untimed = true;
+        break;
     case OPTION_COLD:
         options->cold = true;
         break;
@@ -127,6 +153,10 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     case ARGP_KEY_ARG:
         options->command = &state->argv[state->next - 1];
         state->next = state->argc;
+        break;
+    case ARGP_KEY_END:
+        if (!options->measure && (options->visits || options->has_warm_up))
+            argp_error(state, "%s goes with --measure NAME", options->visits ? "--visits" : "--warm-up");
         break;
     case ARGP_KEY_NO_ARGS:
         argp_error(state, "name a program to run");

@@ -3,27 +3,7 @@
 
 #include <argp.h>
 
-#include "base/memory.h"
-
-/* The defaults when zeroed. It owns its arrays and the strings in `environment`. */
-struct run_options {
-    char **command; /* the program and its arguments, ended by NULL */
-
-    const char *cpu;
-    ARRAY(const char *) settings; /* KEY=VALUE */
-    const char *isa_level;
-
-    ARRAY(char *) environment; /* NAME=VALUE */
-    const char *argv0, *sysroot;
-    uint64_t seed, layout;
-    bool real_paths;
-
-    const char *between;
-    bool cold, explain;
-
-    uint64_t max_instructions;
-    bool trace_syscalls, stepwise, quiet;
-};
+#include "sim/options.h"
 
 /* A child parser, whose input is a struct run_options. It takes the first argument that is no option
  * and all after it as the command, so pass ARGP_IN_ORDER. */

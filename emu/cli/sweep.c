@@ -9,10 +9,11 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/command.h"
-#include "cli/interruption.h"
 #include "cli/replay.h"
 #include "cli/report_options.h"
-#include "cli/simulation.h"
+#include "cli/run_options.h"
+#include "sim/interruption.h"
+#include "sim/simulation.h"
 
 enum { OPTION_VARY = 0x3000, MAX_ROWS = 256 };
 
@@ -107,7 +108,7 @@ static const struct argp parser = {
            "  cyclometer sweep --vary l2.size=256K,512K,1M,2M ./a.out\n"
            "  cyclometer sweep --vary cpu=skylake,zen5 --region parse ./a.out\n"
            "  cyclometer sweep --vary layout=1,2,3,4,5 ./a.out\n\n"
-           "With --events that name only cache counts, it is several times quicker. Rows share one "
+           "With --events that name no cycles, it is quicker. Rows share one "
            "execution, except that each cpu and each layout needs its own. 'cyclometer cpus "
            "zen5' lists the keys.",
     .children = (const struct argp_child[]){{&run_argp, 0, NULL, 1},
@@ -185,7 +186,7 @@ static bool needs_timing(const struct arguments *arguments)
 {
     bool is_needed = !arguments->report.events.count || arguments->folder;
     array_each(event, &arguments->report.events)
-        is_needed |= event_is_time(*event) || *event == EVENT_MISPREDICTS;
+        is_needed |= event_is_time(*event);
     return is_needed;
 }
 
@@ -200,10 +201,10 @@ static bool execute(struct job *job, size_t execution, struct error *error)
     struct simulation_target targets[MAX_ROWS];
     struct run_options options = job->arguments->run;
     options.layout = job->variants[execution].layout;
+    options.untimed |= !needs_timing(job->arguments);
     struct simulation_request request = {.program = &job->program,
                                          .options = &options,
                                          .targets = targets,
-                                         .skips_timing = !needs_timing(job->arguments),
                                          .totals_only = !needs_code(job->arguments)};
     for (const struct variant *variant = job->variants; variant < job->variants + job->sweep.rows.count;
          variant++)
@@ -233,7 +234,7 @@ static enum query_result ask(struct job *job, size_t index, struct error *error)
 {
     struct sweep_row *row = &job->sweep.rows.items[index];
     row->profile = profile_open(job->variants[index].profile_path, error);
-    if (!row->profile)
+    if (!row->profile || !event_list_check(&job->sweep.events, row->profile, error))
         return QUERY_FAILED;
     enum query_result result = query_run(row->profile, &job->sweep.query, &row->answer, error);
     if (result == QUERY_ANSWERED &&
@@ -257,8 +258,8 @@ static int run_job(struct job *job, struct error *error)
         if (result != QUERY_ANSWERED)
             return result;
     }
-    array_each(note, &job->sweep.rows.items->profile->notes)
-        complain("%s", *note);
+    array_each(warning, &job->sweep.rows.items->profile->warnings)
+        complain("%s", warning->text);
     sweep_print(&job->sweep, arguments->report.format, stdout);
     return STATUS_OK;
 }
@@ -287,7 +288,8 @@ static int sweep_main(int argc, char **argv)
 {
     struct arguments arguments = {.row_count = 1};
     argp_parse(&parser, argc, argv, ARGP_IN_ORDER, NULL, &arguments);
-    arguments.run.explain |= report_options_need_explain(&arguments.report);
+    if (!report_options_suit_run(&arguments.report, &arguments.run))
+        return STATUS_BAD_INPUT;
 
     struct error error;
     struct job job = {.arguments = &arguments};

@@ -29,7 +29,7 @@ void accesses_sort_for(struct engine *engine, const struct instruction *instruct
     engine->sorted = instruction;
     engine->sorted_words = engine->running.words;
     engine->sorted_bytes = 0;
-    engine->owed = 1; /* keeps note_access off its fast path */
+    engine->unreported = 1; /* keeps note_access off its fast path */
     for (size_t i = 0; i < instruction->access_count; i++)
         *engine->running.words++ = NO_ADDRESS;
 }
@@ -52,26 +52,27 @@ static void sort_access(struct engine *engine, uint64_t address, int size, bool 
 /* Unicorn reports a wide access in pieces, the lowest first. */
 static inline void note_access(struct engine *engine, uint64_t address, int size, bool writes)
 {
-    if (likely(!engine->owed)) {
+    if (likely(!engine->unreported)) {
         *engine->running.words++ = address;
-        engine->owed = *engine->next_size++ - size;
+        engine->unreported = *engine->next_size++ - size;
     } else if (engine->sorted) {
         sort_access(engine, address, size, writes);
     } else {
-        engine->owed -= size;
+        engine->unreported -= size;
     }
 }
 
 /* The index of the instruction whose access Unicorn is in the middle of. */
 static size_t accessing_instruction(const struct engine *engine)
 {
-    const struct site *site = engine->site;
+    const struct translation *translation = engine->translation;
     if (engine->sorted)
-        return engine->sorted - site->block->instructions;
-    size_t index = 0, completed = engine->next_size - site->sizes - (engine->owed != 0);
-    for (; index + 1 < site->count; index++) {
-        size_t own =
-            site->handlings[index] == HANDLE_PLAIN ? site->block->instructions[index].access_count : 0;
+        return engine->sorted - translation->block->instructions;
+    size_t index = 0, completed = engine->next_size - translation->sizes - (engine->unreported != 0);
+    for (; index + 1 < translation->count; index++) {
+        size_t own = translation->handlings[index] == HANDLE_PLAIN
+                         ? translation->block->instructions[index].access_count
+                         : 0;
         if (completed < own)
             break;
         completed -= own;

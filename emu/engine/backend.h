@@ -33,6 +33,19 @@ enum admission {
     ADMIT_ALONE, /* Unicorn never sees it: `run_alone` does all of it between blocks. For rare ones. */
 };
 
+/* What the engine shares with its backend, whose hooks must reach it without a call. */
+struct running {
+    const struct block *block;
+    void *data;      /* the block's preparation's */
+    uint64_t *words; /* where the next word of its record goes: a trap writes there, and advances it */
+    uint32_t traps;  /* zero when the block starts; for the backend to count its traps in */
+    bool stopping;   /* the run is over, though Unicorn has yet to notice: a trap must do nothing */
+
+    struct trace *trace;
+    uint64_t limit;       /* no block starts once the trace has so many instructions */
+    uint64_t stack_limit; /* the engine must hear of any record whose `stack` is at least this */
+};
+
 struct backend {
     uc_arch arch;
     uc_mode mode;
@@ -43,7 +56,7 @@ struct backend {
     bool breakpoint_completes; /* so that a STOP_BREAKPOINT from `run_alone` leaves it behind */
 
     /* `open` is the first to touch the new Unicorn. It returns the `state` that the others get. */
-    void *(*open)(struct engine *engine, uc_engine *unicorn, struct space *space,
+    void *(*open)(struct engine *engine, struct running *running, uc_engine *unicorn, struct space *space,
                   const struct engine_config *config, struct error *error);
     void (*close)(void *state);
 
@@ -60,14 +73,20 @@ struct backend {
                       struct stop *stop);
 
     /* Optional. `compile` readies a block that has run often for running without Unicorn, or returns NULL.
-     * The backend owns the result. `run_compiled` runs the running block while Unicorn is stopped, and then
-     * each that engine_go_on gives. It returns NULL, or else the instruction of the running block that did
-     * not complete, with `stop` filled. */
+     * The backend owns the result.
+     *
+     * `run_compiled` runs one while Unicorn is stopped, and writes its record. It may go straight on to
+     * blocks that have been linked, while the trace has room and neither of the running limits is met; and
+     * then to each that engine_next_compiled gives. It returns NULL; or else an instruction that did not
+     * complete, with `stop` and the running block set.
+     *
+     * `link` lets it go from now on to `compiled` for `address`. NULL takes that back. */
     void *(*compile)(void *state, const struct block *block);
     const struct instruction *(*run_compiled)(void *state, void *compiled, struct stop *stop);
+    void (*link)(void *state, uint64_t address, void *compiled);
 
-    /* Guest mappings have changed, so any window that the backend keeps is stale. */
-    void (*space_changed)(void *state);
+    /* The range's mappings are changing, so any window on it that the backend keeps is stale. */
+    void (*space_changed)(void *state, uint64_t start, uint64_t end);
 
     uint64_t (*get)(void *state, int number);
     void (*set)(void *state, int number, uint64_t value);
@@ -79,21 +98,9 @@ struct backend {
     const char *(*features)(const void *state);
 };
 
-extern const struct backend x86_backend, aarch64_backend;
-
-/* The engine's first member, so that a backend's hooks reach the running block without a call. */
-struct running {
-    const struct block *block;
-    void *data;      /* the block's preparation's */
-    uint64_t *words; /* where the next word of its record goes: a trap writes there, and advances it */
-    uint32_t traps;  /* zero when the block starts; for the backend to count its traps in */
-    bool stopping;   /* the run is over, though Unicorn has yet to notice: a trap must do nothing */
-};
-
-static inline struct running *engine_running(struct engine *engine)
-{
-    return (struct running *)engine;
-}
+#define X(constant, prefix, name) extern const struct backend prefix##_backend;
+INSTRUCTION_SETS(X)
+#undef X
 
 /* From a backend's hook: ends the run at instruction `index` of the running block, which must have
  * had no effect. The engine cuts the record short and sets the program counter. Unicorn may run on to
@@ -101,9 +108,13 @@ static inline struct running *engine_running(struct engine *engine)
  * equal to the block's count, the whole block has run, as for a system call. */
 void engine_stop_at(struct engine *engine, size_t index, struct stop stop);
 
-/* From `run_compiled`: the running block has gone on to `next`, with this stack pointer. Returns the
- * compiled block that is now the running one, or NULL if it is Unicorn's turn. */
-void *engine_go_on(struct engine *engine, uint64_t next, uint64_t stack);
+/* From `run_compiled`, with the `next` and `stack` of the last record that it wrote. Returns the compiled
+ * block to run next, or NULL if it is Unicorn's turn. Watches may fire meanwhile, and read registers. */
+void *engine_next_compiled(struct engine *engine, uint64_t next, uint64_t stack);
+
+/* The stop for a string instruction that has done only part of its work, and made these words. The engine
+ * gives them a record, and runs the instruction again. */
+struct stop engine_interrupt_string(struct engine *engine, const uint64_t *words, size_t count);
 
 /* The stop for an `access` of `size` bytes at `address` that the space does not wholly allow. */
 struct stop engine_memory_fault(const struct engine *engine, uint64_t address, uint64_t size, int access);

@@ -6,7 +6,9 @@
 #include "engine/internal.h"
 #include "isa/isa.h"
 
-static const struct backend *const backends[ISA_COUNT] = {&x86_backend, &aarch64_backend};
+#define X(constant, prefix, name) [constant] = &prefix##_backend,
+static const struct backend *const backends[ISA_COUNT] = {INSTRUCTION_SETS(X)};
+#undef X
 
 /* Compiling a block takes about as long as Unicorn takes to run it this many times. Leaving Unicorn and
  * coming back pays only if at least so many instructions run in between. */
@@ -25,8 +27,8 @@ static void on_space_change(void *context, uint64_t start, uint64_t end, bool re
     struct engine *engine = context;
     memset(engine->readable, 0, sizeof engine->readable);
     memset(engine->writable, 0, sizeof engine->writable);
-    sites_invalidate(engine->sites, start, end, replaced);
-    engine->backend->space_changed(engine->state);
+    translations_invalidate(engine->translations, start, end, replaced);
+    engine->backend->space_changed(engine->state, start, end);
 }
 
 /* Unicorn exits the process if it cannot have its gigabyte for translated code, so try that first. */
@@ -48,7 +50,8 @@ static bool start_unicorn(struct engine *engine, const struct engine_config *con
     if (failure)
         return error_set(error, "Unicorn cannot run %s code: %s", isa_name(config->isa),
                          uc_strerror(failure));
-    engine->state = engine->backend->open(engine, engine->unicorn, engine->space, config, error);
+    engine->state =
+        engine->backend->open(engine, &engine->running, engine->unicorn, engine->space, config, error);
     if (!engine->state)
         return false;
 
@@ -65,8 +68,8 @@ struct engine *engine_open(const struct engine_config *config, struct space *spa
                            struct error *error)
 {
     struct engine *engine = NEW(struct engine);
-    engine->trace = trace;
-    engine->cursor = trace_cursor(trace);
+    engine->trace = engine->running.trace = trace;
+    engine_watch_stack(engine, (struct stack_watch){0});
     engine->space = space;
     engine->backend = backends[config->isa];
     engine->stepwise = config->stepwise;
@@ -75,7 +78,7 @@ struct engine *engine_open(const struct engine_config *config, struct space *spa
         engine_close(engine);
         return NULL;
     }
-    engine->sites = sites_open(engine->backend, engine->state, config->isa, space);
+    engine->translations = translations_open(engine->backend, engine->state, config->isa, space);
     hooks_add(engine);
     accesses_add_hooks(engine);
     space_observe(space, on_space_change, engine);
@@ -87,7 +90,7 @@ void engine_close(struct engine *engine)
     if (!engine)
         return;
     space_observe(engine->space, NULL, NULL);
-    sites_close(engine->sites);
+    translations_close(engine->translations);
     if (engine->state)
         engine->backend->close(engine->state);
     if (engine->stop_registers)
@@ -105,7 +108,7 @@ void engine_stop_at(struct engine *engine, size_t index, struct stop stop)
     engine->stop = stop;
     engine->stop_index = index;
 
-    if (index < engine->site->count)
+    if (index < engine->translation->count)
         uc_context_save(engine->unicorn, engine->stop_registers);
     hooks_pause(engine, PAUSE_WITHIN, 0);
 }
@@ -129,19 +132,34 @@ static uint64_t *skip_words(uint64_t *words, const struct block *block, size_t c
     return words;
 }
 
-/* Commits the instructions before `index` of the running block, and returns the address of that one. */
+struct stop engine_interrupt_string(struct engine *engine, const uint64_t *words, size_t count)
+{
+    assert(count <= COUNT_OF(engine->string_words));
+    memcpy(engine->string_words, words, count * sizeof *words);
+    engine->string_word_count = count;
+    return (struct stop){.reason = STOP_IN_STRING};
+}
+
+/* Commits what was done of the running block, which stopped at the instruction at `index`. Returns that one's
+ * address. */
 static uint64_t cut_block(struct engine *engine, size_t index)
 {
-    const struct block *block = engine->site->block;
+    struct trace *trace = engine->trace;
+    const struct block *block = engine->running.block;
     uint64_t address = block->instructions[index].address;
-    engine->site = NULL;
+    engine->translation = NULL;
     engine->sorted = NULL;
-    engine->owed = 0;
+    engine->unreported = 0;
     if (index) {
-        struct record *record = engine->cursor->record;
-        *record = (struct record){.block = sites_prefix(engine->sites, block, index), .next = address};
-        engine->instructions += index;
-        trace_commit(engine->trace, engine->cursor, skip_words(record->words, block, index));
+        uint64_t *end = skip_words(trace->record->words, block, index);
+        trace_append_block(trace, translations_prefix(engine->translations, block, index), address, 0, end);
+        trace_make_room(trace);
+    }
+    if (engine->stop.reason == STOP_IN_STRING) {
+        uint64_t *end =
+            mempcpy(trace->record->words, engine->string_words, engine->string_word_count * sizeof *end);
+        trace_append_block(trace, translations_partial(engine->translations, block, index), address, 0, end);
+        trace_make_room(trace);
     }
     return address;
 }
@@ -149,7 +167,7 @@ static uint64_t cut_block(struct engine *engine, size_t index)
 /* Ends a block that was stopped in the middle or at its end, and returns where to go on. */
 static uint64_t end_stopped_block(struct engine *engine)
 {
-    const struct block *block = engine->site->block;
+    const struct block *block = engine->translation->block;
     size_t index = engine->stop_index;
     if (index == block->count) {
         uint64_t next = instruction_end(&block->instructions[index - 1]);
@@ -164,11 +182,11 @@ static uint64_t end_stopped_block(struct engine *engine)
     return cut_block(engine, index);
 }
 
-/* Runs the open site's one instruction without Unicorn. Returns false if the run stops there. */
+/* Runs the open translation's one instruction without Unicorn. Returns false if the run stops there. */
 static bool run_alone(struct engine *engine)
 {
-    struct site *site = engine->site;
-    const struct instruction *instruction = site->block->instructions;
+    struct translation *translation = engine->translation;
+    const struct instruction *instruction = translation->block->instructions;
     uint64_t words[MAX_RECORD_WORDS / MAX_BLOCK_INSTRUCTIONS], *end = words;
 
     /* The backend may emit events, so the record is written only afterwards. */
@@ -180,24 +198,51 @@ static bool run_alone(struct engine *engine)
         return false;
     }
     assert(end <= words + COUNT_OF(words));
-    engine->running.words = mempcpy(engine->cursor->record->words, words, (end - words) * sizeof *words);
+    engine->running.words = mempcpy(engine->trace->record->words, words, (end - words) * sizeof *words);
     engine->resume = engine_get(engine, REGISTER_PC);
     hooks_finish_block(engine, engine->resume);
     return completed;
 }
 
-/* Runs compiled sites from the open one on. Returns false if the run stops at one of them. */
-static bool run_hot(struct engine *engine)
+/* Whatever hot code leads to is compiled at once, which takes less time and memory than going back to Unicorn
+ * and having it translated. */
+void *engine_next_compiled(struct engine *engine, uint64_t next, uint64_t stack)
 {
-    struct site *first = engine->site;
-    uint64_t before = engine->instructions;
+    engine->resume = next;
+    trace_make_room(engine->trace);
+    engine_check_stack(engine, next, stack);
+    if (!engine_has_budget(engine))
+        return NULL;
+
+    struct translation *translation = translations_find(engine->translations, next);
+    if (unlikely(!translation || !translation->compiled || translation->suspect)) {
+        if (!space_reach(engine->space, next, 1, PROT_EXEC))
+            return NULL;
+        translation = translations_require(engine->translations, next);
+        if (!hooks_make_hot(engine, translation))
+            return NULL;
+    }
+    if (translation->watched)
+        translations_fire_watches(engine->translations, next, engine);
+    else if (!translation->suspect)
+        engine->backend->link(engine->state, next, translation->compiled);
+    return engine_has_budget(engine) ? translation->compiled : NULL;
+}
+
+/* Runs compiled translations from `first` on. Returns false if the run stops at one of them. */
+static bool run_hot(struct engine *engine, struct translation *first)
+{
+    uint64_t before = engine->trace->instructions;
+    engine->translation = NULL;
     const struct instruction *failed =
         engine->backend->run_compiled(engine->state, first->compiled, &engine->stop);
     if (failed)
-        engine->resume = cut_block(engine, failed - engine->site->block->instructions);
-    if (engine->instructions - before < WORTH_LEAVING)
+        engine->resume = cut_block(engine, failed - engine->running.block->instructions);
+    else
+        engine->stop = (struct stop){.reason = STOP_BUDGET};
+    if (engine->trace->instructions - before < WORTH_LEAVING)
         first->heat = 0;
-    return !failed;
+    return !failed && engine_has_budget(engine);
 }
 
 /* Runs Unicorn from `resume` until a hook pauses it. */
@@ -206,7 +251,7 @@ static void run_unicorn(struct engine *engine)
     engine->running.stopping = false;
     uc_err failure = uc_emu_start(engine->unicorn, engine->resume, 0, 0, 0);
     if (engine->translating) {
-        sites_unpatch(engine->sites, engine->translating, 0);
+        translations_unpatch(engine->translations, engine->translating, 0);
         engine->translating = NULL;
     }
     if (!engine->running.stopping)
@@ -224,7 +269,7 @@ static bool handle_pause(struct engine *engine)
     case PAUSE_ALONE:
         return run_alone(engine);
     case PAUSE_HOT:
-        return run_hot(engine);
+        return run_hot(engine, engine->translation);
     case PAUSE_STALE:
         uc_ctl_remove_cache(engine->unicorn, engine->resume, engine->resume + 1);
         return true;
@@ -235,21 +280,44 @@ static bool handle_pause(struct engine *engine)
     }
 }
 
+/* Returns false if the run stops. Starting Unicorn takes time, and it may have to translate, so it is left
+ * out when it would only hand over to a compiled block. */
+static bool run_some(struct engine *engine)
+{
+    struct translation *first = translations_find(engine->translations, engine->resume);
+    if (first && first->compiled && first->heat >= engine->hot && !first->suspect && !first->watched &&
+        engine_has_budget(engine))
+        return run_hot(engine, first);
+    run_unicorn(engine);
+    return handle_pause(engine);
+}
+
 struct stop engine_run(struct engine *engine, uint64_t budget)
 {
-    engine->limit = engine->instructions + MIN(budget, UINT64_MAX - engine->instructions);
+    uint64_t instructions = engine->trace->instructions;
+    engine->running.limit = instructions + MIN(budget, UINT64_MAX - instructions);
     engine->resume = engine_get(engine, REGISTER_PC);
     space_refresh(engine->space);
-    do
-        run_unicorn(engine);
-    while (handle_pause(engine));
+    while (run_some(engine) || engine->stop.reason == STOP_IN_STRING)
+        ;
     engine_set(engine, REGISTER_PC, engine->resume);
     return engine->stop;
 }
 
 uint64_t engine_instructions(const struct engine *engine)
 {
-    return engine->instructions;
+    return engine->trace->instructions;
+}
+
+void engine_end_budget(struct engine *engine)
+{
+    engine->running.limit = 0;
+}
+
+void engine_watch_stack(struct engine *engine, struct stack_watch watch)
+{
+    engine->stack_watch = watch;
+    engine->running.stack_limit = watch.passed ? watch.limit : UINT64_MAX;
 }
 
 void engine_client_request(struct engine *engine, uint64_t address)
@@ -270,7 +338,7 @@ void engine_client_request(struct engine *engine, uint64_t address)
 
 void engine_watch(struct engine *engine, struct watch watch)
 {
-    sites_watch(engine->sites, watch);
+    translations_watch(engine->translations, watch);
 }
 
 uint64_t engine_get(struct engine *engine, int number)

@@ -5,21 +5,7 @@
 #include "base/error.h"
 #include "engine/space.h"
 #include "engine/trace.h"
-
-/* The CPU as the guest sees it, from the model and --isa. */
-struct cpu_identity {
-    const char *name;     /* the model's, for messages and the brand string */
-    const char *vendor;   /* "GenuineIntel", "AuthenticAMD", "ARM" */
-    uint32_t signature;   /* CPUID leaf 1's eax, or MIDR_EL1 */
-    const char *features; /* all that the core implements, by /proc/cpuinfo's names, between spaces */
-    const char *level;    /* what to advertise, such as "x86-64-v4"; NULL for the default */
-    uint64_t frequency;   /* in hertz */
-    unsigned line_size;
-    struct cache_shape {
-        uint64_t size;
-        unsigned ways;
-    } l1i, l1d, l2, l3;
-};
+#include "isa/identity.h"
 
 struct engine_config {
     enum isa isa;
@@ -45,6 +31,7 @@ enum stop_reason {
     STOP_FLOAT, /* an unmasked floating-point exception */
     STOP_BREAKPOINT,
     STOP_UNSUPPORTED, /* we cannot run or model the instruction: `message` says why */
+    STOP_IN_STRING,   /* only from a backend: see engine_interrupt_string */
 };
 
 /* After a fault the program counter is at the instruction, which had no effect and is not in the
@@ -94,6 +81,19 @@ struct watch {
     void *context;
 };
 void engine_watch(struct engine *engine, struct watch watch);
+
+/* Calls `passed` between blocks, after each call, return or indirect jump that leaves the stack pointer at
+ * `limit` or above. `next` is where that went. It replaces the last such watch, and a NULL function ends it.
+ */
+struct stack_watch {
+    uint64_t limit;
+    void (*passed)(void *context, struct engine *engine, uint64_t next, uint64_t stack);
+    void *context;
+};
+void engine_watch_stack(struct engine *engine, struct stack_watch watch);
+
+/* From a watch: engine_run returns before another instruction runs. */
+void engine_end_budget(struct engine *engine);
 
 /* How a function at its first instruction finds its arguments and return address, and how its
  * caller finds the result. */

@@ -1,7 +1,7 @@
 /* The state that the engine's own files share. */
 #pragma once
 
-#include "engine/site.h"
+#include "engine/translation.h"
 
 /* A remembered window. It starts out, and is reset to, all zeros, which nothing fits in. */
 struct recent_window {
@@ -13,28 +13,29 @@ enum { RECENT_WINDOWS = 256 };
 
 struct engine {
     struct running running;
-    struct site *site; /* the running one, while its record is open */
+    struct translation *translation; /* the running one, while its record is open */
 
     /* Matching Unicorn's memory callbacks to the running block's accesses. */
     const uint16_t *next_size;
-    int32_t owed; /* bytes of the latest access that have yet to be reported */
+    int32_t unreported; /* bytes of the latest access that Unicorn has yet to report */
     /* When matching by kind instead, the instruction that is running and its words. */
     const struct instruction *sorted;
     uint64_t *sorted_words;
     uint32_t sorted_bytes;
 
-    uint64_t instructions, limit;
     struct trace *trace;
-    struct trace_cursor *cursor;
-    struct sites *sites;
-    struct site *translating; /* the one whose patches are in memory */
+    struct stack_watch stack_watch;
+    uint64_t string_words[3 * MAX_ACCESSES]; /* for STOP_IN_STRING */
+    size_t string_word_count;
+    struct translations *translations;
+    struct translation *translating; /* the one whose patches are in memory */
 
     /* Why Unicorn was told to stop, if `running.stopping`. */
     enum pause {
         PAUSE_STOP,    /* for `stop`, between blocks */
         PAUSE_WITHIN,  /* for `stop`, at `stop_index` of the running block */
-        PAUSE_ALONE,   /* to run the site at `resume` without Unicorn */
-        PAUSE_HOT,     /* to run compiled sites, from the one at `resume` on */
+        PAUSE_ALONE,   /* to run the translation at `resume` without Unicorn */
+        PAUSE_HOT,     /* to run compiled translations, from the one at `resume` on */
         PAUSE_STALE,   /* to drop its translation at `resume` */
         PAUSE_RESTART, /* only to start again */
     } pause;
@@ -50,7 +51,7 @@ struct engine {
     const struct backend *backend;
     void *state;
     bool stepwise;
-    int64_t hot; /* the heat at which a site is compiled */
+    int64_t hot; /* the heat at which a translation is compiled */
     struct names request_names;
 
     struct recent_window readable[RECENT_WINDOWS], writable[RECENT_WINDOWS];
@@ -64,6 +65,21 @@ void hooks_finish_block(struct engine *engine, uint64_t next);
 
 /* Tells Unicorn to stop between blocks, and what to do then. */
 void hooks_pause(struct engine *engine, enum pause pause, uint64_t resume);
+
+/* Compiles the translation, unless that is done or has failed before. Returns whether it is compiled. */
+bool hooks_make_hot(struct engine *engine, struct translation *translation);
+
+/* Tells the stack watch of a record that has just been written, if it concerns it. */
+static inline void engine_check_stack(struct engine *engine, uint64_t next, uint64_t stack)
+{
+    if (unlikely(stack >= engine->running.stack_limit) && engine->stack_watch.passed)
+        engine->stack_watch.passed(engine->stack_watch.context, engine, next, stack);
+}
+
+static inline bool engine_has_budget(const struct engine *engine)
+{
+    return engine->trace->instructions < engine->running.limit;
+}
 
 /* accesses.c: the guest's loads and stores. */
 void accesses_add_hooks(struct engine *engine);

@@ -1,60 +1,58 @@
-/* The ring that carries records from the thread that runs the guest to those that read them.
- *
- * Records travel in batches, each of which goes through the readers in turn. Other threads do the
- * reading, and the writer lends a hand when it gets ahead, so different readers can run at once. */
+/* The writer's end of the trace: a buffer for records, and whom to tell when it is full. The fields are
+ * public so that writing a record needs no call. */
 #pragma once
 
-#include "engine/record.h"
+#include "isa/record.h"
 
 /* Room for a block whose every instruction has the most spans that a 64-byte mask can make. */
 enum { MAX_RECORD_WORDS = MAX_BLOCK_INSTRUCTIONS * 72 };
 
-/* No reader is ever this many batches ahead of another. */
-enum { TRACE_BATCHES = 32 };
-
-/* Gets every record once and in order, never on two threads at a time. */
-typedef void trace_reader(void *context, const struct record *first, const struct record *end);
-
-struct trace;
-
-/* With no `threads` of its own, the writer does all the reading. Readers see the same either way. */
-struct trace *trace_open(trace_reader *reader, void *context, unsigned threads);
-void trace_close(struct trace *trace); /* after a last trace_sync */
-
-/* Before the first record: adds a reader that gets each batch once the earlier ones have had it. */
-void trace_add_reader(struct trace *trace, trace_reader *reader, void *context);
-
-/* The writer's end of the ring. It is public so that writing a record needs no call. */
-struct trace_cursor {
+struct trace {
     struct record *record; /* the next one to write, with room for MAX_RECORD_WORDS */
-    const void *limit;
+    const char *limit;     /* the buffer is full once `record` gets here */
+    uint64_t instructions; /* in all the records so far */
+    uint64_t events;       /* records so far that are not blocks */
+    uint64_t string_bytes; /* that the string instructions in this buffer have covered */
+
+    /* Takes the buffer's records, and points `record` and `limit` at room for more. */
+    void (*flush)(void *context);
+    void *flush_context;
+
+    /* Optional: hears of each event once it has been written, and may emit others. */
+    void (*listener)(void *context, enum record_kind kind, const struct trace_event *event);
+    void *listener_context;
 };
 
-struct trace_cursor *trace_cursor(struct trace *trace);
-void trace_hand_over(struct trace *trace);
-
-/* Adds the record at the cursor, whose words end at `end`, to the batch. If that fills it, it must be handed
- * over before the next. */
-static inline void trace_append(struct trace_cursor *cursor, uint64_t *end)
+static inline bool trace_is_full(const struct trace *trace)
 {
-    cursor->record->word_count = end - cursor->record->words;
-    cursor->record = (struct record *)end;
+    return (const char *)trace->record >= trace->limit;
 }
 
-static inline bool trace_batch_is_full(const struct trace_cursor *cursor)
+static inline void trace_flush(struct trace *trace)
 {
-    return (const void *)cursor->record >= cursor->limit;
+    trace->flush(trace->flush_context);
+    trace->string_bytes = 0;
 }
 
-static inline void trace_commit(struct trace *trace, struct trace_cursor *cursor, uint64_t *end)
+static inline void trace_make_room(struct trace *trace)
 {
-    trace_append(cursor, end);
-    if (unlikely(trace_batch_is_full(cursor)))
-        trace_hand_over(trace);
+    if (unlikely(trace_is_full(trace)))
+        trace_flush(trace);
 }
 
-/* Call these two between blocks: while the engine is stopped, or from a watch. */
+/* Completes the record at `trace->record`, whose words end at `end`. Make room before the next. */
+static inline void trace_append_block(struct trace *trace, const struct block *block, uint64_t next,
+                                      uint64_t stack, uint64_t *end)
+{
+    struct record *record = trace->record;
+    *record = (struct record){RECORD_BLOCK, end - record->words, block->id, block, next, stack};
+    trace->record = (struct record *)end;
+    trace->instructions += block_completed_instructions(block);
+}
+
+/* A string takes few words here, but readers write an outcome for each of its lines. So it fills the buffer
+ * as if each line had a word, which bounds their memory too. */
+void trace_weigh_string(struct trace *trace, uint64_t bytes);
+
+/* Call it between blocks: while the engine is stopped, or from a watch. */
 void trace_emit(struct trace *trace, enum record_kind kind, struct trace_event event);
-
-/* Returns once the readers have had everything. Their state may be used until the next record. */
-void trace_sync(struct trace *trace);

@@ -1,5 +1,7 @@
 #include "image/executable.h"
 
+#include "isa/isa.h"
+
 #include <inttypes.h>
 #include <libelf.h>
 #include <limits.h>
@@ -45,7 +47,7 @@ static bool check_identity(int descriptor, uint64_t size, struct error *error)
 static bool read_header(struct executable *executable, const Elf64_Ehdr *header, uint64_t size,
                         struct error *error)
 {
-    if (header->e_machine != EM_X86_64 && header->e_machine != EM_AARCH64)
+    if (isa_of_elf_machine(header->e_machine) == ISA_COUNT)
         return error_set(error, "is for another processor (ELF machine %u). %s", header->e_machine,
                          RUNS_ONLY);
     if (header->e_type == ET_REL)
@@ -57,7 +59,7 @@ static bool read_header(struct executable *executable, const Elf64_Ehdr *header,
     if (!holds(size, header->e_phoff, header->e_phnum * sizeof(Elf64_Phdr)))
         return truncated(size, error);
 
-    executable->isa = header->e_machine == EM_X86_64 ? ISA_X86_64 : ISA_AARCH64;
+    executable->isa = isa_of_elf_machine(header->e_machine);
     executable->movable = header->e_type == ET_DYN;
     executable->entry = header->e_entry;
     executable->header_count = header->e_phnum;

@@ -102,7 +102,7 @@ static void add_uncovered(struct symbols *symbols, symbol_list *candidates)
     }
     spans_seal(&covered);
     array_each(candidate, candidates)
-        if (!spans_find(&covered, candidate->address) && !symbols_is_stub(symbols, candidate->address))
+        if (!spans_find(&covered, candidate->address) && !symbols_is_plt(symbols, candidate->address))
             *array_push(&symbols->all) = *candidate;
     spans_clear(&covered);
     free(candidates->items);
@@ -234,7 +234,7 @@ const struct symbol *symbols_find(const struct symbols *symbols, uint64_t addres
     return symbol && symbol->whole ? symbol->whole : symbol;
 }
 
-bool symbols_is_stub(const struct symbols *symbols, uint64_t address)
+bool symbols_is_plt(const struct symbols *symbols, uint64_t address)
 {
     return spans_find(&symbols->stubs, address);
 }

@@ -27,7 +27,7 @@ void symbols_free(struct symbols *symbols);
 const struct symbol *symbols_find(const struct symbols *symbols, uint64_t address);
 
 /* Whether `address` is in the procedure linkage table. */
-bool symbols_is_stub(const struct symbols *symbols, uint64_t address);
+bool symbols_is_plt(const struct symbols *symbols, uint64_t address);
 
 /* Every symbol, by address. */
 const struct symbol *symbols_all(const struct symbols *symbols, size_t *count);

@@ -3,7 +3,18 @@
 
 #include "base/names.h"
 
-enum isa { ISA_X86_64, ISA_AARCH64, ISA_COUNT };
+/* X(CONSTANT, prefix, name). Each has a descriptor PREFIX_instruction_set here, a PREFIX_backend in engine/,
+ * and a PREFIX_abi in linux/. Nothing else tells them apart. */
+#define INSTRUCTION_SETS(X)         \
+    X(ISA_X86_64, x86_64, "x86-64") \
+    X(ISA_AARCH64, aarch64, "aarch64")
+
+enum isa {
+#define X(constant, prefix, name) constant,
+    INSTRUCTION_SETS(X)
+#undef X
+        ISA_COUNT
+};
 
 /* Registers are numbered from 1 and below REGISTER_COUNT, as each instruction set likes. Parts that
  * a core renames together share a number (al and rax); parts that it renames apart do not (the
@@ -78,6 +89,11 @@ enum __attribute__((packed)) access_kind {
     ACCESS_PREFETCH_L2,
     ACCESS_FLUSH,
 };
+
+static inline bool access_kind_writes(enum access_kind kind)
+{
+    return kind == ACCESS_WRITE || kind == ACCESS_WRITE_STREAMING;
+}
 
 /* One use of memory. A read-modify-write is two, the read first. */
 struct access {

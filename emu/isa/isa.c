@@ -3,8 +3,13 @@
 #include "base/text.h"
 #include "isa/set.h"
 
-static const struct instruction_set *const sets[ISA_COUNT] = {
-    [ISA_X86_64] = &x86_instruction_set, [ISA_AARCH64] = &aarch64_instruction_set};
+#define X(constant, prefix, name) [constant] = &prefix##_instruction_set,
+static const struct instruction_set *const sets[ISA_COUNT] = {INSTRUCTION_SETS(X)};
+#undef X
+
+#define X(constant, prefix, name) [constant] = (name),
+const char *const isa_names[ISA_COUNT] = {INSTRUCTION_SETS(X)};
+#undef X
 
 struct decoder {
     const struct instruction_set *set;
@@ -12,19 +17,17 @@ struct decoder {
     struct names forms;
 };
 
-const char *isa_name(enum isa isa)
+const struct isa_descriptor *isa_describe(enum isa isa)
 {
-    return sets[isa]->name;
+    return &sets[isa]->descriptor;
 }
 
-const char *isa_register_name(enum isa isa, uint8_t number)
+enum isa isa_of_elf_machine(uint16_t machine)
 {
-    return sets[isa]->register_name(number);
-}
-
-uint8_t isa_stack_pointer(enum isa isa)
-{
-    return sets[isa]->stack_pointer;
+    enum isa isa = 0;
+    while (isa < ISA_COUNT && isa_describe(isa)->elf_machine != machine)
+        isa++;
+    return isa;
 }
 
 struct decoder *decoder_open(enum isa isa)

@@ -3,9 +3,26 @@
 
 #include "isa/instruction.h"
 
-const char *isa_name(enum isa isa); /* "x86-64" or "aarch64" */
-const char *isa_register_name(enum isa isa, uint8_t number);
-uint8_t isa_stack_pointer(enum isa isa);
+extern const char *const isa_names[ISA_COUNT];
+
+static inline const char *isa_name(enum isa isa)
+{
+    return isa_names[isa];
+}
+
+/* What the rest of the program needs to know of an instruction set. */
+struct isa_descriptor {
+    uint16_t elf_machine;
+    const char *default_model;
+    uint8_t stack_pointer; /* as instructions number it */
+    uint8_t call_push;     /* bytes by which a call moves it */
+    const char *(*register_name)(uint8_t number);
+};
+
+const struct isa_descriptor *isa_describe(enum isa isa);
+
+/* ISA_COUNT if we have none for that ELF machine. */
+enum isa isa_of_elf_machine(uint16_t machine);
 
 /* Owns the forms of the instructions that it decodes. It serves one thread at a time. */
 struct decoder;

@@ -1,7 +1,5 @@
 #include "isa/printer.h"
 
-#include <capstone/capstone.h>
-
 #include "base/error.h"
 #include "base/text.h"
 
@@ -10,13 +8,12 @@ struct printer {
     cs_insn *scratch;
 };
 
-struct printer *printer_open(enum isa isa)
+struct printer *printer_open(cs_arch architecture, cs_mode mode)
 {
     struct printer *printer = NEW(struct printer);
-    cs_err status = isa == ISA_X86_64 ? cs_open(CS_ARCH_X86, CS_MODE_64, &printer->capstone)
-                                      : cs_open(CS_ARCH_ARM64, CS_MODE_ARM, &printer->capstone);
+    cs_err status = cs_open(architecture, mode, &printer->capstone);
     if (status != CS_ERR_OK)
-        fatal("Capstone cannot disassemble %s: %s", isa_name(isa), cs_strerror(status));
+        fatal("Capstone cannot disassemble the program: %s", cs_strerror(status));
     printer->scratch = cs_malloc(printer->capstone);
     return printer;
 }

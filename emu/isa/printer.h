@@ -1,11 +1,13 @@
 /* An instruction's text, from Capstone. */
 #pragma once
 
+#include <capstone/capstone.h>
+
 #include "isa/isa.h"
 
 struct printer;
 
-struct printer *printer_open(enum isa isa);
+struct printer *printer_open(cs_arch architecture, cs_mode mode);
 void printer_close(struct printer *printer);
 
 /* False unless Capstone takes the `length` bytes for exactly one instruction. */

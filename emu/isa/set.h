@@ -1,6 +1,8 @@
 /* The inside of the decoder: what each instruction set provides, and the helpers that they share. */
 #pragma once
 
+#include <elf.h>
+
 #include "isa/isa.h"
 
 /* A form's key while it is being put together. */
@@ -10,9 +12,7 @@ struct form_key {
 };
 
 struct instruction_set {
-    const char *name;
-    uint8_t stack_pointer;
-    const char *(*register_name)(uint8_t number);
+    struct isa_descriptor descriptor;
 
     void *(*open)(void);
     void (*close)(void *state);
@@ -24,7 +24,9 @@ struct instruction_set {
                   struct instruction_text *text);
 };
 
-extern const struct instruction_set x86_instruction_set, aarch64_instruction_set;
+#define X(constant, prefix, name) extern const struct instruction_set prefix##_instruction_set;
+INSTRUCTION_SETS(X)
+#undef X
 
 void form_key_append(struct form_key *key, const char *text);
 

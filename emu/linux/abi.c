@@ -2,7 +2,8 @@
 
 const struct abi *abi_find(enum isa isa)
 {
-    static const struct abi *const abis[ISA_COUNT] = {
-        [ISA_X86_64] = &x86_64_abi, [ISA_AARCH64] = &aarch64_abi};
+#define X(constant, prefix, name) [constant] = &prefix##_abi,
+    static const struct abi *const abis[ISA_COUNT] = {INSTRUCTION_SETS(X)};
+#undef X
     return abis[isa];
 }

@@ -63,6 +63,8 @@ struct abi {
     void (*print_cpuinfo)(FILE *out, const struct cpu_identity *cpu, const char *features);
 };
 
-extern const struct abi x86_64_abi, aarch64_abi;
+#define X(constant, prefix, name) extern const struct abi prefix##_abi;
+INSTRUCTION_SETS(X)
+#undef X
 
 const struct abi *abi_find(enum isa isa);

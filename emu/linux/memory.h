@@ -3,8 +3,8 @@
 #pragma once
 
 #include "base/memory.h"
-#include "engine/record.h"
 #include "engine/space.h"
+#include "isa/record.h"
 
 struct process;
 

@@ -24,6 +24,12 @@ void process_end(struct process *process, enum ending ending, int status, const 
     va_end(arguments);
 }
 
+void process_stop(struct process *process)
+{
+    process_end(process, ENDED_ON_REQUEST, STATUS_OK, "stopped on request");
+    engine_end_budget(process->engine);
+}
+
 bool process_check_interrupt(struct process *process)
 {
     bool interrupted = process->config.interrupted && *process->config.interrupted;
@@ -112,7 +118,6 @@ struct process *process_open(const struct process_config *config, struct error *
         scheduler_switch(process, thread_create(process));
         if (exec_first(process, error))
             return process;
-        trace_sync(config->trace);
     }
     process_close(process);
     return NULL;

@@ -70,6 +70,7 @@ enum ending {
     ENDED_IN_DEADLOCK,
     ENDED_AT_LIMIT, /* max_instructions */
     ENDED_BY_INTERRUPT,
+    ENDED_ON_REQUEST, /* process_stop */
 };
 
 struct stuck_thread {
@@ -102,11 +103,14 @@ struct outcome {
 
 struct process;
 
-/* Loads the program, which already writes to the trace and calls `code_mapped`. */
+/* Loads the program, which already writes events to the trace and calls `code_mapped`. */
 struct process *process_open(const struct process_config *config, struct error *error);
 
 /* Runs it to its end, once. The outcome lasts until process_close. */
 const struct outcome *process_run(struct process *process);
 
-/* Ends the engine and with it the trace's blocks, so sync the trace first. */
+/* From a watch: ends the run there, as ENDED_ON_REQUEST. */
+void process_stop(struct process *process);
+
+/* Ends the engine and with it the trace's blocks, so let the trace's readers finish first. */
 void process_close(struct process *process);

@@ -38,7 +38,7 @@ CREATE TABLE data_use (
     lines_fetched INTEGER NOT NULL, -- lines in L1D that it was the first to use
     bytes_used INTEGER NOT NULL,    -- of those lines, by any instruction, before they left L1D
     useful_prefetches INTEGER NOT NULL,
-    late_prefetches INTEGER NOT NULL,
+    late_prefetches INTEGER,        -- NULL with --untimed, when all that were used count as useful
     wasted_prefetches INTEGER NOT NULL,
     $COUNTS                         -- only loads, stores and the events of data accesses are not 0
 );

@@ -6,7 +6,7 @@
 
 enum {
     PROFILE_APPLICATION_ID = 0x4379636c, /* PRAGMA application_id, as in schema.sql */
-    PROFILE_FORMAT = 1,                  /* PRAGMA user_version, likewise */
+    PROFILE_FORMAT = 2,                  /* PRAGMA user_version, likewise */
     COUNTING_RULES = 1,                  /* rises when docs/counting.md changes what a number means */
 };
 

@@ -1,39 +1,40 @@
-/* Gives every cost its owners. A recorder reads the trace, has a core time it, and keeps the counts
- * by instruction, call path, thread and region.
+/* The last stage. It gives every cost its owners, and keeps the counts by instruction, call path, thread and
+ * region.
  *
- * It belongs to the thread that reads the trace; another may use it after trace_sync. Several
- * recorders can read one trace, in turn on one thread, since they share its images. */
+ * One thread uses it at a time. Several recorders can read one trace, in turn on one thread, since they share
+ * its images. */
 #pragma once
 
-#include "timing/core.h"
+#include "outcome/outcome.h"
+#include "timing/timed_batch.h"
 
 struct recorder_options {
     enum isa isa;
-    bool cold;    /* empty the caches and predictors at each visit to a region */
-    bool explain; /* the core also charges the events from EVENT_PLAIN_COUNT on */
+    event_set events; /* that the other stages count */
+    /* With MISS_CLASS_EVENTS, the caches that their events are about. It must outlive the recorder. */
+    const struct hierarchy_config *caches;
 };
 
 struct recorder;
 
-/* The core, and the trace's blocks and images, must last until the profile has been written. */
-struct recorder *recorder_open(struct core *core, struct recorder_options options);
+/* The trace's blocks, plans and images must last until the profile has been written. */
+struct recorder *recorder_open(struct recorder_options options);
 void recorder_close(struct recorder *recorder);
 
-/* A trace_reader, whose context is the recorder. It passes every record on to the core. */
-void recorder_read(void *context, const struct record *first, const struct record *end);
+/* Takes a batch of records, with what the other stages made of it. `timed` is NULL if the pipeline did not
+ * run. */
+void recorder_read(struct recorder *recorder, const struct record *first, const struct record *end,
+                   const struct outcomes *outcomes, const struct timed_batch *timed);
 
-/* The same for records that the core has already timed, so that the two can work at once. It is not for a
- * recorder that steers the core, as one does that makes it cold or watches its caches. */
-void recorder_read_billed(struct recorder *recorder, const struct record *first, const struct record *end,
-                          const struct bill *bill);
-bool recorder_steers_core(const struct recorder *recorder);
+/* All that has been counted so far. Time is in slots. */
+uint64_t recorder_total(const struct recorder *recorder, enum event event);
 
 /* Descriptions for messages. The caller frees them. */
 
 /* "walk (walk.c:12)", or with no debug information "walk (a.out+0x1139)", or just "0x1139". */
 char *recorder_describe_address(struct recorder *recorder, uint64_t address);
 
-/* The name of the function that ran last. */
+/* The name of the function that was counted last. */
 char *recorder_describe_running(struct recorder *recorder);
 
 /* For each live thread a line "thread N:", then an indented line for each frame, innermost first. */

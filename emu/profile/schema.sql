@@ -1,4 +1,4 @@
--- The profile, format 1. The by_* views at the end are the public interface; see docs/profile.md.
+-- The profile, format 2. The by_* views at the end are the public interface; see docs/profile.md.
 --
 -- The writer expands two marks, over the events that the run counted (the `event` table):
 --   $COUNTS  a column for each, in the order of `event.id`: cycles INTEGER, instructions INTEGER, ...
@@ -7,11 +7,11 @@
 -- In tables, `cycles` and its causes are whole retire slots: divide by `run.width` for cycles.
 -- Every charge has a context and two owners, an instruction and a call path. So for any context,
 -- instruction_cost, scope_cost and path_cost each add up to the context's own counts.
--- Ids count from 1 with no gaps, and a parent's is lower than its children's.
+-- Ids but those of events count from 1 with no gaps, and a parent's is lower than its children's.
 -- Addresses are those in the module's file: add `module.base` for the address in the run.
 
 PRAGMA application_id = 0x4379636c; -- "Cycl"
-PRAGMA user_version = 1;
+PRAGMA user_version = 2;
 
 -- One row.
 CREATE TABLE run (
@@ -26,14 +26,25 @@ CREATE TABLE run (
     model TEXT NOT NULL,            -- the model's values, with --set applied
     width INTEGER NOT NULL,         -- retire slots in a cycle
     frequency INTEGER NOT NULL,     -- in hertz
-    complete INTEGER NOT NULL,      -- 1 if the program ran to its own exit
+    complete INTEGER NOT NULL,      -- 1 if the program ran to its own exit, or to the last of `max_visits`
     ending TEXT NOT NULL,           -- how it ended, as a phrase
     exit_status INTEGER NOT NULL,
-    guessed_instructions INTEGER NOT NULL -- executed instructions that had only a default cost
+    guessed_instructions INTEGER NOT NULL, -- executed instructions that had only a default cost
+    -- Format 1 lacks the rest.
+    measured TEXT,                  -- the name given to --measure; NULL if all of the run was counted
+    max_visits INTEGER,             -- from --visits
+    warm_up INTEGER,                -- instructions before each visit that warmed the caches; NULL for all
+    skipped_instructions INTEGER NOT NULL -- those that ran and were not counted
 );
 
 -- What a reader of the numbers should know, a sentence each: a limit met, an unbalanced bookmark.
-CREATE TABLE note (id INTEGER PRIMARY KEY, text TEXT NOT NULL);
+CREATE TABLE note (
+    id INTEGER PRIMARY KEY,
+    text TEXT NOT NULL,
+    -- Format 1 lacks the rest.
+    name TEXT NOT NULL,             -- the kind of warning, such as 'region_unended'
+    region TEXT                     -- the one that it is about; NULL if it is about the run
+);
 
 CREATE TABLE event (
     id INTEGER PRIMARY KEY,
@@ -151,7 +162,8 @@ CREATE TABLE region (
     visits INTEGER NOT NULL,        -- 0 if it was never reached
     unended INTEGER NOT NULL,       -- visits that lasted until their thread's end
     unbegun INTEGER NOT NULL,       -- ends that were reached while it was not open
-    meanwhile INTEGER NOT NULL      -- instructions that other threads ran during its visits
+    meanwhile INTEGER NOT NULL,     -- instructions that other threads ran during its visits
+    skipped INTEGER NOT NULL        -- visits that began outside what --measure counts; not in format 1
 );
 
 -- The least and the most of each event in one visit. The mean is the region's cost over its visits.

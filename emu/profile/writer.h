@@ -2,19 +2,21 @@
 #pragma once
 
 #include "base/file.h"
+#include "model/model.h"
+#include "profile/coverage.h"
 #include "profile/recorder.h"
+#include "profile/warning.h"
 
 /* What the recorder cannot know about the run. */
 struct run_facts {
     char *const *command; /* the program and its arguments, ended by NULL */
-    const char *cpu;      /* the model's name */
-    const char *model_digest, *model_text, *model_accuracy;
-    uint64_t frequency;
-    bool complete;      /* the program ran to its own exit */
+    const struct model *model;
+    bool cold;
+    struct coverage coverage;
+    bool complete;      /* the program ran to its own exit, or as far as it was asked to */
     const char *ending; /* "exited with status 0", "killed by SIGSEGV in walk (walk.c:12)" */
     int exit_status;
-    const char *const *notes; /* Sentences. The writer adds those about regions and call paths. */
-    size_t note_count;
+    warning_list warnings; /* The writer adds those about regions, modules and its own limits. */
     bool totals_only; /* Leave out the code: the profile is just for the totals of the run and its regions. */
 };
 

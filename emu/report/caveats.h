@@ -8,3 +8,6 @@ void caveat_if_incomplete(const struct profile *profile);
 
 /* That other threads worked while the function or region was under way. */
 void caveat_if_others_worked(const struct query *query, const struct selection *selection);
+
+/* What even a quiet run says: that its figures are not of the work that was asked for. */
+void caveats_when_quiet(const struct profile *profile);

@@ -35,11 +35,15 @@ bool event_list_parse(struct event_list *list, const char *text, struct error *e
 
 bool event_list_check(const struct event_list *list, const struct profile *profile, struct error *error)
 {
+    return profile_check_events(profile, event_list_set(list), error);
+}
+
+event_set event_list_set(const struct event_list *list)
+{
+    event_set events = 0;
     array_each(event, list)
-        if (*event >= profile->event_count)
-            return error_set(error, "%s does not have %s. Record it with: cyclometer run --explain PROGRAM",
-                             profile->path, event_name(*event));
-    return true;
+        events |= EVENT_BIT(*event);
+    return events;
 }
 
 bool event_list_check_answer(const struct event_list *list, const struct answer *answer, enum grouping by,
@@ -51,7 +55,7 @@ bool event_list_check_answer(const struct event_list *list, const struct answer 
     return true;
 }
 
-struct event_list event_list_of(uint32_t bits)
+struct event_list event_list_of(event_set bits)
 {
     struct event_list list = {0};
     for (enum event event = 0; event < EVENT_COUNT; event++)
@@ -60,7 +64,7 @@ struct event_list event_list_of(uint32_t bits)
     return list;
 }
 
-struct event_list event_list_among(const struct event_list *list, uint32_t bits)
+struct event_list event_list_among(const struct event_list *list, event_set bits)
 {
     struct event_list kept = {0};
     array_each(event, list)

@@ -24,8 +24,10 @@ bool event_list_check(const struct event_list *list, const struct profile *profi
 bool event_list_check_answer(const struct event_list *list, const struct answer *answer, enum grouping by,
                              struct error *error);
 
+event_set event_list_set(const struct event_list *list);
+
 /* The events whose bits are set. */
-struct event_list event_list_of(uint32_t bits);
+struct event_list event_list_of(event_set bits);
 
 /* The same, of those in `list` only, and in its order. */
-struct event_list event_list_among(const struct event_list *list, uint32_t bits);
+struct event_list event_list_among(const struct event_list *list, event_set bits);

@@ -22,8 +22,8 @@ json_t *json_text(const char *text)
 json_t *json_notes(const struct profile *profile)
 {
     json_t *notes = json_array();
-    array_each(note, &profile->notes)
-        json_array_append_new(notes, json_text(*note));
+    array_each(warning, &profile->warnings)
+        json_array_append_new(notes, json_text(warning->text));
     return notes;
 }
 

@@ -48,16 +48,16 @@ static int listing_order(const void *a, const void *b)
 {
     const struct profile_instruction *first = ((const struct listed_instruction *)a)->instruction;
     const struct profile_instruction *second = ((const struct listed_instruction *)b)->instruction;
-    if (first->is_stub != second->is_stub)
-        return first->is_stub - second->is_stub;
+    if (first->is_plt != second->is_plt)
+        return first->is_plt - second->is_plt;
     return first->id < second->id ? -1 : 1;
 }
 
 static void append(struct listings *listings, const struct listed_instruction *listed)
 {
-    const struct profile_function *host = listed->instruction->scope->host;
-    if (!listings->all.count || listings->all.items[listings->all.count - 1].host != host)
-        array_push(&listings->all)->host = host;
+    const struct profile_function *outer_function = listed->instruction->scope->outer_function;
+    if (!listings->all.count || listings->all.items[listings->all.count - 1].outer_function != outer_function)
+        array_push(&listings->all)->outer_function = outer_function;
 
     struct listing *listing = &listings->all.items[listings->all.count - 1];
     *array_push(&listing->code) = *listed;
@@ -115,8 +115,8 @@ static char *call_text(const struct listed_instruction *site)
 char *listing_instruction_text(const struct listing *listing, const struct listed_instruction *listed)
 {
     const struct profile_instruction *instruction = listed->instruction;
-    const struct profile_function *host = listing->host;
-    if (instruction->is_stub)
+    const struct profile_function *outer_function = listing->outer_function;
+    if (instruction->is_plt)
         return text_format("%s  (PLT stub)", instruction->text);
 
     /* A signal's handler counts as called by whatever instruction it interrupted. */
@@ -124,15 +124,15 @@ char *listing_instruction_text(const struct listing *listing, const struct liste
         return call_text(listed);
 
     size_t last = listing->code.count - 1;
-    while (last && listing->code.items[last].instruction->is_stub)
+    while (last && listing->code.items[last].instruction->is_plt)
         last--;
-    if (!profile_is_direct_jump(instruction) || instruction->target < host->address ||
+    if (!profile_is_direct_jump(instruction) || instruction->target < outer_function->address ||
         instruction->target > listing->code.items[last].instruction->address)
         return text_copy(instruction->text);
 
-    char *name = function_name_short(host->name);
-    char *text =
-        text_format("%s <%s+0x%" PRIx64 ">", instruction->text, name, instruction->target - host->address);
+    char *name = function_name_short(outer_function->name);
+    char *text = text_format("%s <%s+0x%" PRIx64 ">", instruction->text, name,
+                             instruction->target - outer_function->address);
     free(name);
     return text;
 }
@@ -140,13 +140,13 @@ char *listing_instruction_text(const struct listing *listing, const struct liste
 size_t listing_landing(const struct listing *listing, size_t position)
 {
     const struct profile_instruction *jump = listing->code.items[position].instruction;
-    if (!profile_is_direct_jump(jump) || jump->is_stub)
+    if (!profile_is_direct_jump(jump) || jump->is_plt)
         return SIZE_MAX;
     size_t low = 0, high = listing->code.count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
         const struct profile_instruction *there = listing->code.items[middle].instruction;
-        if (!there->is_stub && there->address < jump->target)
+        if (!there->is_plt && there->address < jump->target)
             low = middle + 1;
         else
             high = middle;

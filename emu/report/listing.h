@@ -17,7 +17,7 @@ struct listed_instruction {
 
 /* The code of one out-of-line function that is in the selection: by address, with its PLT stubs last. */
 struct listing {
-    const struct profile_function *host;
+    const struct profile_function *outer_function;
     ARRAY(struct listed_instruction) code;
     struct tally tally; /* of the instructions alone */
     struct tally calls_tally;

@@ -62,8 +62,9 @@ static struct event_list choose_events(const struct report *report)
 {
     if (report->events.count)
         return report->events;
-    uint32_t counted = report->answer->events;
-    return event_list_among(counted & EVENT_BIT(EVENT_CYCLES) ? &usual_events : &usual_data_events, counted);
+    event_set counted = report->answer->events;
+    return event_list_among(counted & EVENT_BIT(EVENT_INSTRUCTIONS) ? &usual_events : &usual_data_events,
+                            counted);
 }
 
 static struct layout choose_layout(const struct report *report)

@@ -9,6 +9,7 @@ enum { INDENT = 2, PLAIN_WIDTH = 80, MOST_FUNCTIONS = 8, MOST_REGIONS = 8, BAR_W
 struct summary {
     struct profile *profile;
     struct screen screen;
+    bool is_timed;
     struct figures total;
     struct answer functions, regions;
 };
@@ -59,11 +60,15 @@ static void print_totals(const struct summary *summary)
     table_column(&table, "", COLUMN_NUMBER);
     table_column(&table, "", COLUMN_TEXT);
     table_column(&table, "", COLUMN_OPTIONAL);
-    add_total(&table, figure_whole(&summary->total, EVENT_CYCLES), "cycles");
-    add_duration(&table, figure_value(&summary->total, EVENT_CYCLES), summary->profile->frequency);
+    if (summary->is_timed) {
+        add_total(&table, figure_whole(&summary->total, EVENT_CYCLES), "cycles");
+        add_duration(&table, figure_value(&summary->total, EVENT_CYCLES), summary->profile->frequency);
+    }
     add_total(&table, instructions, "instructions");
-    table_cell(&table, STYLE_FAINT, "%.2f a cycle",
-               share_of(instructions, count[EVENT_CYCLES]) * summary->profile->width);
+    if (summary->is_timed)
+        table_cell(&table, STYLE_FAINT, "%.2f a cycle",
+                   share_of(instructions, count[EVENT_CYCLES]) * summary->profile->width);
+    table_end_row(&table);
     add_total(&table, count[EVENT_MISPREDICTS], "mispredicts");
     table_cell(&table, STYLE_FAINT, "%s of branches",
                share_percent(share_of(count[EVENT_MISPREDICTS], count[EVENT_BRANCHES])).text);
@@ -115,24 +120,27 @@ static void print_rows(const struct summary *summary, const struct answer *answe
 {
     if (!answer->rows.count)
         return;
+    enum event event = main_event_of(answer->events);
     struct table table = {0};
     table_column(&table, grouping_name(by), COLUMN_TEXT);
-    table_column(&table, "cycles", COLUMN_NUMBER);
+    table_column(&table, event_name(event), COLUMN_NUMBER);
     table_column(&table, "share", COLUMN_NUMBER);
     table_column(&table, "l2_misses", COLUMN_NUMBER);
     table_column(&table, by == BY_REGION ? "visits" : "calls", COLUMN_NUMBER | COLUMN_OPTIONAL);
-    table_column(&table, "mostly", COLUMN_OPTIONAL);
+    if (summary->is_timed)
+        table_column(&table, "mostly", COLUMN_OPTIONAL);
 
     size_t shown = 0;
     for (; shown < MIN(answer->rows.count, most) && !answer->rows.items[shown].is_rest; shown++) {
         const struct row *row = &answer->rows.items[shown];
-        double share = share_of(row->tally.of[EVENT_CYCLES], answer->total.of[EVENT_CYCLES]);
+        double share = share_of(row->tally.of[event], answer->total.of[event]);
         report_add_name(&table, STYLE_PLAIN, "", row->name, row);
-        table_cell(&table, STYLE_PLAIN, "%s", text_grouped(figure_whole(&row->figures, EVENT_CYCLES)).text);
+        table_cell(&table, STYLE_PLAIN, "%s", text_grouped(figure_whole(&row->figures, event)).text);
         table_cell(&table, share_style(share), "%s", share_percent(share).text);
         table_cell(&table, STYLE_PLAIN, "%s", text_grouped(row->tally.of[EVENT_L2_MISSES]).text);
         table_cell(&table, STYLE_PLAIN, "%s", row->calls ? text_grouped(row->calls).text : "");
-        table_cell(&table, STYLE_PLAIN, "%s", share > 0 ? cause_name(main_cause(&row->tally)) : "");
+        if (summary->is_timed)
+            table_cell(&table, STYLE_PLAIN, "%s", share > 0 ? cause_name(main_cause(&row->tally)) : "");
     }
     size_t all = answer->rows.count + (answer->hidden ? answer->hidden - 1 : 0);
     if (all > shown) {
@@ -149,8 +157,12 @@ static void print_caveats(const struct summary *summary)
     screen_newline(screen);
     if (!profile->complete)
         screen_paragraph(screen, STYLE_HOT, "  The profile is incomplete: %s.", profile->ending);
-    array_each(note, &profile->notes)
-        screen_paragraph(screen, STYLE_WARM, "  %s", *note);
+    array_each(warning, &profile->warnings)
+        screen_paragraph(screen, STYLE_WARM, "  %s", warning->text);
+    if (!summary->is_timed) {
+        screen_paragraph(screen, STYLE_FAINT, "  The run was untimed, so it has no cycles.");
+        return;
+    }
     if (profile->guessed_instructions) {
         double share = share_of(profile->guessed_instructions, profile->total.of[EVENT_INSTRUCTIONS]);
         screen_paragraph(screen, share >= 0.01 ? STYLE_WARM : STYLE_FAINT,
@@ -166,13 +178,12 @@ static void print_next_steps(const struct summary *summary)
                      summary->profile->path);
 }
 
-bool summary_print(FILE *out, const char *profile_path, struct error *error)
+bool summary_print(FILE *out, struct profile *profile, struct error *error)
 {
-    struct summary summary = {.profile = profile_open(profile_path, error), .screen = screen_of(out)};
-    if (!summary.profile)
-        return false;
+    struct summary summary = {.profile = profile, .screen = screen_of(out)};
     if (!summary.screen.width)
         summary.screen.width = PLAIN_WIDTH;
+    summary.is_timed = summary.profile->events & TIME_EVENTS;
     summary.total = figures_of(&summary.profile->total, summary.profile->width);
 
     const struct query functions = {.by = BY_FUNCTION, .threshold = 0.5}, regions = {.by = BY_REGION};
@@ -181,7 +192,8 @@ bool summary_print(FILE *out, const char *profile_path, struct error *error)
     if (answered) {
         print_heading(&summary);
         print_totals(&summary);
-        print_causes(&summary);
+        if (summary.is_timed)
+            print_causes(&summary);
         print_rows(&summary, &summary.functions, BY_FUNCTION, MOST_FUNCTIONS);
         print_rows(&summary, &summary.regions, BY_REGION, MOST_REGIONS);
         print_caveats(&summary);
@@ -189,6 +201,5 @@ bool summary_print(FILE *out, const char *profile_path, struct error *error)
     }
     answer_clear(&summary.functions);
     answer_clear(&summary.regions);
-    profile_close(summary.profile);
     return answered;
 }

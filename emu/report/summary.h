@@ -3,6 +3,6 @@
 
 #include <stdio.h>
 
-#include "base/error.h"
+#include "profile/reading/profile.h"
 
-bool summary_print(FILE *out, const char *profile_path, struct error *error);
+bool summary_print(FILE *out, struct profile *profile, struct error *error);

@@ -9,7 +9,7 @@ static const struct event_list usual_events =
 
 static struct event_list choose_events(const struct sweep *sweep, enum report_format format)
 {
-    uint32_t counted = sweep->rows.items->answer.events;
+    event_set counted = sweep->rows.items->answer.events;
     if (sweep->events.count)
         return sweep->events;
     return format == REPORT_TABLE ? event_list_among(&usual_events, counted) : event_list_of(counted);

@@ -1,194 +1,165 @@
 /* The instructions that leave the usual path: those that serialise, and those whose accesses are not
  * one plain load and one plain store. */
-#include "timing/pipeline.h"
+#include "timing/internal.h"
 
 /* A string instruction that only compares goes an element at a time. */
 enum { CYCLES_PER_COMPARISON = 2 };
 
-/* One access of one run of an instruction. */
-struct transfer {
-    struct core *core;
+/* One access of one execution of an instruction. */
+struct movement {
+    struct pipeline *pipeline;
     const struct instruction *instruction;
     const struct access *access;
-    struct step_access planned;
-    uint64_t cycle; /* at which its next piece can start */
-    uint64_t done;
-    struct misses misses;
+    const struct uop_access *planned;
+    uint64_t cycle; /* at which its next span can start */
 };
 
 static bool writes(const struct access *access)
 {
-    return access->kind == ACCESS_WRITE || access->kind == ACCESS_WRITE_STREAMING;
+    return access_kind_writes(access->kind);
 }
 
-static void move_piece(struct transfer *transfer, uint64_t address, uint64_t size, uint64_t cycle)
+static uint64_t string_cycles(const struct movement *movement, uint64_t bytes)
 {
-    struct hierarchy *hierarchy = transfer->core->hierarchy;
-    uint64_t pc = transfer->instruction->address;
-    struct access_outcome outcome =
-        transfer->access->kind == ACCESS_WRITE_STREAMING
-            ? hierarchy_stream(hierarchy, pc, address, size, cycle)
-            : hierarchy_access(hierarchy, pc, address, size, cycle, writes(transfer->access));
-    transfer->done = MAX(transfer->done, outcome.ready);
-    for (enum miss_kind kind = 0; outcome.misses && kind < MISS_KIND_COUNT; kind++)
-        transfer->misses.counts[kind] += outcome.misses->counts[kind];
-}
-
-static uint64_t string_cycles(const struct transfer *transfer, uint64_t bytes)
-{
-    const struct instruction *instruction = transfer->instruction;
+    const struct instruction *instruction = movement->instruction;
     if (!writes(&instruction->accesses[instruction->access_count - 1]))
-        return bytes / transfer->planned.size * CYCLES_PER_COMPARISON;
-    return bytes / transfer->core->parameters->core.string_bytes;
+        return bytes / movement->planned->size * CYCLES_PER_COMPARISON;
+    return bytes / movement->pipeline->parameters->core.string_bytes;
 }
 
-/* Goes a line at a time, so that a long run counts as no split access. */
-static void move_string(struct transfer *transfer, uint64_t address, uint64_t length)
+/* Returns when the last of the pieces is done. */
+static uint64_t move_pieces(struct movement *movement)
 {
-    uint64_t line_size = transfer->core->parameters->hierarchy.line_size;
-    for (uint64_t moved = 0; moved < length;) {
-        uint64_t size = MIN(length - moved, line_size - (address + moved) % line_size);
-        move_piece(transfer, address + moved, size, transfer->cycle + string_cycles(transfer, moved));
-        moved += size;
+    struct pipeline *pipeline = movement->pipeline;
+    uint32_t ports = writes(movement->access) ? movement->planned->data_ports : movement->planned->ports;
+    uint64_t done = 0, moved = 0; /* bytes of the span */
+    for (const struct access_outcome *piece; !((piece = pipeline->access++)->flags & OUTCOME_ABSENT);) {
+        if (!(piece->flags & OUTCOME_IN_STRING))
+            movement->cycle = port_table_book(&pipeline->ports, ports, movement->cycle);
+        uint64_t start = movement->cycle + string_cycles(movement, moved);
+        uint64_t ready = piece->flags & OUTCOME_TRANSFERS ? memory_transfer(&pipeline->memory, start)
+                                                          : memory_hit(&pipeline->memory, piece->hit, start);
+        done = MAX(done, ready);
+        moved += piece->flags & OUTCOME_IN_STRING ? piece->size : 0;
+        if (piece->flags & OUTCOME_ENDS_SPAN) {
+            movement->cycle += string_cycles(movement, moved);
+            moved = 0;
+        }
     }
-    transfer->cycle += string_cycles(transfer, length);
+    return done;
 }
 
-static void move_span(struct transfer *transfer, uint64_t address, uint64_t length)
+static void run_pieces(struct movement *movement, struct uop_times *times)
 {
-    struct core *core = transfer->core;
-    if (transfer->instruction->operation == OP_STRING || length > core->parameters->hierarchy.line_size) {
-        move_string(transfer, address, length);
-    } else if (length > 0) {
-        uint32_t ports = writes(transfer->access) ? transfer->planned.data_ports : transfer->planned.ports;
-        transfer->cycle = calendar_book(&core->calendar, ports, transfer->cycle);
-        move_piece(transfer, address, length, transfer->cycle);
-    }
-}
-
-/* Times an access as a list of pieces, with no forwarding. Returns the words after its own. */
-static const uint64_t *run_pieces(struct transfer *transfer, uint32_t index, const uint64_t *words,
-                                  struct flight *flight)
-{
-    struct core *core = transfer->core;
-    if (transfer->access->spans) {
-        for (uint64_t count = *words++; count > 0; count--, words += 2)
-            move_span(transfer, words[0], words[1]);
-    } else {
-        move_span(transfer, *words++, transfer->planned.size);
-    }
-    core_charge_misses(core, index, &transfer->misses,
-                       writes(transfer->access) ? MISSES_OF_WRITE : MISSES_OF_READ);
+    struct pipeline *pipeline = movement->pipeline;
+    uint64_t done = move_pieces(movement);
 
     /* Its microcode keeps the renamer busy for as long as a string runs. */
-    if (transfer->instruction->operation == OP_STRING)
-        core->renamed = MAX(core->renamed, clock_slot(&core->clock, transfer->cycle));
+    bool is_string = movement->instruction->operation == OP_STRING;
+    if (is_string)
+        pipeline->renamed = MAX(pipeline->renamed, clock_slot(&pipeline->clock, movement->cycle));
 
-    uint64_t unhindered = transfer->cycle + core->cache_latency;
-    if (writes(transfer->access) && transfer->instruction->operation != OP_STRING) {
-        store_buffer_add_unseen(&core->stores, transfer->done);
-        flight->finished = MAX(flight->finished, transfer->cycle + 1);
+    if (writes(movement->access) && !is_string) {
+        uint64_t committed = MAX(done, store_queue_recent(&pipeline->stores, 1)->committed);
+        store_queue_add(&pipeline->stores, (struct pending_store){.committed = committed});
+        times->finished = MAX(times->finished, movement->cycle + 1);
     } else {
-        flight->memory_wait = MAX(flight->memory_wait, time_beyond(transfer->done, unhindered));
-        flight->ready = MAX(flight->ready, MAX(transfer->done, unhindered) + transfer->planned.latency);
+        uint64_t unhindered = movement->cycle + pipeline->memory.l1d_latency;
+        times->memory_wait = MAX(times->memory_wait, time_beyond(done, unhindered));
+        times->ready = MAX(times->ready, MAX(done, unhindered) + movement->planned->latency);
     }
-    return words;
 }
 
-static void run_hint(const struct transfer *transfer, uint64_t address, struct flight *flight)
+/* A flush waits until it is done, and a prefetch only for a miss buffer. */
+static void run_hint(const struct movement *movement, struct uop_times *times)
 {
-    struct core *core = transfer->core;
-    uint64_t start = calendar_book(&core->calendar, transfer->planned.ports, transfer->cycle);
-    enum access_kind kind = transfer->access->kind;
-    uint64_t accepted = kind == ACCESS_FLUSH
-                            ? hierarchy_flush(core->hierarchy, address, start)
-                            : hierarchy_prefetch(core->hierarchy, transfer->instruction->address, address,
-                                                 kind == ACCESS_PREFETCH_L1 ? LEVEL_L1D : LEVEL_L2, start);
-    flight->memory_wait = time_beyond(accepted, start);
-    flight->finished = MAX(accepted, start) + 1;
+    struct pipeline *pipeline = movement->pipeline;
+    enum access_kind kind = movement->access->kind;
+    uint64_t start = port_table_book(&pipeline->ports, movement->planned->ports, movement->cycle);
+    uint64_t accepted =
+        memory_accepts_prefetch(&pipeline->memory, kind == ACCESS_PREFETCH_L1 ? LEVEL_L1D : LEVEL_L2, start);
+    uint64_t done = memory_transfer(&pipeline->memory, start);
+    pipeline->access++;
+    times->memory_wait = (kind == ACCESS_FLUSH ? done : accepted) - start;
+    times->finished = start + times->memory_wait + 1;
 }
 
-/* `earliest` is the first cycle at which it could start if its address were known. */
-static const uint64_t *run_access(struct core *core, uint32_t index, const struct instruction *instruction,
-                                  const struct access *access, uint64_t earliest, const uint64_t *words,
-                                  struct flight *flight)
+static void run_access(struct movement *movement, uint32_t instruction, struct uop_times *times)
 {
-    struct transfer transfer = {core, instruction, access,
-                                plan_access(core->planner.model, instruction, access), .done = 0};
-    transfer.cycle = MAX(earliest, pipeline_address_ready(core, &transfer.planned));
-    if (!access->spans && *words == NO_ADDRESS)
-        return words + 1;
-    if (access->spans || access->kind == ACCESS_WRITE_STREAMING)
-        return run_pieces(&transfer, index, words, flight);
-
-    if (access->kind == ACCESS_READ)
-        pipeline_load(core, index, &transfer.planned, *words, flight);
-    else if (access->kind == ACCESS_WRITE)
-        pipeline_store(core, index, &transfer.planned, *words, flight);
+    struct pipeline *pipeline = movement->pipeline;
+    enum access_kind kind = movement->access->kind;
+    if (movement->access->spans || kind == ACCESS_WRITE_STREAMING)
+        run_pieces(movement, times);
+    else if (pipeline->access->flags & OUTCOME_ABSENT)
+        pipeline->access++;
+    else if (kind == ACCESS_READ)
+        pipeline_load(pipeline, instruction, movement->planned, times);
+    else if (kind == ACCESS_WRITE)
+        pipeline_store(pipeline, movement->planned, times);
     else
-        run_hint(&transfer, *words, flight);
-    return words + 1;
+        run_hint(movement, times);
 }
 
-static const uint64_t *run_accesses(struct core *core, const struct step *step,
-                                    const struct instruction *instruction, const uint64_t *words,
-                                    struct flight *flight)
+static void run_accesses(struct pipeline *pipeline, const struct uop *uop,
+                         const struct instruction *instruction, struct uop_times *times)
 {
     /* A string's loads and stores run side by side, and its table entry is only for setting it up. */
     bool is_string = instruction->operation == OP_STRING;
-    uint64_t begin = flight->ready + (is_string ? core->parameters->core.string_startup : 0);
-    bool executed = false;
+    uint64_t begin = times->ready + (is_string ? pipeline->parameters->core.string_startup : 0);
+    bool executed = is_string;
     for (unsigned i = 0; i < instruction->access_count; i++) {
-        const struct access *access = &instruction->accesses[i];
-        if (writes(access) && !is_string && !executed) {
-            pipeline_execute(core, step, step->flags, flight);
+        struct movement movement = {pipeline, instruction, &instruction->accesses[i],
+                                    .planned = &uop->accesses[i]};
+        bool stores_result = writes(movement.access) && !is_string;
+        if (stores_result && !executed) {
+            pipeline_execute(pipeline, uop, uop->flags, times);
             executed = true;
         }
-        uint64_t earliest = writes(access) && !is_string ? flight->ready : begin;
-        words = run_access(core, step->instruction, instruction, access, earliest, words, flight);
+        movement.cycle =
+            MAX(stores_result ? times->ready : begin, pipeline_address_ready(pipeline, movement.planned));
+        run_access(&movement, uop->instruction, times);
     }
-    if (!executed && !is_string)
-        pipeline_execute(core, step, step->flags, flight);
-    return words;
+    if (!executed)
+        pipeline_execute(pipeline, uop, uop->flags, times);
 }
 
 /* The cycles for which it has the core to itself, or 0 if it does not serialise. */
-static uint64_t serial_cycles(const struct core_parameters *parameters, const struct step *step,
+static uint64_t serial_cycles(const struct core_parameters *parameters, const struct uop *uop,
                               const struct instruction *instruction)
 {
     if (instruction->flow == FLOW_SYSTEM_CALL)
         return MAX(parameters->system_call, 1);
     if (instruction->traits & TRAIT_ATOMIC)
         return MAX(parameters->atomic, 1);
-    return instruction->operation == OP_SYSTEM || instruction->operation == OP_FENCE ? MAX(step->latency, 1)
+    return instruction->operation == OP_SYSTEM || instruction->operation == OP_FENCE ? MAX(uop->latency, 1)
                                                                                      : 0;
 }
 
-const uint64_t *pipeline_run_special(struct core *core, const struct step *step,
-                                     const struct instruction *instruction, const uint64_t *words,
-                                     struct flight *flight)
+void pipeline_run_special(struct pipeline *pipeline, const struct uop *uop, struct uop_times *times)
 {
-    uint64_t alone = serial_cycles(&core->parameters->core, step, instruction);
-    if (!alone)
-        return run_accesses(core, step, instruction, words, flight);
+    const struct instruction *instruction = &pipeline->block->plan->block->instructions[uop->instruction];
+    uint64_t alone = serial_cycles(&pipeline->parameters->core, uop, instruction);
+    if (!alone) {
+        run_accesses(pipeline, uop, instruction, times);
+        return;
+    }
 
     /* It starts once everything before it has retired, and every store is in the cache. */
-    uint64_t drained = time_beyond(store_buffer_recent(&core->stores, 1)->committed, COMMIT_DELAY);
-    uint64_t start = MAX(MAX(flight->ready, clock_cycle(&core->clock, core->retired)), drained);
-    flight->ready = flight->renamed = start;
+    uint64_t drained = time_beyond(store_queue_recent(&pipeline->stores, 1)->committed, COMMIT_DELAY);
+    uint64_t start = MAX(MAX(times->ready, clock_cycle(&pipeline->clock, pipeline->retired)), drained);
+    times->ready = times->renamed = start;
     if (instruction->access_count)
-        words = run_accesses(core, step, instruction, words, flight);
-    flight->ready = flight->finished = start + alone + flight->memory_wait;
+        run_accesses(pipeline, uop, instruction, times);
+    times->ready = times->finished = start + alone + times->memory_wait;
 
-    uint64_t end = clock_slot(&core->clock, flight->ready);
-    uint64_t exposed = time_beyond(end - MIN(end, step->slots), core->retired);
-    uint64_t in_memory = MIN(exposed, clock_slot(&core->clock, flight->memory_wait));
-    core_charge(core, step->instruction, EVENT_STALL_MEMORY, in_memory);
-    core_charge(core, step->instruction, EVENT_STALL_SYSTEM, exposed - in_memory);
-    core->retired += exposed;
-    core->renamed = MAX(core->renamed, end);
-    core->starved = core->clogged = 0;
+    uint64_t end = clock_slot(&pipeline->clock, times->ready);
+    uint64_t exposed = time_beyond(end - MIN(end, uop->slots), pipeline->retired);
+    uint64_t in_memory = MIN(exposed, clock_slot(&pipeline->clock, times->memory_wait));
+    pipeline_charge(pipeline, uop->instruction, EVENT_STALL_MEMORY, in_memory);
+    pipeline_charge(pipeline, uop->instruction, EVENT_STALL_SYSTEM, exposed - in_memory);
+    pipeline->retired += exposed;
+    pipeline->renamed = MAX(pipeline->renamed, end);
+    pipeline->lost_to_frontend = pipeline->lost_to_stores = 0;
     /* Its time has been charged, so it must not hold up retirement again. */
-    flight->ready = flight->finished = clock_cycle(&core->clock, core->retired);
-    return words;
+    times->ready = times->finished = clock_cycle(&pipeline->clock, pipeline->retired);
 }

@@ -250,14 +250,16 @@ regress() {
 # The fixtures are of samples/freestanding/chain.S: 1,000 rounds of four instructions, of which two are
 # dependent multiplies of three cycles.
 
-@test "a stored profile of format 1 opens" {
-    fixture=$ROOT/tests/fixtures/format-1.db
-    equal "$(sqlite3 -readonly "$fixture" 'PRAGMA user_version')" 1
-    equal "$(total instructions "$fixture" --function work)" 4003
-    between "$(total cycles "$fixture" --function work)" 6000 7500
-    run -0 cyclometer report "$fixture" --by line --events instructions --format csv
-    contains "$output" "chain.S:7,1000"
-    cyclometer diff "$fixture" "$fixture" --fail-above cycles=0
+@test "a stored profile of every format opens" {
+    for format in 1 2; do
+        fixture=$ROOT/tests/fixtures/format-$format.db
+        equal "$(sqlite3 -readonly "$fixture" 'PRAGMA user_version')" $format
+        equal "$(total instructions "$fixture" --function work)" 4003
+        between "$(total cycles "$fixture" --function work)" 6000 7500
+        run -0 cyclometer report "$fixture" --by line --events instructions --format csv
+        contains "$output" "chain.S:7,1000"
+        cyclometer diff "$fixture" "$fixture" --fail-above cycles=0
+    done
 }
 
 @test "a stored baseline of format 1 opens, and explains a regression" {

@@ -108,9 +108,30 @@ visits() {
 @test "Callgrind's and Cachegrind's client requests make regions" {
     for compiler in gcc aarch64-linux-gnu-gcc; do
         cyclometer run --quiet "$(GUEST_CC=$compiler guest client_requests.c -idirafter /usr/include)"
-        equal "$(total stores --function store --region instrumentation)" 320
+        equal "$(total stores --function store --region instrumentation)" $((20 + 300 + 50000 + 7 + 4000 + 80))
         equal "$(total stores --function store --region collect)" 4000
         equal "$(total stores --function store --region named)" 50000
         equal "$(total stores --function store --region dump)" 7
+        equal "$(total stores --function store --region collected)" 4000
     done
+}
+
+@test "a region begun inside itself has one visit" {
+    cat >nested.c <<'END'
+#include "cyclometer.h"
+volatile int sink;
+__attribute__((noinline)) void descend(int depth)
+{
+    CYCLOMETER_BEGIN("r");
+    if (depth)
+        descend(depth - 1);
+    sink = depth;
+    CYCLOMETER_END("r");
+}
+int main(void) { descend(4); }
+END
+    gcc -O2 -I"$ROOT/include" nested.c
+    cyclometer run --quiet ./a.out
+    equal "$(ask 'SELECT visits FROM by_region')" 1
+    equal "$(ask 'SELECT count(*) FROM note')" 0
 }

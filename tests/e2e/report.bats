@@ -200,8 +200,8 @@ total"
     head -c 20000 cyclometer.db >cut.db
     refused cut.db "is damaged"
 
-    altered 'PRAGMA user_version = 2'
-    refused altered.db "format 2, which is newer"
+    altered 'PRAGMA user_version = 99'
+    refused altered.db "format 99, which is newer"
     for change in 'UPDATE scope_cost SET loads = loads + 1' 'DELETE FROM function WHERE id = 2' 'UPDATE run SET width = 0' \
         'UPDATE scope SET parent = id' 'UPDATE scope_cost SET context = 999' 'DROP TABLE call'; do
         altered "$change"

@@ -89,3 +89,9 @@ cyclometer_on() {
     equal "$output" "$(cat native)"
     equal "$(total cycles haswell.db)" "$(total cycles)"
 }
+
+@test "a very long string instruction counts once, and misses each of its lines" {
+    run -7 cyclometer run -q --set prefetch.enabled=no "$(guest long_string.c)"
+    equal "$(sqlite3 cyclometer.db "SELECT instructions, stores, l1d_write_misses FROM by_instruction
+        WHERE function IN ('fill', 'copy') AND stores > 0")" "1|1|327680"$'\n'"1|1|327680"
+}

@@ -20,7 +20,7 @@ static void see_function(UNUSED void *context, const struct source_function *fun
 static void ask_about(struct image *image, uint64_t address)
 {
     symbols_find(image_symbols(image), address);
-    symbols_is_stub(image_symbols(image), address);
+    symbols_is_plt(image_symbols(image), address);
     variables_find(image_variables(image), address);
     free(image_import_name(image, address));
     source_function_at(image_source(image), address);

@@ -15,5 +15,5 @@ fuzz:
 fuzzers: $(filter %_fuzz,$(FUZZERS))
 
 $(BUILD)/tests/fuzz/%_fuzz: $(BUILD)/tests/fuzz/%_fuzz.o $(BUILD)/tests/fuzz/fuzz.o \
-    $(BUILD)/tests/unit/x86_machine.o $(LIBRARY)
+    $(BUILD)/tests/unit/x86_machine.o $(BUILD)/tests/unit/trace_sink.o $(LIBRARY)
 	@$(LINK) -fsanitize=fuzzer -o $@ $(filter %.o,$^) $(LIBRARY) $(LDLIBS) -lcmocka

@@ -2,7 +2,7 @@
 #include "fuzz.h"
 
 #include "base/text.h"
-#include "timing/loop.h"
+#include "timing/loop/loop.h"
 
 static void time_a_loop(const struct model *model)
 {

@@ -38,7 +38,7 @@ static void reset(struct x86_machine *machine, const uint8_t *code, size_t size)
 static uint64_t run(struct x86_machine *machine)
 {
     struct stop stop = engine_run(machine->engine, BUDGET);
-    trace_sync(machine->trace);
+    trace_flush(machine->trace);
     uint64_t state[GENERAL_REGISTERS + 3] = {stop.reason, machine->instructions,
                                              engine_get(machine->engine, REGISTER_PC)};
     for (int number = 0; number < GENERAL_REGISTERS; number++)
@@ -54,12 +54,12 @@ static bool read_an_undefined_flag(const struct x86_machine *machine)
     uint16_t undefined = 0;
     array_each(block, &machine->blocks) {
         for (size_t i = 0; i < (*block)->count; i++) {
-            struct x86_step step;
-            x86_describe(&(*block)->instructions[i], &step);
-            if (step.flags_read & undefined)
+            struct x86_instruction insn;
+            x86_describe(&(*block)->instructions[i], &insn);
+            if (insn.flags_read & undefined)
                 return true;
-            uint16_t by_count = step.flags_changed & ~step.flags_replaced & (FLAG_OVERFLOW | FLAG_ADJUST);
-            undefined = (undefined & ~step.flags_replaced) | step.flags_undefined | by_count;
+            uint16_t by_count = insn.flags_changed & ~insn.flags_replaced & (FLAG_OVERFLOW | FLAG_ADJUST);
+            undefined = (undefined & ~insn.flags_replaced) | insn.flags_undefined | by_count;
         }
     }
     return false;

@@ -56,7 +56,7 @@ TEST(aliases_that_cost_less_have_forms_of_their_own)
 
 static const char *accumulator_of(const char *hex)
 {
-    return isa_register_name(ISA_AARCH64, decode_hex(decoder, hex).accumulator);
+    return isa_describe(ISA_AARCH64)->register_name(decode_hex(decoder, hex).accumulator);
 }
 
 TEST(an_accumulator_that_is_also_a_factor_is_needed_early)

@@ -1,5 +1,6 @@
 /* Runs every AArch64 form in the engine, and checks its record against what running it really does. */
 #include "test.h"
+#include "trace_sink.h"
 
 #include <sys/mman.h>
 
@@ -9,7 +10,7 @@
 #include "isa/aarch64/aarch64.h"
 #include "isa/aarch64/forms.h"
 #include "isa/isa.h"
-#include "timing/costs.h"
+#include "model/costs.h"
 
 #define CLREX 0xd5033f5fU
 #define SVC 0xd4000001U
@@ -65,7 +66,7 @@ static enum stop_reason run(const struct instruction *instruction, struct state 
     space_write(rig.space, DATA, state->memory, DATA_SIZE);
 
     enum stop_reason reason = engine_run(rig.engine, 100).reason;
-    trace_sync(rig.trace);
+    trace_flush(rig.trace);
 
     engine_save_vectors(rig.engine, &image);
     memcpy(state->registers[AARCH64_V0], image.vectors, sizeof image.vectors);
@@ -178,7 +179,8 @@ static void check_nothing_else_matters(const struct instruction *instruction)
             fail_msg("'%s' reads a register that it does not list", instruction->form->text);
         for (int number = AARCH64_X0; number < AARCH64_REGISTER_END; number++)
             if (differs(&before, &after, number) && !is_destination(instruction, number))
-                fail_msg("'%s' changes %s", instruction->form->text, isa_register_name(ISA_AARCH64, number));
+                fail_msg("'%s' changes %s", instruction->form->text,
+                         isa_describe(ISA_AARCH64)->register_name(number));
     }
 }
 
@@ -278,7 +280,7 @@ static int set_up(UNUSED void **state)
                                    .cpu = {.signature = 1, .features = features, .line_size = 64}};
     struct error error;
     rig.space = space_open();
-    rig.trace = trace_open(read_trace, NULL, false);
+    rig.trace = trace_sink_open(read_trace, NULL);
     rig.decoder = decoder_open(ISA_AARCH64);
     load_forms();
     rig.engine = engine_open(&config, rig.space, rig.trace, &error);
@@ -288,7 +290,7 @@ static int set_up(UNUSED void **state)
 static int tear_down(UNUSED void **state)
 {
     engine_close(rig.engine);
-    trace_close(rig.trace);
+    free(rig.trace);
     space_close(rig.space);
     decoder_close(rig.decoder);
     free(rig.forms.items);

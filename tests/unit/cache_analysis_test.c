@@ -1,5 +1,7 @@
 #include "base/hash.h"
-#include "cache/analysis.h"
+#include "cache/reuse.h"
+#include "cache_rig.h"
+#include "profile/recording/usage.h"
 #include "test.h"
 
 enum { LINE = 64, L1D_LINES = 64, L2_LINES = 512, OBJECT = 1 << 24, OBJECTS = 3, LATER = 1000 };
@@ -7,8 +9,8 @@ enum { LINE = 64, L1D_LINES = 64, L2_LINES = 512, OBJECT = 1 << 24, OBJECTS = 3,
 /* Object N is the Nth stretch of OBJECT bytes, and has one account. */
 static struct bench {
     struct hierarchy_config config;
-    struct hierarchy *caches;
-    struct analysis *analysis;
+    struct cache_rig *caches;
+    struct usage_tracker tracker;
     struct usage usages[OBJECTS];
     struct reuse_histogram histogram;
     uint64_t now;
@@ -38,15 +40,24 @@ static void build(void)
 {
     for (uint32_t object = 0; object < OBJECTS; object++)
         bench.usages[object] = (struct usage){.object = object, .histogram = &bench.histogram};
-    bench.caches = hierarchy_open(&bench.config);
-    bench.analysis = analysis_open(bench.caches, find_usage, NULL);
+    bench.caches = cache_rig_open(&bench.config, true);
+    usage_tracker_init(&bench.tracker, &bench.config);
+}
+
+/* Gives the tracker the events of the latest access. */
+static void track(void)
+{
+    const cache_event_list *events = &bench.caches->log.events;
+    struct usage_cursor cursor = {events->items, events->items + events->count,
+                                  bench.caches->timed.late_prefetches.items};
+    usage_tracker_read(&bench.tracker, &cursor, find_usage, NULL);
 }
 
 static int tear_down(UNUSED void **state)
 {
     if (bench.caches) {
-        analysis_close(bench.analysis);
-        hierarchy_close(bench.caches);
+        usage_tracker_release(&bench.tracker);
+        cache_rig_close(bench.caches);
     }
     for (size_t object = 0; object < OBJECTS; object++)
         usage_clear(&bench.usages[object]);
@@ -59,17 +70,21 @@ static const struct usage *const one = &bench.usages[1];
 
 static void walk(uint64_t address, int64_t stride, int count, int rounds)
 {
-    for (int i = 0; i < rounds * count; i++)
-        hierarchy_load(bench.caches, 1, address + i % count * stride, 8, bench.now += LATER);
+    for (int i = 0; i < rounds * count; i++) {
+        cache_rig_access(bench.caches, 1, address + i % count * stride, 8, bench.now += LATER, false);
+        track();
+    }
 }
 
-static void scatter(struct hierarchy *caches, uint64_t *misses)
+static void scatter(struct cache_rig *caches, uint64_t *misses)
 {
     uint64_t seed = 1, address = 0;
     for (int i = 0; i < 20000; i++) {
         address =
             (address + (i % 50 < 10 ? LINE : random_next(&seed) % (8 << random_next(&seed) % 16))) % 65536;
-        struct access_outcome outcome = hierarchy_access(caches, 1, OBJECT + address, 8, i, i % 3 == 0);
+        struct timed_access outcome = cache_rig_access(caches, 1, OBJECT + address, 8, i, i % 3 == 0);
+        if (caches == bench.caches)
+            track();
         *misses += outcome.misses ? outcome.misses->counts[MISS_L1] : 0;
     }
 }
@@ -112,9 +127,9 @@ TEST(the_curve_equals_a_fully_associative_cache_at_every_size)
         predicted += bench.histogram.bins.items[bin];
         uint64_t lines = reuse_bin_start(bin), simulated = 0;
         bench.config.levels[LEVEL_L1D] = (struct cache_config){.size = lines * LINE, .ways = lines};
-        struct hierarchy *caches = hierarchy_open(&bench.config);
+        struct cache_rig *caches = cache_rig_open(&bench.config, false);
         scatter(caches, &simulated);
-        hierarchy_close(caches);
+        cache_rig_close(caches);
         assert_int_equal(predicted, simulated);
     }
 }
@@ -156,7 +171,8 @@ TEST(a_flushed_line_is_no_conflict)
 {
     build();
     walk(OBJECT, 0, 1, 1);
-    hierarchy_flush(bench.caches, OBJECT, 0);
+    hierarchy_flush(cache_rig_begin(bench.caches), OBJECT);
+    track();
     walk(OBJECT, 0, 1, 1);
     assert_int_equal(one->misses[MISS_L1D_CAPACITY], 1);
 }
@@ -165,7 +181,8 @@ TEST(every_line_is_cold_again_after_emptying)
 {
     build();
     walk(OBJECT, LINE, 10, 1);
-    hierarchy_empty(bench.caches);
+    hierarchy_empty(cache_rig_begin(bench.caches));
+    track();
     walk(OBJECT, LINE, 10, 1);
     assert_int_equal(one->misses[MISS_L1D_COLD], 20);
     assert_int_equal(one->lines_fetched, 10);
@@ -175,7 +192,7 @@ TEST(line_use_counts_the_bytes_touched_before_a_line_leaves)
 {
     build();
     walk(OBJECT, 32, 1000, 1);
-    analysis_finish(bench.analysis);
+    usage_tracker_finish(&bench.tracker);
     assert_int_equal(one->lines_fetched, 500);
     assert_int_equal(one->bytes_used, 8000);
 }
@@ -193,8 +210,8 @@ TEST(a_stride_of_many_lines_uses_few_sets)
     build();
     walk(OBJECT, 8 * LINE, SET_WINDOW, 1);
     assert_int_equal(one->pattern.lines, SET_WINDOW);
-    assert_int_equal(one->pattern.sets[STUDIED_L1D], 16 / 8);
-    assert_int_equal(one->pattern.sets[STUDIED_L2], 64 / 8);
+    assert_int_equal(one->pattern.sets[CLASSIFIED_L1D], 16 / 8);
+    assert_int_equal(one->pattern.sets[CLASSIFIED_L2], 64 / 8);
 }
 
 TEST(an_object_is_charged_with_the_lines_that_it_evicts)
@@ -202,8 +219,8 @@ TEST(an_object_is_charged_with_the_lines_that_it_evicts)
     build();
     walk(2 * OBJECT, LINE, 10, 1);
     walk(OBJECT, LINE, L1D_LINES + 3, 1);
-    assert_int_equal(((struct eviction *)map_get(&one->evictions, 2))->lines[STUDIED_L1D], 10);
-    assert_int_equal(((struct eviction *)map_get(&one->evictions, 1))->lines[STUDIED_L1D], 3);
+    assert_int_equal(((struct eviction *)map_get(&one->evictions, 2))->lines[CLASSIFIED_L1D], 10);
+    assert_int_equal(((struct eviction *)map_get(&one->evictions, 1))->lines[CLASSIFIED_L1D], 3);
 }
 
 TEST(prefetches_past_the_end_of_a_scan_are_wasted)
@@ -211,7 +228,7 @@ TEST(prefetches_past_the_end_of_a_scan_are_wasted)
     bench.config.prefetch.enabled = true;
     build();
     walk(OBJECT, LINE, 100, 1);
-    analysis_finish(bench.analysis);
+    usage_tracker_finish(&bench.tracker);
     assert_int_equal(one->useful_prefetches, 100 - 3);
     assert_int_equal(one->wasted_prefetches, 4);
 }
@@ -219,7 +236,8 @@ TEST(prefetches_past_the_end_of_a_scan_are_wasted)
 TEST(a_prefetch_that_is_waited_for_is_late)
 {
     build();
-    hierarchy_prefetch(bench.caches, 1, OBJECT, LEVEL_L1D, LATER - 10);
+    cache_rig_prefetch(bench.caches, 1, OBJECT, LATER - 10);
+    track();
     walk(OBJECT, 8, 2, 1);
     assert_int_equal(one->late_prefetches, 1);
     assert_int_equal(one->useful_prefetches, 0);
@@ -229,7 +247,7 @@ TEST(pressure_keeps_every_miss_as_its_periods_double)
 {
     build();
     walk(OBJECT + 5 * LINE, 1024, 5, 200);
-    const struct pressure *pressure = analysis_pressure(bench.analysis, STUDIED_L1D);
+    const struct pressure *pressure = &bench.tracker.pressures[CLASSIFIED_L1D];
     uint64_t conflicts = 0;
     for (size_t period = 0; period < PRESSURE_PERIODS; period++)
         conflicts += pressure->cells[period][5].conflicts;

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/hash.h"
-#include "cache/hierarchy.h"
+#include "cache_rig.h"
 #include "test.h"
 
 enum { MAX_SETS = 12, MAX_WAYS = 8, GEOMETRIES = 150, ACCESSES = 4000 };
@@ -156,7 +156,7 @@ TEST(every_access_misses_where_a_textbook_hierarchy_does)
         uint64_t seed = geometry, address = 0;
         struct reference reference;
         struct hierarchy_config config = random_geometry(&seed, &reference);
-        struct hierarchy *caches = hierarchy_open(&config);
+        struct cache_rig *caches = cache_rig_open(&config, false);
         for (int i = 0; i < ACCESSES; i++) {
             address = random_address(&seed, address);
             uint64_t last = address + (1 << random_next(&seed) % 6) - 1;
@@ -168,15 +168,15 @@ TEST(every_access_misses_where_a_textbook_hierarchy_does)
                 reference_access(&reference, line, line * config.line_size / 4096, write);
 
             const struct misses *misses =
-                hierarchy_access(caches, 0, address, last - address + 1, i, write).misses;
+                cache_rig_access(caches, 0, address, last - address + 1, i, write).misses;
             struct misses counted = misses ? *misses : (struct misses){0};
             assert_memory_equal(counted.counts, reference.counts, sizeof reference.counts);
         }
-        hierarchy_close(caches);
+        cache_rig_close(caches);
     }
 }
 
-TEST(shortcuts_change_no_outcome)
+TEST(hints_change_no_outcome)
 {
     for (uint64_t geometry = 0; geometry < GEOMETRIES; geometry++) {
         uint64_t seed = geometry, address = 0;
@@ -186,17 +186,18 @@ TEST(shortcuts_change_no_outcome)
         config.memory = (struct memory_config){.latency = 200, .bandwidth = 700};
         config.levels[LEVEL_L1D].misses = 4;
         config.tlb.l2_latency = 7;
-        struct hierarchy *quick = hierarchy_open(&config), *slow = hierarchy_open(&config);
+        struct cache_rig *quick = cache_rig_open(&config, false), *slow = cache_rig_open(&config, false);
         for (int i = 0; i < ACCESSES; i++) {
             address = i % 100 < 30 ? address + 40 : random_address(&seed, address);
             uint64_t cycle = i * 50 + random_next(&seed) % 300;
-            struct access_outcome a = hierarchy_access(quick, 1, address, 8, cycle, i % 3 == 0);
-            struct access_outcome b = hierarchy_search(slow, 1, address, 8, cycle, i % 3 == 0);
+            struct timed_access a = cache_rig_access(quick, 1, address, 8, cycle, i % 3 == 0);
+            struct timed_access b = cache_rig_time(
+                slow, hierarchy_search(cache_rig_begin(slow), 1, address, 8, i % 3 == 0), cycle);
             assert_int_equal(a.ready, b.ready);
             assert_int_equal(a.misses == NULL, b.misses == NULL);
         }
-        hierarchy_close(quick);
-        hierarchy_close(slow);
+        cache_rig_close(quick);
+        cache_rig_close(slow);
     }
 }
 
@@ -204,7 +205,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_access_misses_where_a_textbook_hierarchy_does),
-        cmocka_unit_test(shortcuts_change_no_outcome),
+        cmocka_unit_test(hints_change_no_outcome),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/embedded.h"
-#include "timing/costs.h"
+#include "model/costs.h"
 
 static struct error error;
 

@@ -34,9 +34,9 @@ static void print_access(FILE *out, enum isa isa, const struct access *access)
     static const char *const kinds[] = {"read", "write", "stream", "prefetch", "prefetch far", "flush"};
     fprintf(out, "; %s %s%u", kinds[access->kind], access->spans ? "spans of " : "", access->size);
     if (access->base)
-        fprintf(out, " %s", isa_register_name(isa, access->base));
+        fprintf(out, " %s", isa_describe(isa)->register_name(access->base));
     if (access->index)
-        fprintf(out, "+%s*%u", isa_register_name(isa, access->index), access->scale);
+        fprintf(out, "+%s*%u", isa_describe(isa)->register_name(access->index), access->scale);
     if (access->displacement)
         fprintf(out, "%+d", access->displacement);
 }
@@ -48,10 +48,10 @@ void check_decodings(struct decoder *decoder, enum isa isa, const struct decodin
         char facts[256];
         FILE *out = fmemopen(facts, sizeof facts, "w");
         for (unsigned i = 0; i < instruction.source_count; i++)
-            fprintf(out, "%s ", isa_register_name(isa, instruction.sources[i]));
+            fprintf(out, "%s ", isa_describe(isa)->register_name(instruction.sources[i]));
         fputc('>', out);
         for (unsigned i = 0; i < instruction.destination_count; i++)
-            fprintf(out, " %s", isa_register_name(isa, instruction.destinations[i]));
+            fprintf(out, " %s", isa_describe(isa)->register_name(instruction.destinations[i]));
         for (unsigned i = 0; i < instruction.access_count; i++)
             print_access(out, isa, &instruction.accesses[i]);
         fclose(out);

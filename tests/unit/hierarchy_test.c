@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "cache/hierarchy.h"
+#include "cache_rig.h"
 #include "test.h"
 
 enum { LINE = 64, PAGE = 4096, HUGE_PAGE = 2 << 20, BASE = 1 << 30, PC = 0x401000 };
@@ -19,7 +19,7 @@ static const struct hierarchy_config plain = {
 };
 
 static struct hierarchy_config config;
-static struct hierarchy *caches;
+static struct cache_rig *caches;
 static struct misses total;
 static uint64_t now;
 
@@ -34,7 +34,7 @@ static int set_up(UNUSED void **state)
 static int tear_down(UNUSED void **state)
 {
     if (caches)
-        hierarchy_close(caches);
+        cache_rig_close(caches);
     caches = NULL;
     return 0;
 }
@@ -43,10 +43,10 @@ static void build(void)
 {
     struct error error;
     assert_true(hierarchy_config_check(&config, &error));
-    caches = hierarchy_open(&config);
+    caches = cache_rig_open(&config, false);
 }
 
-static uint64_t tally(struct access_outcome outcome)
+static uint64_t tally(struct timed_access outcome)
 {
     for (int kind = 0; outcome.misses && kind < MISS_KIND_COUNT; kind++)
         total.counts[kind] += outcome.misses->counts[kind];
@@ -55,7 +55,7 @@ static uint64_t tally(struct access_outcome outcome)
 
 static uint64_t load_at(uint64_t offset, uint64_t cycle)
 {
-    return tally(hierarchy_load(caches, PC, BASE + offset, 8, cycle));
+    return tally(cache_rig_access(caches, PC, BASE + offset, 8, cycle, false));
 }
 
 /* The latency of a load that starts when everything before it is over. */
@@ -112,6 +112,17 @@ TEST(a_line_on_its_way_is_a_hit_that_waits)
     load_at(0, 100);
     assert_int_equal(load_at(8, 110), 100 + MEMORY);
     assert_int_equal(total.counts[MISS_L1], 1);
+}
+
+TEST(a_line_that_stays_in_l1d_never_waits_for_a_later_fill_with_its_id)
+{
+    build();
+    load(0);
+    for (int i = 1; i < 3 * FILL_IDS; i++) {
+        now += LATER;
+        load_at((i * 16 + 1) * LINE, now); /* in another set */
+        assert_int_equal(load_at(0, now), now + L1);
+    }
 }
 
 TEST(a_split_access_can_miss_twice_and_takes_a_cycle_more)
@@ -249,7 +260,7 @@ static uint64_t cycles_for_stream_of_stores(void)
     uint64_t times[3];
     for (int pass = 0; pass < 3; pass++)
         for (int i = 0; i < 20000; i++) {
-            times[pass] = hierarchy_store(caches, PC, BASE + i * LINE, 8, now).ready;
+            times[pass] = cache_rig_access(caches, PC, BASE + i * LINE, 8, now, true).ready;
             now = MAX(now + 1000, times[pass]) - 1000;
         }
     return times[2] - times[1];
@@ -322,7 +333,7 @@ TEST(one_switch_turns_off_both_prefetchers)
 TEST(a_software_prefetch_turns_a_miss_into_a_wait)
 {
     build();
-    hierarchy_prefetch(caches, PC, BASE, LEVEL_L1D, 0);
+    cache_rig_prefetch(caches, PC, BASE, 0);
     assert_int_equal(load_at(0, 100), MEMORY);
     assert_int_equal(total.counts[MISS_L1], 0);
 }
@@ -350,9 +361,9 @@ TEST(page_walks_wait_for_a_walker)
 TEST(a_huge_page_takes_one_tlb_entry_if_all_of_it_is_in_huge_ranges)
 {
     build();
-    hierarchy_set_huge_pages(caches, BASE, PAGE, true);
-    hierarchy_set_huge_pages(caches, BASE + PAGE, 3 * HUGE_PAGE - PAGE, true);
-    hierarchy_set_huge_pages(caches, BASE + HUGE_PAGE + PAGE, PAGE, false);
+    hierarchy_set_huge_pages(caches->hierarchy, BASE, PAGE, true);
+    hierarchy_set_huge_pages(caches->hierarchy, BASE + PAGE, 3 * HUGE_PAGE - PAGE, true);
+    hierarchy_set_huge_pages(caches->hierarchy, BASE + HUGE_PAGE + PAGE, PAGE, false);
     walk(0, PAGE, 3 * 512);
     assert_int_equal(total.counts[MISS_TLB], 1 + 512 + 1);
 }
@@ -362,7 +373,7 @@ TEST(streaming_stores_miss_once_a_line_and_leave_it_uncached)
     build();
     load(0);
     for (int i = 0; i < 8; i++)
-        tally(hierarchy_stream(caches, PC, BASE + i * 16, 16, now));
+        tally(cache_rig_time(caches, hierarchy_stream(cache_rig_begin(caches), PC, BASE + i * 16, 16), now));
     assert_int_equal(total.counts[MISS_L3], 1 + 2);
     assert_int_equal(load(0), MEMORY);
 }
@@ -371,15 +382,15 @@ TEST(a_flushed_line_comes_from_memory)
 {
     build();
     load(0);
-    hierarchy_flush(caches, BASE, now);
+    hierarchy_flush(caches->hierarchy, BASE);
     assert_int_equal(load(0), MEMORY);
 }
 
 TEST(code_and_data_share_l2_but_not_l1)
 {
     build();
-    assert_int_equal(hierarchy_fetch(caches, BASE + 60, 8, 0).misses->counts[MISS_L1], 2);
-    assert_null(hierarchy_fetch(caches, BASE, 128, 1000).misses);
+    assert_int_equal(hierarchy_fetch(caches->hierarchy, BASE / LINE)->counts[MISS_L1], 1);
+    assert_null(hierarchy_fetch(caches->hierarchy, BASE / LINE));
     assert_int_equal(load(0), L2);
 }
 
@@ -387,11 +398,11 @@ TEST(emptying_forgets_lines_and_translations)
 {
     build();
     load(0);
-    hierarchy_fetch(caches, PC, 4, 0);
-    hierarchy_empty(caches);
+    hierarchy_fetch(caches->hierarchy, PC / LINE);
+    hierarchy_empty(caches->hierarchy);
     assert_int_equal(load(0), MEMORY);
     assert_int_equal(total.counts[MISS_TLB], 2);
-    assert_non_null(hierarchy_fetch(caches, PC, 4, now).misses);
+    assert_non_null(hierarchy_fetch(caches->hierarchy, PC / LINE));
 }
 
 TEST(an_impossible_geometry_is_refused_by_name)
@@ -420,6 +431,7 @@ int main(void)
         FRESH(a_load_takes_the_latency_of_the_level_that_has_its_line),
         FRESH(without_an_l3_an_l2_miss_goes_to_memory),
         FRESH(a_line_on_its_way_is_a_hit_that_waits),
+        FRESH(a_line_that_stays_in_l1d_never_waits_for_a_later_fill_with_its_id),
         FRESH(a_split_access_can_miss_twice_and_takes_a_cycle_more),
         FRESH(longer_lines_halve_the_misses_of_a_scan),
         FRESH(lru_evicts_the_line_unused_for_longest),

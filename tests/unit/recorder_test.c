@@ -1,4 +1,4 @@
-/* The recorder and the writer, on hand-made records and charges. This file stands in for the core.
+/* The recorder and the writer, on hand-made records and charges.
  *
  * The code is from no file, so a function is what a call reaches, and is named for its address. */
 #include "test.h"
@@ -11,55 +11,19 @@
 #include "profile/recording/paths.h"
 #include "profile/writer.h"
 
-enum { WIDTH = 4, STACK_TOP = 0x7000000, OTHER_STACK = 0x5000000 };
+enum { STACK_TOP = 0x7000000, OTHER_STACK = 0x5000000 };
 
 /* Each function has a block for each way of leaving it, at these offsets. */
 enum { ENTRY = 0, STEP = 0x10, CALL = 0x20, RETURN = 0x30, JUMP = 0x40, LEAP = 0x50 };
 enum { MAIN = 0x1000, A = 0x2000, B = 0x3000, C = 0x4000, FUNCTION_SPACING = 0x1000 };
 
-struct core {
-    struct charge charge; /* for the next block, if its amount is not 0 */
-    struct charge given;
-    unsigned times_made_cold;
-};
-
-const struct fixed_cost *core_fixed_costs(struct core *core UNUSED, const struct block *block UNUSED)
-{
-    static const struct fixed_cost one_slot = {.retiring = 1};
-    return &one_slot;
-}
-
-struct charges core_run(struct core *core, const struct record *record UNUSED)
-{
-    core->given = core->charge;
-    core->charge.amount = 0;
-    return (struct charges){&core->given, &core->given + (core->given.amount != 0)};
-}
-
-void core_notice(struct core *core UNUSED, const struct record *record UNUSED)
-{
-}
-
-void core_make_cold(struct core *core)
-{
-    core->times_made_cold++;
-}
-
-struct hierarchy *core_hierarchy(struct core *core UNUSED)
-{
-    return NULL;
-}
-
-unsigned core_width(const struct core *core UNUSED)
-{
-    return WIDTH;
-}
-
 struct guest {
-    struct core core;
+    struct charge charge; /* for the next block, if its amount is not 0 */
     struct recorder *recorder;
     struct map blocks;
     uint64_t function, stack;
+    unsigned thread;    /* these two are for random actions */
+    bool is_open[3][2]; /* by thread and region */
     sqlite3 *profile;
     char *answer;
 };
@@ -78,17 +42,23 @@ static void run(struct guest *guest, uint64_t offset, enum flow flow, uint64_t n
         map_put(&guest->blocks, address, block);
     }
     struct record record = {.kind = RECORD_BLOCK, .block = block, .next = next, .stack = guest->stack};
-    recorder_read(guest->recorder, &record, record_after(&record));
+    static struct fixed_cost one_slot = {.retiring = 1, .instructions = 1};
+    static const struct plan plan = {.fixed = &one_slot};
+    struct block_outcome outcome[1 + OUTCOME_LOOKAHEAD] = {
+        {&plan, block->id, .charge_count = guest->charge.amount != 0}};
+    struct outcomes outcomes = {.blocks.items = outcome, .charges.items = &guest->charge};
+    recorder_read(guest->recorder, &record, record_after(&record), &outcomes, NULL);
+    guest->charge.amount = 0;
     guest->function = align_down(next, FUNCTION_SPACING);
 }
 
-static void notice(struct guest *guest, enum record_kind kind, struct trace_event event)
+static void emit(struct guest *guest, enum record_kind kind, struct trace_event event)
 {
     struct record *record = allocate(1, sizeof *record + sizeof event);
     record->kind = kind;
     record->word_count = sizeof event / sizeof *record->words;
     memcpy(record->words, &event, sizeof event);
-    recorder_read(guest->recorder, record, record_after(record));
+    recorder_read(guest->recorder, record, record_after(record), &(struct outcomes){0}, NULL);
     free(record);
 }
 
@@ -133,17 +103,17 @@ static void leap(struct guest *guest, uint64_t address, uint64_t stack)
 
 static void begin(struct guest *guest, const char *region)
 {
-    notice(guest, RECORD_REGION_BEGIN, (struct trace_event){.data = (char *)region});
+    emit(guest, RECORD_REGION_BEGIN, (struct trace_event){.data = (char *)region});
 }
 
 static void end(struct guest *guest, const char *region)
 {
-    notice(guest, RECORD_REGION_END, (struct trace_event){.data = (char *)region});
+    emit(guest, RECORD_REGION_END, (struct trace_event){.data = (char *)region});
 }
 
 static void switch_to(struct guest *guest, unsigned thread)
 {
-    notice(guest, RECORD_THREAD, (struct trace_event){.value = thread});
+    emit(guest, RECORD_THREAD, (struct trace_event){.value = thread});
 }
 
 static void save(struct guest *guest)
@@ -151,15 +121,15 @@ static void save(struct guest *guest)
     char path[] = P_tmpdir "/recorder_test.XXXXXX";
     close(mkstemp(path));
     struct draft draft = {path, path};
+    struct error error;
+    struct model *model = model_open(&(struct model_request){.cpu = "skylake"}, &error); /* It is 4 wide. */
     struct run_facts facts = {
         .command = (char *[]){"./a b", "it's", "-x", NULL},
-        .cpu = "toy",
-        .model_digest = "",
-        .model_text = "",
+        .model = model,
         .ending = "",
     };
-    struct error error;
     assert_true(profile_write(guest->recorder, &facts, &draft, &error));
+    model_close(model);
     assert_int_equal(sqlite3_open(path, &guest->profile), SQLITE_OK);
     unlink(path);
 }
@@ -195,7 +165,8 @@ static const char *paths(struct guest *guest)
 static int start(void **state)
 {
     struct guest *guest = *state = NEW(struct guest);
-    guest->recorder = recorder_open(&guest->core, (struct recorder_options){.isa = ISA_X86_64, .cold = true});
+    guest->recorder =
+        recorder_open((struct recorder_options){ISA_X86_64, .events = ALL_EVENTS & ~MISS_CLASS_EVENTS});
     guest->stack = STACK_TOP;
     enter(guest, MAIN);
     return 0;
@@ -227,7 +198,7 @@ TEST(a_stall_goes_to_its_instruction_its_path_and_the_calls_that_led_there)
 {
     struct guest *guest = *state;
     call(guest, A);
-    guest->core.charge = (struct charge){.event = EVENT_STALL_MEMORY, .amount = 9};
+    guest->charge = (struct charge){.event = EVENT_STALL_MEMORY, .amount = 9};
     step(guest);
     /* With its one slot of retiring, the instruction has 10 slots of a 4-wide core. */
     assert_string_equal(
@@ -243,7 +214,7 @@ TEST(charges_of_any_size_are_kept_whole)
     struct guest *guest = *state;
     for (uint64_t amount = 1; amount <= 10000000000; amount *= 10) {
         for (int i = 0; i < 9; i++) {
-            guest->core.charge = (struct charge){.event = EVENT_L2_MISSES, .amount = amount};
+            guest->charge = (struct charge){.event = EVENT_L2_MISSES, .amount = amount};
             step(guest);
         }
     }
@@ -338,9 +309,9 @@ TEST(a_signal_between_a_call_and_its_callee_loses_neither)
     struct guest *guest = *state;
     guest->stack -= 8;
     run(guest, CALL, FLOW_INDIRECT_CALL, A);
-    notice(guest, RECORD_SIGNAL_ENTER, (struct trace_event){.address = OTHER_STACK});
+    emit(guest, RECORD_SIGNAL_ENTER, (struct trace_event){.address = OTHER_STACK});
     enter(guest, B);
-    notice(guest, RECORD_SIGNAL_RETURN, (struct trace_event){.address = guest->stack});
+    emit(guest, RECORD_SIGNAL_RETURN, (struct trace_event){.address = guest->stack});
     enter(guest, A);
     return_to(guest, MAIN);
     step(guest);
@@ -350,12 +321,12 @@ TEST(a_signal_between_a_call_and_its_callee_loses_neither)
 TEST(the_handlers_of_signals_that_come_together_are_siblings)
 {
     struct guest *guest = *state;
-    notice(guest, RECORD_SIGNAL_ENTER, (struct trace_event){.address = STACK_TOP - 0x1000});
-    notice(guest, RECORD_SIGNAL_ENTER, (struct trace_event){.address = STACK_TOP - 0x2000});
+    emit(guest, RECORD_SIGNAL_ENTER, (struct trace_event){.address = STACK_TOP - 0x1000});
+    emit(guest, RECORD_SIGNAL_ENTER, (struct trace_event){.address = STACK_TOP - 0x2000});
     enter(guest, B);
-    notice(guest, RECORD_SIGNAL_RETURN, (struct trace_event){.address = STACK_TOP - 0x1000});
+    emit(guest, RECORD_SIGNAL_RETURN, (struct trace_event){.address = STACK_TOP - 0x1000});
     enter(guest, A);
-    notice(guest, RECORD_SIGNAL_RETURN, (struct trace_event){.address = STACK_TOP});
+    emit(guest, RECORD_SIGNAL_RETURN, (struct trace_event){.address = STACK_TOP});
     guest->function = MAIN;
     step(guest);
     assert_string_equal(paths(guest), "1000 2, 1000;2000 1, 1000;3000 1");
@@ -373,7 +344,6 @@ TEST(a_region_has_the_least_and_the_most_of_its_visits)
     }
     assert_string_equal(ask(guest, "SELECT name, visits, instructions FROM by_region"), "r 3 15");
     assert_string_equal(ask(guest, "SELECT extreme, instructions FROM region_extreme"), "least 2, most 8");
-    assert_int_equal(guest->core.times_made_cold, 3);
 }
 
 TEST(regions_may_overlap_without_nesting)
@@ -391,18 +361,6 @@ TEST(regions_may_overlap_without_nesting)
     assert_string_equal(ask(guest, "SELECT count(*) FROM note"), "0");
 }
 
-TEST(a_region_begun_inside_itself_has_one_visit)
-{
-    struct guest *guest = *state;
-    begin(guest, "r");
-    begin(guest, "r");
-    step(guest);
-    end(guest, "r");
-    step(guest);
-    end(guest, "r");
-    assert_string_equal(ask(guest, "SELECT visits, instructions FROM by_region"), "1 2");
-}
-
 TEST(a_region_leaves_out_other_threads_and_says_how_much_they_ran)
 {
     struct guest *guest = *state;
@@ -412,7 +370,7 @@ TEST(a_region_leaves_out_other_threads_and_says_how_much_they_ran)
     enter(guest, A);
     step(guest);
     step(guest);
-    notice(guest, RECORD_THREAD_EXIT, (struct trace_event){.value = 2});
+    emit(guest, RECORD_THREAD_EXIT, (struct trace_event){.value = 2});
     switch_to(guest, 1);
     guest->function = MAIN;
     step(guest);
@@ -455,18 +413,18 @@ static void act_at_random(struct guest *guest, uint64_t *seed)
 {
     uint64_t function = MAIN + random_next(seed) % 5 * FUNCTION_SPACING;
     uint64_t stack = STACK_TOP - random_next(seed) % 3 * 0x100000 - random_next(seed) % 8 * 8;
-    const char *region = random_next(seed) % 2 ? "a" : "b";
-    guest->core.charge = (struct charge){.event = EVENT_STALL_PORTS, .amount = random_next(seed) % 4};
+    bool second = random_next(seed) % 2, *is_open = &guest->is_open[guest->thread][second];
+    const char *region = second ? "b" : "a";
+    guest->charge = (struct charge){.event = EVENT_STALL_PORTS, .amount = random_next(seed) % 4};
     /* clang-format off */
     switch (random_next(seed) % 14) {
     case 0: tail_call(guest, function); break;
     case 1: leap(guest, function + STEP, stack); break;
     case 2: leap(guest, function, stack); break;
-    case 3: begin(guest, region); break;
-    case 4: end(guest, region); break;
-    case 5: switch_to(guest, 1 + random_next(seed) % 3); break;
-    case 6: notice(guest, RECORD_SIGNAL_ENTER, (struct trace_event){.address = stack}); break;
-    case 7: notice(guest, RECORD_SIGNAL_RETURN, (struct trace_event){.address = stack}); break;
+    case 3: case 4: ((*is_open ^= true) ? begin : end)(guest, region); break;
+    case 5: switch_to(guest, 1 + (guest->thread = random_next(seed) % 3)); break;
+    case 6: emit(guest, RECORD_SIGNAL_ENTER, (struct trace_event){.address = stack}); break;
+    case 7: emit(guest, RECORD_SIGNAL_RETURN, (struct trace_event){.address = stack}); break;
     case 8: case 9: case 10: call(guest, function); break;
     default: return_to(guest, function);
     }
@@ -532,7 +490,6 @@ int main(void)
         GUEST_TEST(the_handlers_of_signals_that_come_together_are_siblings),
         GUEST_TEST(a_region_has_the_least_and_the_most_of_its_visits),
         GUEST_TEST(regions_may_overlap_without_nesting),
-        GUEST_TEST(a_region_begun_inside_itself_has_one_visit),
         GUEST_TEST(a_region_leaves_out_other_threads_and_says_how_much_they_ran),
         GUEST_TEST(threads_past_the_limit_share_a_row_and_a_note_says_so),
         GUEST_TEST(paths_past_the_limit_are_cut_short_and_still_add_up),

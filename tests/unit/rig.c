@@ -22,14 +22,21 @@ struct rig *rig_open(const char *choice)
     rig->model = open_model(choice, &error);
     if (!rig->model)
         fail_msg("%s", error.message);
-    rig->core = core_open(rig->model);
+    rig->planner.model = rig->model;
+    rig->annotator =
+        annotator_open(&rig->planner, model_parameters(rig->model), (struct annotator_options){0});
+    rig->pipeline = pipeline_open(model_parameters(rig->model), model_ports(rig->model)->count);
     rig->decoder = decoder_open(model_isa(rig->model));
     return rig;
 }
 
 void rig_close(struct rig *rig)
 {
-    core_close(rig->core);
+    pipeline_close(rig->pipeline);
+    annotator_close(rig->annotator);
+    planner_release(&rig->planner);
+    outcomes_clear(&rig->outcomes);
+    timed_batch_clear(&rig->timed);
     decoder_close(rig->decoder);
     model_close(rig->model);
     array_each(block, &rig->blocks)
@@ -71,22 +78,38 @@ static void count(struct rig *rig, uint32_t instruction, enum event event, uint6
         rig->owned[instruction][event] += amount;
 }
 
+static void count_charge(struct rig *rig, const struct block *block, const struct charge *charge)
+{
+    assert_in_range(charge->instruction, 0, block->count - 1);
+    count(rig, charge->instruction, charge->event, charge->amount);
+}
+
+void rig_emit(struct rig *rig, enum record_kind kind, struct trace_event event)
+{
+    struct record *record = allocate(1, sizeof *record + sizeof event);
+    *record = (struct record){kind, .word_count = sizeof event / sizeof *record->words};
+    memcpy(record->words, &event, sizeof event);
+    annotator_read(rig->annotator, record, record_after(record), &rig->outcomes);
+    free(record);
+}
+
 void rig_run_words(struct rig *rig, const struct block *block, uint64_t next, const uint64_t *words,
                    size_t word_count)
 {
     struct record *record = allocate(1, sizeof *record + word_count * sizeof *words);
-    *record = (struct record){RECORD_BLOCK, word_count, block, next, 0};
+    *record = (struct record){RECORD_BLOCK, word_count, block->id, block, next, 0};
     if (!next)
         record->next = instruction_end(&block->instructions[block->count - 1]);
     memcpy(record->words, words, word_count * sizeof *words);
 
-    uint64_t before = core_slots(rig->core) - rig->totals[EVENT_CYCLES];
-    struct charges charges = core_run(rig->core, record);
-    for (const struct charge *charge = charges.first; charge < charges.end; charge++) {
-        assert_in_range(charge->instruction, 0, block->count - 1);
-        count(rig, charge->instruction, charge->event, charge->amount);
-    }
-    const struct fixed_cost *fixed = core_fixed_costs(rig->core, block);
+    uint64_t before = pipeline_slots(rig->pipeline) - rig->totals[EVENT_CYCLES];
+    annotator_read(rig->annotator, record, record_after(record), &rig->outcomes);
+    pipeline_run(rig->pipeline, &rig->outcomes, &rig->timed);
+    array_each(charge, &rig->outcomes.charges)
+        count_charge(rig, block, charge);
+    array_each(charge, &rig->timed.stalls)
+        count_charge(rig, block, charge);
+    const struct fixed_cost *fixed = rig->outcomes.blocks.items->plan->fixed;
     for (uint32_t i = 0; i < block->count; i++) {
         count(rig, i, EVENT_RETIRING, fixed[i].retiring);
         count(rig, i, EVENT_LOADS, fixed[i].loads);
@@ -94,7 +117,7 @@ void rig_run_words(struct rig *rig, const struct block *block, uint64_t next, co
         count(rig, i, EVENT_BRANCHES, fixed[i].branches);
     }
     /* So every test also checks that each slot has exactly one owner. */
-    assert_int_equal(core_slots(rig->core), before + rig->totals[EVENT_CYCLES]);
+    assert_int_equal(pipeline_slots(rig->pipeline), before + rig->totals[EVENT_CYCLES]);
     free(record);
 }
 
@@ -106,7 +129,7 @@ void rig_reset(struct rig *rig)
 
 double rig_cycles(const struct rig *rig, enum event event)
 {
-    return (double)rig->totals[event] / core_width(rig->core);
+    return (double)rig->totals[event] / model_parameters(rig->model)->core.width;
 }
 
 struct loop_analysis analyse_hex(const char *choice, const char *hex, enum loop_shape shape)

@@ -1,14 +1,20 @@
-/* For the timing tests: a core, blocks of x86 code made from hexadecimal, and the sums of their costs. */
+/* For the timing tests: an annotator and a pipeline, blocks of x86 code made from hexadecimal, and the sums
+ * of their costs. */
 #pragma once
 
-#include "timing/core.h"
-#include "timing/loop.h"
+#include "outcome/annotator.h"
+#include "timing/loop/loop.h"
+#include "timing/pipeline.h"
 
 enum { RIG_CODE = 0x400000, RIG_DATA = 0x10000000, RIG_INSTRUCTIONS = 8 };
 
 struct rig {
     struct model *model;
-    struct core *core;
+    struct planner planner;
+    struct annotator *annotator;
+    struct outcomes outcomes;
+    struct pipeline *pipeline;
+    struct timed_batch timed;
     struct decoder *decoder;
     ARRAY(struct block *) blocks;
     uint64_t totals[EVENT_COUNT];                  /* with times in slots */
@@ -29,6 +35,8 @@ void rig_run_words(struct rig *rig, const struct block *block, uint64_t next, co
 #define rig_run(rig, block, next, ...)                                \
     rig_run_words(rig, block, next, (uint64_t[]){0, __VA_ARGS__} + 1, \
                   COUNT_OF(((uint64_t[]){0, __VA_ARGS__})) - 1)
+
+void rig_emit(struct rig *rig, enum record_kind kind, struct trace_event event);
 
 /* Starts the sums again, as after warming up. */
 void rig_reset(struct rig *rig);

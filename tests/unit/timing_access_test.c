@@ -85,8 +85,8 @@ TEST(a_load_that_sometimes_misses_its_store_is_not_predicted)
     uint32_t run = 0;
     for (int streak = 0; streak < 3; streak++, run++) {
         for (int i = 0; i < RELOAD_STREAK; i++)
-            assert_false(reload_foreseen(&predictor, RIG_CODE, run++));
-        assert_true(reload_foreseen(&predictor, RIG_CODE, run++));
+            assert_false(reload_predicted(&predictor, RIG_CODE, run++));
+        assert_true(reload_predicted(&predictor, RIG_CODE, run++));
     }
 }
 
@@ -154,15 +154,6 @@ TEST(a_prefetch_instruction_spares_the_load_its_miss_and_a_flush_brings_it_back)
     rig_close(rig);
 }
 
-static void notice(struct rig *rig, enum record_kind kind, struct trace_event event)
-{
-    struct record *record = allocate(1, sizeof *record + sizeof event);
-    record->kind = kind;
-    *(struct trace_event *)record->words = event;
-    core_notice(rig->core, record);
-    free(record);
-}
-
 static uint64_t tlb_misses_over_pages(struct rig *rig, const struct block *block, int pages)
 {
     rig_reset(rig);
@@ -176,9 +167,9 @@ TEST(a_huge_page_takes_one_entry_of_the_tlb_until_it_is_unmapped)
     enum { PAGES = 512 };
     struct rig *rig = rig_open("zen5");
     const struct block *block = rig_block(rig, RIG_CODE, RELOAD);
-    notice(rig, RECORD_HUGE_PAGES, (struct trace_event){RIG_DATA, PAGES * 4096, 1, NULL});
+    rig_emit(rig, RECORD_HUGE_PAGES, (struct trace_event){RIG_DATA, PAGES * 4096, 1, NULL});
     assert_int_equal(tlb_misses_over_pages(rig, block, PAGES), 1);
-    notice(rig, RECORD_UNMAP, (struct trace_event){RIG_DATA, PAGES * 4096, 0, NULL});
+    rig_emit(rig, RECORD_UNMAP, (struct trace_event){RIG_DATA, PAGES * 4096, 0, NULL});
     assert_int_equal(tlb_misses_over_pages(rig, block, PAGES), PAGES);
     rig_close(rig);
 }

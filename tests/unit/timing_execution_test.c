@@ -193,8 +193,8 @@ TEST(a_system_call_has_the_core_to_itself_for_a_fixed_time)
 TEST(a_form_with_no_entry_is_marked_as_guessed)
 {
     struct rig *rig = rig_open("skylake");
-    const struct fixed_cost *fixed =
-        core_fixed_costs(rig->core, rig_block(rig, RIG_CODE, ADD_RAX "d9fe")); /* fsin */
+    rig_run(rig, rig_block(rig, RIG_CODE, ADD_RAX "d9fe"), 0); /* fsin */
+    const struct fixed_cost *fixed = rig->outcomes.blocks.items->plan->fixed;
     assert_false(fixed[0].guessed);
     assert_true(fixed[1].guessed);
     rig_close(rig);

@@ -165,7 +165,7 @@ TEST(the_refill_after_a_mispredict_belongs_to_the_branch)
 {
     struct rig *near = steer("skylake;branch.penalty=10", COMPARE_AND_BRANCH, at_random);
     struct rig *far = steer("skylake;branch.penalty=30", COMPARE_AND_BRANCH, at_random);
-    uint64_t more = 20 * near->totals[EVENT_MISPREDICTS] * core_width(near->core);
+    uint64_t more = 20 * near->totals[EVENT_MISPREDICTS] * model_parameters(near->model)->core.width;
     assert_near(far->totals[EVENT_CYCLES] - near->totals[EVENT_CYCLES], more);
     assert_near(far->owned[1][EVENT_STALL_MISPREDICT] - near->owned[1][EVENT_STALL_MISPREDICT], more);
     rig_close(near);
@@ -190,7 +190,7 @@ TEST(returns_are_foreseen_as_deep_as_the_return_stack)
 TEST(a_cold_core_has_forgotten_its_code_and_its_branches)
 {
     struct rig *rig = steer("zen5", "ffe0", round_five_targets);
-    core_make_cold(rig->core);
+    rig_emit(rig, RECORD_EMPTY_CACHES, (struct trace_event){0});
     rig_reset(rig);
     rig_run(rig, rig->blocks.items[0], TARGET);
     assert_int_equal(rig->totals[EVENT_MISPREDICTS], 1);

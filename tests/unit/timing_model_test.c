@@ -1,8 +1,8 @@
 /* Reading, checking and describing models. */
 #include "base/text.h"
+#include "model/keys.h"
 #include "rig.h"
 #include "test.h"
-#include "timing/keys.h"
 
 static struct model *must_open(const char *choice)
 {

@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 #include "isa/x86/forms.h"
-#include "isa/x86/step_method.h"
+#include "isa/x86/method.h"
 #include "test.h"
 #include "x86_random.h"
 
@@ -35,13 +35,13 @@ static struct x86_machine
 static sample_list forms;
 static size_t comparisons, failures;
 
-static struct x86_step step_of(struct sample sample)
+static struct x86_instruction insn_of(struct sample sample)
 {
     struct instruction instruction = {.length = sample.length};
     memcpy(instruction.bytes, sample.bytes, sample.length);
-    struct x86_step step;
-    x86_describe(&instruction, &step);
-    return step;
+    struct x86_instruction insn;
+    x86_describe(&instruction, &insn);
+    return insn;
 }
 
 enum verdict { CHECKED, HOST_LACKS, REFUSED, NOT_COMPARABLE, VERDICT_COUNT };
@@ -50,16 +50,16 @@ enum verdict { CHECKED, HOST_LACKS, REFUSED, NOT_COMPARABLE, VERDICT_COUNT };
 static enum verdict verdict_on(struct sample sample, uint64_t host_features)
 {
     struct x86_decoded decoded = x86_sample_decoded(sample);
-    struct x86_step step = step_of(sample);
+    struct x86_instruction insn = insn_of(sample);
     const ZydisDecodedInstruction *info = &decoded.info;
-    if (step.method == METHOD_UNSUPPORTED)
+    if (insn.method == METHOD_UNSUPPORTED)
         return REFUSED;
-    if (step.features & ~host_features)
+    if (insn.features & ~host_features)
         return HOST_LACKS;
 
-    bool estimates = step.method == METHOD_RECIPROCAL || step.method == METHOD_RECIPROCAL_ROOT;
+    bool estimates = insn.method == METHOD_RECIPROCAL || insn.method == METHOD_RECIPROCAL_ROOT;
     bool saves_state =
-        step.saves_x87_origin || (step.method >= METHOD_FXSAVE && step.method <= METHOD_XRSTOR);
+        insn.saves_x87_origin || (insn.method >= METHOD_FXSAVE && insn.method <= METHOD_XRSTOR);
     bool leaves = info->meta.branch_type && !info->raw.imm[0].is_relative;
     bool names_segment = false;
     for (int i = 0; i < info->operand_count_visible; i++)
@@ -71,7 +71,7 @@ static enum verdict verdict_on(struct sample sample, uint64_t host_features)
     /* The prefetch opcode with a register does nothing on Intel's processors, and is illegal on AMD's. */
     bool disputed = info->mnemonic == ZYDIS_MNEMONIC_NOP && info->opcode == 0x0d;
     bool comparable = !estimates && !saves_state && !leaves && !names_segment && !undefined && !disputed &&
-                      step.method < METHOD_CPUID;
+                      insn.method < METHOD_CPUID;
     return comparable ? CHECKED : NOT_COMPARABLE;
 }
 
@@ -186,9 +186,9 @@ static size_t index_at(const struct program *program, uint64_t address)
     return index;
 }
 
-static struct x86_step step_at(const struct program *program, uint64_t address)
+static struct x86_instruction insn_at(const struct program *program, uint64_t address)
 {
-    return step_of(program->instructions[index_at(program, address)]);
+    return insn_of(program->instructions[index_at(program, address)]);
 }
 
 static ZydisInstructionCategory category_at(const struct program *program, uint64_t address)
@@ -204,8 +204,8 @@ static uint16_t flags_needed_at(const struct program *program, uint64_t address)
         append(&done, program->instructions[done.count]);
     uint16_t live = STATUS_FLAGS;
     for (size_t i = program->count; i-- > done.count;) {
-        struct x86_step step = step_of(program->instructions[i]);
-        live = step.repeats && step.flags_changed ? 0 : x86_live_before(&step, live);
+        struct x86_instruction insn = insn_of(program->instructions[i]);
+        live = insn.repeats && insn.flags_changed ? 0 : x86_live_before(&insn, live);
     }
     return live & ~done.undefined_flags;
 }
@@ -219,7 +219,7 @@ static bool matches(const struct program *program, struct x86_snapshot *ours, st
 
     /* How far a gather or scatter gets before a page fault is left open, and so is whether a floating-point
      * store has already changed the unit's status. */
-    struct x86_step failed = step_at(program, hosts->pc);
+    struct x86_instruction failed = insn_at(program, hosts->pc);
     return (hosts->signal == SIGSEGV && (failed.index_size || (failed.stores && failed.uses_mxcsr))) ||
            agree(program, ours, hosts, flags_needed_at(program, hosts->pc));
 }
@@ -237,7 +237,7 @@ static bool changes_only_listed_flags(const struct program *program, uint64_t be
 {
     uint64_t unlisted = STATUS_FLAGS & ~program->undefined_flags;
     for (size_t i = 0; i < program->count && (before ^ after) & unlisted; i++)
-        unlisted &= ~step_of(program->instructions[i]).flags_changed;
+        unlisted &= ~insn_of(program->instructions[i]).flags_changed;
     return same(program, "unlisted flags", &(uint64_t){before & unlisted}, &(uint64_t){after & unlisted},
                 sizeof before);
 }
@@ -256,7 +256,7 @@ static bool compare_once(const struct program *program, const struct x86_decoded
         return true;
     /* We check an operand even if an unmasked floating-point exception means that it is never used. */
     if (cold.signal == SIGSEGV && (~cold.legacy.control & X87_EXCEPTION_MASKS ||
-                                   (~cold.legacy.mxcsr & DEFAULT_MXCSR && step_at(program, cold.pc).stores)))
+                                   (~cold.legacy.mxcsr & DEFAULT_MXCSR && insn_at(program, cold.pc).stores)))
         return true;
     /* AMD's processors let the SHA instructions take a misaligned operand. We fault, as Intel's do. */
     if (cold.signal == SIGSEGV && category_at(program, cold.pc) == ZYDIS_CATEGORY_SHA)
@@ -264,7 +264,7 @@ static bool compare_once(const struct program *program, const struct x86_decoded
     run_in_engine(machines[1], &hot);
     x86_native_run(&native);
     /* Processors may or may not fault on the bytes that maskmovdqu leaves out. */
-    if (native.signal == SIGSEGV && step_at(program, native.pc).method == METHOD_STORE_BYTES)
+    if (native.signal == SIGSEGV && insn_at(program, native.pc).method == METHOD_STORE_BYTES)
         return true;
     comparisons++;
     if (native.pc == program->end && !changes_only_listed_flags(program, first_flags, native.flags))
@@ -331,8 +331,8 @@ static void end_round(void)
 /* Integer forms are few, and Unicorn and the stubs can both run them, so they get more variants. */
 static void compare_form(struct sample form)
 {
-    struct x86_step step = step_of(form);
-    bool is_integer = !step.sse && !step.avx && !step.x87, good = compare_alone(form, false);
+    struct x86_instruction insn = insn_of(form);
+    bool is_integer = !insn.sse && !insn.avx && !insn.x87, good = compare_alone(form, false);
     for (int i = 0; good && i < (is_integer ? INTEGER_VARIANTS : 1); i++)
         good = compare_alone(x86_random_variant(form, false), i % 2);
 }
@@ -356,14 +356,14 @@ static struct sample random_neighbour(const struct program *program, bool intege
 {
     for (;;) {
         struct sample form = forms.items[x86_random_below(forms.count)];
-        struct x86_step step = step_of(form);
-        if (integer == (step.sse || step.avx || step.x87))
+        struct x86_instruction insn = insn_of(form);
+        if (integer == (insn.sse || insn.avx || insn.x87))
             continue;
         form = x86_random_variant(form, true);
         struct x86_decoded decoded = x86_sample_decoded(form);
         bool stores_flags = decoded.info.cpu_flags->tested & FLAG_TRAP;
-        bool wanders = decoded.info.meta.branch_type || step.index_size ||
-                       decoded.info.meta.category == ZYDIS_CATEGORY_STRINGOP || step.method == METHOD_UNICORN;
+        bool wanders = decoded.info.meta.branch_type || insn.index_size ||
+                       decoded.info.meta.category == ZYDIS_CATEGORY_STRINGOP || insn.method == METHOD_UNICORN;
         bool undefined =
             decoded.info.cpu_flags->tested & program->undefined_flags || may_be_undefined(&decoded);
         if (!wanders && !undefined && !stores_flags)

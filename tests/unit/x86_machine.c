@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include "test.h"
+#include "trace_sink.h"
 
 static uint64_t read_cycles(UNUSED void *context)
 {
@@ -58,7 +59,7 @@ static void keep_records(void *context, const struct record *record, const struc
             continue;
         check_shape(record);
         *array_push(&machine->blocks) = record->block;
-        machine->instructions += record->block->count;
+        machine->instructions += block_completed_instructions(record->block);
         machine->instructions -=
             record->block->instructions[record->block->count - 1].flow == FLOW_SYSTEM_CALL;
         for (size_t i = 0; i < record->word_count; i++)
@@ -76,7 +77,7 @@ struct x86_machine *x86_machine_open(struct engine_config config)
 {
     struct x86_machine *machine = NEW(struct x86_machine);
     machine->space = space_open();
-    machine->trace = trace_open(keep_records, machine, false);
+    machine->trace = trace_sink_open(keep_records, machine);
     struct error error;
     machine->engine = engine_open(&config, machine->space, machine->trace, &error);
     if (!machine->engine)
@@ -90,7 +91,7 @@ struct x86_machine *x86_machine_open(struct engine_config config)
 
 void x86_machine_close(struct x86_machine *machine)
 {
-    trace_close(machine->trace);
+    free(machine->trace);
     engine_close(machine->engine);
     space_close(machine->space);
     free(machine->blocks.items);
@@ -115,6 +116,6 @@ struct stop x86_machine_run(struct x86_machine *machine)
 {
     machine->instructions = machine->blocks.count = machine->words.count = 0;
     struct stop stop = engine_run(machine->engine, UINT32_MAX);
-    trace_sync(machine->trace);
+    trace_flush(machine->trace);
     return stop;
 }

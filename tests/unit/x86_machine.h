@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "engine/engine.h"
-#include "isa/x86/step.h"
+#include "isa/x86/instruction.h"
 
 enum {
     X86_CODE = 0x10000000,

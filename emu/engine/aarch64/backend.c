@@ -47,14 +47,14 @@ static void set(void *state, int number, uint64_t value)
     uc_reg_write(cpu->unicorn, unicorn_name(number), &value);
 }
 
-static void *open_cpu(struct engine *engine, uc_engine *unicorn, struct space *space,
+static void *open_cpu(struct engine *engine, struct running *running, uc_engine *unicorn, struct space *space,
                       const struct engine_config *config, struct error *error)
 {
     struct aarch64_identity identity;
     if (!aarch64_identify(&identity, &config->cpu, error))
         return NULL;
     struct aarch64 *cpu = NEW(struct aarch64);
-    *cpu = (struct aarch64){engine, unicorn, space, *config, .identity = identity};
+    *cpu = (struct aarch64){engine, running, unicorn, space, *config, .identity = identity};
     catalog_fill(&cpu->catalog);
 
     uint64_t vectors_enabled = 3 << 20;
@@ -71,7 +71,7 @@ static void close_cpu(void *state)
     free(cpu);
 }
 
-static void space_changed(UNUSED void *state)
+static void space_changed(UNUSED void *state, UNUSED uint64_t start, UNUSED uint64_t end)
 {
 }
 

@@ -7,6 +7,7 @@
 
 struct aarch64 {
     struct engine *engine;
+    struct running *running;
     uc_engine *unicorn;
     struct space *space;
     struct engine_config config;

@@ -120,7 +120,7 @@ static uint64_t value_of(const struct aarch64 *cpu, uint8_t number)
 /* The program counter is exact in both hooks. */
 static size_t running_index(const struct aarch64 *cpu)
 {
-    const struct block *block = engine_running(cpu->engine)->block;
+    const struct block *block = cpu->running->block;
     return (engine_get(cpu->engine, REGISTER_PC) - block->instructions[0].address) / AARCH64_LENGTH;
 }
 
@@ -130,7 +130,7 @@ static uint32_t on_trap(UNUSED uc_engine *unicorn, UNUSED uc_arm64_reg operand,
 {
     static const uint8_t zeros[AARCH64_ZEROED_BYTES];
     const struct aarch64 *cpu = context;
-    struct running *running = engine_running(cpu->engine);
+    struct running *running = cpu->running;
     if (running->stopping)
         return true;
     size_t index = running_index(cpu);
@@ -153,7 +153,7 @@ static void on_exception(UNUSED uc_engine *unicorn, uint32_t number, void *conte
 {
     enum { UNDEFINED_INSTRUCTION = 1 };
     const struct aarch64 *cpu = context;
-    const struct running *running = engine_running(cpu->engine);
+    const struct running *running = cpu->running;
     if (running->stopping)
         return;
     size_t index = running_index(cpu);

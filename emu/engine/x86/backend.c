@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "engine/x86/hot.h"
-#include "engine/x86/loan.h"
 #include "engine/x86/memory.h"
+#include "engine/x86/register_transfer.h"
 #include "engine/x86/traps.h"
 #include "engine/x86/xsave.h"
 
@@ -29,6 +29,10 @@ static int unicorn_name(int number)
 static uint64_t get(void *state, int number)
 {
     const struct x86 *cpu = state;
+    if (cpu->is_hot && number == REGISTER_PC)
+        return cpu->frame.next;
+    if (cpu->is_hot && (number == REGISTER_SP || number < X86_GENERAL_COUNT))
+        return cpu->frame.general[number == REGISTER_SP ? RSP : number];
     uint64_t value;
     uc_reg_read(cpu->unicorn, unicorn_name(number), &value);
     return value;
@@ -53,12 +57,13 @@ static void close_cpu(void *state)
     array_each(item, &cpu->owned)
         free(*item);
     free(cpu->owned.items);
+    free(cpu->hot_blocks.items);
     host_close(&cpu->host);
     free(cpu->known_pages.items);
     munmap(cpu, sizeof *cpu);
 }
 
-static void *open_cpu(struct engine *engine, uc_engine *unicorn, struct space *space,
+static void *open_cpu(struct engine *engine, struct running *running, uc_engine *unicorn, struct space *space,
                       const struct engine_config *config, struct error *error)
 {
     /* This aligns the vectors, and spends no memory on the unused parts of the tables of pages. */
@@ -66,6 +71,7 @@ static void *open_cpu(struct engine *engine, uc_engine *unicorn, struct space *s
     if (cpu == MAP_FAILED)
         out_of_memory();
     cpu->engine = engine;
+    cpu->running = running;
     cpu->unicorn = unicorn;
     cpu->space = space;
     cpu->config = *config;
@@ -76,15 +82,16 @@ static void *open_cpu(struct engine *engine, uc_engine *unicorn, struct space *s
     }
     uc_ctl_set_cpu_model(unicorn, UC_CPU_X86_EPYC_ROME); /* The default differs between versions. */
     traps_open(cpu);
+    hot_open(cpu);
     x86_forget_pages(cpu);
     xsave_reset(&cpu->frame);
     set(cpu, REGISTER_FLAGS, 0);
     return cpu;
 }
 
-static void space_changed(void *state)
+static void space_changed(void *state, uint64_t start, uint64_t end)
 {
-    x86_forget_pages(state);
+    x86_forget_range(state, start, end);
 }
 
 static uint64_t return_address(void *state)
@@ -130,7 +137,7 @@ static const char *features(const void *state)
     return cpu->identity.feature_names;
 }
 
-const struct backend x86_backend = {
+const struct backend x86_64_backend = {
     .arch = UC_ARCH_X86,
     .mode = UC_MODE_64,
     .pc_register = UC_X86_REG_RIP,
@@ -147,6 +154,7 @@ const struct backend x86_backend = {
     .run_alone = traps_run_alone,
     .compile = hot_compile,
     .run_compiled = hot_run,
+    .link = hot_link,
     .space_changed = space_changed,
     .get = get,
     .set = set,

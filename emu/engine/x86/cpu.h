@@ -1,8 +1,9 @@
 /* The x86-64 processor, as this folder's files share it.
  *
  * Unicorn runs the ordinary integer instructions, and holds the general registers and flags. All else
- * happens in runs (run.h), on a frame that holds the vector and x87 registers for good and borrows the
- * others (loan.h). Unicorn leaves for a run at a trap (traps.h), and for good once a block is hot. */
+ * happens in host blocks (host_block.h), on a frame that holds the vector and x87 registers for good and
+ * borrows the others (register_transfer.h). Unicorn leaves for one at a trap (traps.h), and for good once a
+ * block is hot. */
 #pragma once
 
 #include <sys/mman.h>
@@ -18,9 +19,12 @@ enum { LARGEST_OPERAND = 128 }; /* of a stub's instruction: fnsave's 108 bytes *
 
 struct x86 {
     struct stub_frame frame;
-    uint64_t eflags; /* as Unicorn had them when the run began */
+    uint64_t eflags; /* as Unicorn had them when they were last borrowed */
+
+    bool is_hot; /* The frame has borrowed every register. */
 
     struct engine *engine;
+    struct running *running;
     uc_engine *unicorn;
     struct space *space;
     struct engine_config config;
@@ -38,14 +42,19 @@ struct x86 {
     size_t bounced_size; /* of a store that has yet to reach the guest */
 
     struct host host;
-    ARRAY(void *) owned;    /* runs and loans, to be freed */
-    struct map alone_loans; /* by the address of the instruction's record */
+    ARRAY(void *) owned;                   /* host blocks and register transfers, to be freed */
+    ARRAY(struct host_block *) hot_blocks; /* by block id */
+    struct map alone_transfers;            /* by the address of the instruction's record */
     struct described *described;
 };
 
+/* x86_describe, from a cache of the latest answers. Valid until the next call. */
+const struct x86_instruction *x86_describe_cached(struct x86 *cpu, const struct instruction *instruction);
+
 /* Carries out an instruction on the frame, and writes its accesses at `frame.words`, which it advances.
  * Returns false, with `stop` set, if the instruction did not complete. */
-typedef bool x86_routine(struct x86 *cpu, const struct instruction *instruction, const struct x86_step *step);
+typedef bool x86_routine(struct x86 *cpu, const struct instruction *instruction,
+                         const struct x86_instruction *insn);
 
 /* `return x86_stop(cpu, ...)` */
 static inline bool x86_stop(struct x86 *cpu, enum stop_reason reason)

@@ -55,7 +55,7 @@ const uint8_t *host_keep(struct host *host, size_t size)
     return chunk->executable + start;
 }
 
-_Thread_local const uint8_t *volatile host_way_out;
+_Thread_local const struct stub_frame *volatile host_running_frame;
 
 #ifdef __x86_64__
 #include <xmmintrin.h>
@@ -63,19 +63,22 @@ _Thread_local const uint8_t *volatile host_way_out;
 static void on_arithmetic_fault(int number, siginfo_t *info, void *context)
 {
     bool was_sent = info->si_code <= 0;
-    if (!host_way_out || was_sent) {
+    if (!host_running_frame || was_sent) {
         signal(number, SIG_DFL);
         raise(number);
         return;
     }
-    ((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP] = (greg_t)host_way_out;
-    host_way_out = NULL;
+    ((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP] = (greg_t)host_running_frame->on_fault;
+    host_running_frame = NULL;
 }
 
 bool host_open(struct host *host, struct error *error)
 {
     sigaction(SIGFPE, &(struct sigaction){.sa_sigaction = on_arithmetic_fault, .sa_flags = SA_SIGINFO}, NULL);
-    return add_chunk(host, error);
+    if (!add_chunk(host, error))
+        return false;
+    host->call = (stub_caller *)host_keep(host, stub_compile_caller(host_reserve(host)));
+    return true;
 }
 
 /* Writing MXCSR is slow, so both of these avoid it. */

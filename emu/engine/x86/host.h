@@ -15,6 +15,7 @@ struct code_chunk {
 struct host {
     ARRAY(struct code_chunk) chunks;
     size_t used; /* of the last */
+    stub_caller *call;
 };
 
 bool host_open(struct host *host, struct error *error);
@@ -25,26 +26,26 @@ uint8_t *host_reserve(struct host *host);
 const uint8_t *host_keep(struct host *host, size_t size);
 
 struct host_stub {
-    const uint8_t *entry, *leave;
+    const uint8_t *entry;
     bool uses_mxcsr;
 };
 
-/* How the running stub returns. A signal handler has no other way to learn it, and clears it to say
- * that it was needed. */
-extern _Thread_local const uint8_t *volatile host_way_out;
+/* The frame of the running stub, or NULL. A signal handler has no other way to find it, and clears this to
+ * say that there was a fault. */
+extern _Thread_local const struct stub_frame *volatile host_running_frame;
 
 void host_load_mxcsr(const struct stub_frame *frame);
 void host_store_mxcsr(struct stub_frame *frame);
 
-/* Returns false if an arithmetic fault ended the stub, at the step in `frame->reached`. */
-ALWAYS_INLINE bool host_run(const struct host_stub *stub, struct stub_frame *frame)
+/* Returns false if an arithmetic fault ended the stub, at the instruction in `frame->reached`. */
+ALWAYS_INLINE bool host_run(const struct host *host, const struct host_stub *stub, struct stub_frame *frame)
 {
     if (stub->uses_mxcsr)
         host_load_mxcsr(frame);
-    host_way_out = stub->leave;
-    ((void (*)(struct stub_frame *))stub->entry)(frame);
-    bool completed = host_way_out != NULL;
-    host_way_out = NULL;
+    host_running_frame = frame;
+    host->call(frame, stub->entry);
+    bool completed = host_running_frame != NULL;
+    host_running_frame = NULL;
     if (stub->uses_mxcsr)
         host_store_mxcsr(frame);
     return completed;

@@ -1,7 +1,9 @@
-/* Hot blocks, each of which is one run. These are the backend's `compile` and `run_compiled`. */
+/* The backend's functions for hot blocks, which run on the host without Unicorn. */
 #pragma once
 
 #include "engine/x86/cpu.h"
 
+void hot_open(struct x86 *cpu);
 void *hot_compile(void *state, const struct block *block);
 const struct instruction *hot_run(void *state, void *compiled, struct stop *stop);
+void hot_link(void *state, uint64_t address, void *compiled);

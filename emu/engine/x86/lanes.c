@@ -11,18 +11,18 @@ static uint64_t low_bits(unsigned count)
     return count >= 64 ? UINT64_MAX : (UINT64_C(1) << count) - 1;
 }
 
-uint64_t x86_active_lanes(const struct x86 *cpu, const struct x86_step *step)
+uint64_t x86_active_lanes(const struct x86 *cpu, const struct x86_instruction *insn)
 {
-    uint64_t all = low_bits(step->lanes), signs = 0;
-    switch (step->masking) {
+    uint64_t all = low_bits(insn->lanes), signs = 0;
+    switch (insn->masking) {
     case MASKING_BITS:
-        return cpu->frame.masks[step->mask] & all;
+        return cpu->frame.masks[insn->mask] & all;
     case MASKING_PACKED:
-        return low_bits(__builtin_popcountll(cpu->frame.masks[step->mask] & all));
+        return low_bits(__builtin_popcountll(cpu->frame.masks[insn->mask] & all));
     case MASKING_SIGNS:
-        for (unsigned lane = 0; lane < step->lanes; lane++)
+        for (unsigned lane = 0; lane < insn->lanes; lane++)
             signs |=
-                (uint64_t)(cpu->frame.vectors[step->mask].bytes[(lane + 1) * step->element_size - 1] >> 7)
+                (uint64_t)(cpu->frame.vectors[insn->mask].bytes[(lane + 1) * insn->element_size - 1] >> 7)
                 << lane;
         return signs;
     default:
@@ -37,14 +37,15 @@ struct footprint {
     size_t count;
 };
 
-static void find_footprint(const struct x86 *cpu, const struct x86_step *step, struct footprint *footprint)
+static void find_footprint(const struct x86 *cpu, const struct x86_instruction *insn,
+                           struct footprint *footprint)
 {
-    unsigned size = step->element_size, elements = step->memory_size / size;
-    uint64_t lanes = x86_active_lanes(cpu, step), used = step->loads_always ? low_bits(elements) : 0;
-    for (unsigned lane = 0; lane < step->lanes; lane += elements)
+    unsigned size = insn->element_size, elements = insn->memory_size / size;
+    uint64_t lanes = x86_active_lanes(cpu, insn), used = insn->loads_always ? low_bits(elements) : 0;
+    for (unsigned lane = 0; lane < insn->lanes; lane += elements)
         used |= lanes >> lane & low_bits(elements);
 
-    footprint->address = x86_address_of(cpu, &step->address);
+    footprint->address = x86_address_of(cpu, &insn->address);
     footprint->count = 0;
     while (used) {
         unsigned first = __builtin_ctzll(used);
@@ -81,36 +82,36 @@ static bool write_footprint(struct x86 *cpu, const struct footprint *footprint, 
     return true;
 }
 
-bool x86_run_masked(struct x86 *cpu, const struct instruction *instruction, const struct x86_step *step,
-                    const struct host_stub *stub)
+bool x86_run_masked(struct x86 *cpu, const struct instruction *instruction,
+                    const struct x86_instruction *insn, const struct host_stub *stub)
 {
     struct footprint footprint;
-    find_footprint(cpu, step, &footprint);
-    bool misaligned = step->aligned && footprint.address % step->memory_size;
+    find_footprint(cpu, insn, &footprint);
+    bool misaligned = insn->aligned && footprint.address % insn->memory_size;
     if (misaligned && footprint.count)
         return x86_stop(cpu, STOP_PROTECTION);
 
     /* The host gets the guest's own memory only if all of the operand is sound. */
-    int access = step->stores ? PROT_WRITE : PROT_READ;
-    uint8_t *whole = misaligned ? NULL : x86_find(cpu, footprint.address, step->memory_size, access);
+    int access = insn->stores ? PROT_WRITE : PROT_READ;
+    uint8_t *whole = misaligned ? NULL : x86_find(cpu, footprint.address, insn->memory_size, access);
     if (!whole && (!check_spans(cpu, footprint.spans, footprint.count, access) ||
                    !read_footprint(cpu, &footprint, cpu->bounce)))
         return false;
     cpu->frame.pointer = whole ? whole : cpu->bounce;
-    if (!host_run(stub, &cpu->frame))
+    if (!host_run(&cpu->host, stub, &cpu->frame))
         return x86_stop(cpu, STOP_FLOAT);
-    if (!whole && step->stores)
+    if (!whole && insn->stores)
         write_footprint(cpu, &footprint, cpu->bounce);
     x86_trace(cpu, instruction->accesses, footprint.spans, footprint.count);
     return true;
 }
 
-bool x86_read_lanes(struct x86 *cpu, const struct instruction *instruction, const struct x86_step *step,
-                    union x86_vector *value)
+bool x86_read_lanes(struct x86 *cpu, const struct instruction *instruction,
+                    const struct x86_instruction *insn, union x86_vector *value)
 {
     struct footprint footprint;
-    find_footprint(cpu, step, &footprint);
-    if (step->aligned && footprint.address % step->memory_size)
+    find_footprint(cpu, insn, &footprint);
+    if (insn->aligned && footprint.address % insn->memory_size)
         return x86_stop(cpu, STOP_PROTECTION);
     if (!read_footprint(cpu, &footprint, value->bytes))
         return false;
@@ -118,70 +119,71 @@ bool x86_read_lanes(struct x86 *cpu, const struct instruction *instruction, cons
     return true;
 }
 
-bool x86_store_bytes(struct x86 *cpu, const struct instruction *instruction, const struct x86_step *step)
+bool x86_store_bytes(struct x86 *cpu, const struct instruction *instruction,
+                     const struct x86_instruction *insn)
 {
     struct footprint footprint;
-    find_footprint(cpu, step, &footprint);
-    if (!write_footprint(cpu, &footprint, cpu->frame.vectors[step->operands[0]].bytes))
+    find_footprint(cpu, insn, &footprint);
+    if (!write_footprint(cpu, &footprint, cpu->frame.vectors[insn->operands[0]].bytes))
         return false;
     x86_trace(cpu, instruction->accesses, footprint.spans, footprint.count);
     return true;
 }
 
 /* Lists the element that each of these lanes names, and returns how many there are. */
-static size_t find_elements(const struct x86 *cpu, const struct x86_step *step, uint64_t lanes,
+static size_t find_elements(const struct x86 *cpu, const struct x86_instruction *insn, uint64_t lanes,
                             struct span *spans)
 {
-    const union x86_vector *indices = &cpu->frame.vectors[step->address.index];
+    const union x86_vector *indices = &cpu->frame.vectors[insn->address.index];
     size_t count = 0;
     for (; lanes; lanes &= lanes - 1) {
         unsigned lane = __builtin_ctzll(lanes);
         int64_t index =
-            step->index_size == 4 ? (int32_t)indices->doublewords[lane] : (int64_t)indices->quadwords[lane];
-        spans[count++] = (struct span){x86_address_with(cpu, &step->address, index), step->element_size};
+            insn->index_size == 4 ? (int32_t)indices->doublewords[lane] : (int64_t)indices->quadwords[lane];
+        spans[count++] = (struct span){x86_address_with(cpu, &insn->address, index), insn->element_size};
     }
     return count;
 }
 
-static void clear_mask(struct x86 *cpu, const struct x86_step *step)
+static void clear_mask(struct x86 *cpu, const struct x86_instruction *insn)
 {
-    if (step->masking == MASKING_SIGNS)
-        cpu->frame.vectors[step->mask] = (union x86_vector){0};
+    if (insn->masking == MASKING_SIGNS)
+        cpu->frame.vectors[insn->mask] = (union x86_vector){0};
     else
-        cpu->frame.masks[step->mask] = 0;
+        cpu->frame.masks[insn->mask] = 0;
 }
 
-bool x86_gather(struct x86 *cpu, const struct instruction *instruction, const struct x86_step *step)
+bool x86_gather(struct x86 *cpu, const struct instruction *instruction, const struct x86_instruction *insn)
 {
-    union x86_vector *destination = &cpu->frame.vectors[step->operands[0]], result = {0};
-    size_t size = step->element_size;
-    memcpy(&result, destination, step->lanes * size);
+    union x86_vector *destination = &cpu->frame.vectors[insn->operands[0]], result = {0};
+    size_t size = insn->element_size;
+    memcpy(&result, destination, insn->lanes * size);
 
     struct span spans[MAX_SPANS];
-    uint64_t lanes = x86_active_lanes(cpu, step);
-    size_t count = find_elements(cpu, step, lanes, spans);
+    uint64_t lanes = x86_active_lanes(cpu, insn);
+    size_t count = find_elements(cpu, insn, lanes, spans);
     for (size_t i = 0; i < count; i++, lanes &= lanes - 1)
         if (!x86_read(cpu, spans[i].address, result.bytes + __builtin_ctzll(lanes) * size, size))
             return false;
     *destination = result;
-    clear_mask(cpu, step);
+    clear_mask(cpu, insn);
     x86_trace(cpu, instruction->accesses, spans, count);
     return true;
 }
 
-bool x86_scatter(struct x86 *cpu, const struct instruction *instruction, const struct x86_step *step)
+bool x86_scatter(struct x86 *cpu, const struct instruction *instruction, const struct x86_instruction *insn)
 {
-    const union x86_vector *source = &cpu->frame.vectors[step->operands[0]];
-    size_t size = step->element_size;
+    const union x86_vector *source = &cpu->frame.vectors[insn->operands[0]];
+    size_t size = insn->element_size;
 
     struct span spans[MAX_SPANS];
-    uint64_t lanes = x86_active_lanes(cpu, step);
-    size_t count = find_elements(cpu, step, lanes, spans);
+    uint64_t lanes = x86_active_lanes(cpu, insn);
+    size_t count = find_elements(cpu, insn, lanes, spans);
     if (!check_spans(cpu, spans, count, PROT_WRITE))
         return false;
     for (size_t i = 0; i < count; i++, lanes &= lanes - 1)
         x86_write(cpu, spans[i].address, source->bytes + __builtin_ctzll(lanes) * size, size);
-    clear_mask(cpu, step);
+    clear_mask(cpu, insn);
     x86_trace(cpu, instruction->accesses, spans, count);
     return true;
 }

@@ -13,6 +13,22 @@ void x86_forget_pages(struct x86 *cpu)
     cpu->frame.readable[0].address = cpu->frame.writable[0].address = STUB_PAGE;
 }
 
+void x86_forget_range(struct x86 *cpu, uint64_t start, uint64_t end)
+{
+    if ((end - start) / STUB_PAGE >= cpu->known_pages.count) {
+        x86_forget_pages(cpu);
+        return;
+    }
+    /* Such an entry keeps its `host`, which says that it is in `known_pages`. */
+    for (uint64_t page = start; page < end; page += STUB_PAGE) {
+        size_t index = page / STUB_PAGE % STUB_PAGE_COUNT;
+        if (cpu->frame.readable[index].address == page)
+            cpu->frame.readable[index].address = page + STUB_PAGE;
+        if (cpu->frame.writable[index].address == page)
+            cpu->frame.writable[index].address = page + STUB_PAGE;
+    }
+}
+
 uint64_t x86_address_with(const struct x86 *cpu, const struct x86_address *address, uint64_t index)
 {
     uint64_t offset = address->displacement + index * address->scale;

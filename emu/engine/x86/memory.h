@@ -6,6 +6,9 @@
 /* Empties the frame's tables of pages. */
 void x86_forget_pages(struct x86 *cpu);
 
+/* The same for a range of pages, and perhaps others. */
+void x86_forget_range(struct x86 *cpu, uint64_t start, uint64_t end);
+
 /* `index` is the value of the index register, or of one of its lanes. */
 uint64_t x86_address_with(const struct x86 *cpu, const struct x86_address *address, uint64_t index);
 uint64_t x86_address_of(const struct x86 *cpu, const struct x86_address *address);

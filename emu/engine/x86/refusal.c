@@ -2,15 +2,15 @@
 
 #include "isa/isa.h"
 
-static uint64_t lacked_by_host(const struct x86 *cpu, const struct x86_step *step)
+static uint64_t lacked_by_host(const struct x86 *cpu, const struct x86_instruction *insn)
 {
-    return step->features & ~(cpu->host_features | X86_HOST_FREE);
+    return insn->features & ~(cpu->host_features | X86_HOST_FREE);
 }
 
-bool x86_can_run(const struct x86 *cpu, const struct x86_step *step)
+bool x86_can_run(const struct x86 *cpu, const struct x86_instruction *insn)
 {
-    return step->method != METHOD_UNSUPPORTED && !(step->features & ~cpu->identity.modelled) &&
-           !lacked_by_host(cpu, step);
+    return insn->method != METHOD_UNSUPPORTED && !(insn->features & ~cpu->identity.modelled) &&
+           !lacked_by_host(cpu, insn);
 }
 
 static const char *first_name(uint64_t features)
@@ -18,17 +18,17 @@ static const char *first_name(uint64_t features)
     return x86_features[__builtin_ctzll(features)].name;
 }
 
-static void explain(struct x86 *cpu, const struct x86_step *step, const char *text)
+static void explain(struct x86 *cpu, const struct x86_instruction *insn, const char *text)
 {
     const struct x86_identity *identity = &cpu->identity;
-    uint64_t unmodelled = step->features & ~identity->modelled, unhosted = lacked_by_host(cpu, step);
+    uint64_t unmodelled = insn->features & ~identity->modelled, unhosted = lacked_by_host(cpu, insn);
     const char *common = x86_level_within(identity->modelled & cpu->host_features);
 
-    if (step->method == METHOD_UNSUPPORTED)
+    if (insn->method == METHOD_UNSUPPORTED)
         error_set(&cpu->refusal,
                   "Cyclometer cannot run '%s' (instruction set %s). Build the program without it, as with "
                   "-march=%s",
-                  text, step->extension, common);
+                  text, insn->extension, common);
     else if (unmodelled)
         error_set(&cpu->refusal,
                   "'%s' needs %s, which the modelled CPU, %s, lacks. Choose a --cpu that has it, or build "
@@ -42,10 +42,10 @@ static void explain(struct x86 *cpu, const struct x86_step *step, const char *te
             text, first_name(unhosted), common, common);
 }
 
-bool x86_refuse(struct x86 *cpu, const struct instruction *instruction, const struct x86_step *step)
+bool x86_refuse(struct x86 *cpu, const struct instruction *instruction, const struct x86_instruction *insn)
 {
     struct decoder *decoder = decoder_open(ISA_X86_64);
-    explain(cpu, step,
+    explain(cpu, insn,
             decoder_text(decoder, instruction->bytes, instruction->length, instruction->address).text);
     decoder_close(decoder);
     cpu->stop = (struct stop){STOP_UNSUPPORTED, instruction->address, .message = cpu->refusal.message};

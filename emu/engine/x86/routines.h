@@ -6,16 +6,16 @@
 /* lanes.c: those whose lanes touch memory one by one. */
 x86_routine x86_gather, x86_scatter, x86_store_bytes;
 
-/* Runs the stub of a METHOD_MASKED step, whose `resume` is set. */
-bool x86_run_masked(struct x86 *cpu, const struct instruction *instruction, const struct x86_step *step,
-                    const struct host_stub *stub);
+/* Runs the stub of a METHOD_MASKED instruction, whose `resume` is set. */
+bool x86_run_masked(struct x86 *cpu, const struct instruction *instruction,
+                    const struct x86_instruction *insn, const struct host_stub *stub);
 
-/* A bit for each lane that the step's mask leaves on. */
-uint64_t x86_active_lanes(const struct x86 *cpu, const struct x86_step *step);
+/* A bit for each lane that the instruction's mask leaves on. */
+uint64_t x86_active_lanes(const struct x86 *cpu, const struct x86_instruction *insn);
 
-/* Reads the elements of the step's memory operand that those lanes use, and traces them. */
-bool x86_read_lanes(struct x86 *cpu, const struct instruction *instruction, const struct x86_step *step,
-                    union x86_vector *value);
+/* Reads the elements of the instruction's memory operand that those lanes use, and traces them. */
+bool x86_read_lanes(struct x86 *cpu, const struct instruction *instruction,
+                    const struct x86_instruction *insn, union x86_vector *value);
 
 /* estimates.c */
 x86_routine x86_estimate;

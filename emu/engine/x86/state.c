@@ -6,19 +6,20 @@
 enum { FXSAVE_ALIGNMENT = 16, XSAVE_ALIGNMENT = 64 };
 
 bool x86_zero_vectors(struct x86 *cpu, UNUSED const struct instruction *instruction,
-                      const struct x86_step *step)
+                      const struct x86_instruction *insn)
 {
     for (union x86_vector *vector = cpu->frame.vectors; vector < cpu->frame.vectors + 16; vector++) {
-        if (step->method == METHOD_ZERO_ALL)
+        if (insn->method == METHOD_ZERO_ALL)
             memset(vector->bytes, 0, 16);
         memset(vector->bytes + 16, 0, sizeof *vector - 16);
     }
     return true;
 }
 
-bool x86_load_mxcsr(struct x86 *cpu, const struct instruction *instruction, const struct x86_step *step)
+bool x86_load_mxcsr(struct x86 *cpu, const struct instruction *instruction,
+                    const struct x86_instruction *insn)
 {
-    uint64_t address = x86_address_of(cpu, &step->address);
+    uint64_t address = x86_address_of(cpu, &insn->address);
     uint32_t mxcsr;
     if (!x86_read(cpu, address, &mxcsr, sizeof mxcsr))
         return false;
@@ -29,9 +30,10 @@ bool x86_load_mxcsr(struct x86 *cpu, const struct instruction *instruction, cons
     return true;
 }
 
-bool x86_store_mxcsr(struct x86 *cpu, const struct instruction *instruction, const struct x86_step *step)
+bool x86_store_mxcsr(struct x86 *cpu, const struct instruction *instruction,
+                     const struct x86_instruction *insn)
 {
-    uint64_t address = x86_address_of(cpu, &step->address);
+    uint64_t address = x86_address_of(cpu, &insn->address);
     if (!x86_write(cpu, address, &cpu->frame.legacy.mxcsr, sizeof(uint32_t)))
         return false;
     x86_trace_range(cpu, instruction, address, sizeof(uint32_t));
@@ -47,9 +49,9 @@ static bool fetch_image(struct x86 *cpu, uint64_t address, size_t alignment, int
     return x86_check(cpu, address, size, access) && x86_read(cpu, address, image, size);
 }
 
-bool x86_fxsave(struct x86 *cpu, const struct instruction *instruction, const struct x86_step *step)
+bool x86_fxsave(struct x86 *cpu, const struct instruction *instruction, const struct x86_instruction *insn)
 {
-    uint64_t address = x86_address_of(cpu, &step->address);
+    uint64_t address = x86_address_of(cpu, &insn->address);
     uint8_t image[sizeof(struct x86_legacy_area)];
     if (!fetch_image(cpu, address, FXSAVE_ALIGNMENT, PROT_WRITE, image, sizeof image))
         return false;
@@ -58,9 +60,9 @@ bool x86_fxsave(struct x86 *cpu, const struct instruction *instruction, const st
     return x86_write(cpu, address, image, sizeof image);
 }
 
-bool x86_fxrstor(struct x86 *cpu, const struct instruction *instruction, const struct x86_step *step)
+bool x86_fxrstor(struct x86 *cpu, const struct instruction *instruction, const struct x86_instruction *insn)
 {
-    uint64_t address = x86_address_of(cpu, &step->address);
+    uint64_t address = x86_address_of(cpu, &insn->address);
     uint8_t image[sizeof(struct x86_legacy_area)];
     if (!fetch_image(cpu, address, FXSAVE_ALIGNMENT, PROT_READ, image, sizeof image))
         return false;
@@ -73,10 +75,10 @@ static uint64_t wanted_components(const struct x86 *cpu)
     return cpu->frame.general[RAX] & cpu->identity.components;
 }
 
-bool x86_xsave(struct x86 *cpu, const struct instruction *instruction, const struct x86_step *step)
+bool x86_xsave(struct x86 *cpu, const struct instruction *instruction, const struct x86_instruction *insn)
 {
-    uint64_t address = x86_address_of(cpu, &step->address);
-    bool compact = step->method == METHOD_XSAVEC;
+    uint64_t address = x86_address_of(cpu, &insn->address);
+    bool compact = insn->method == METHOD_XSAVEC;
     size_t size = xsave_size(wanted_components(cpu), compact);
     uint8_t image[XSAVE_LARGEST];
     if (!fetch_image(cpu, address, XSAVE_ALIGNMENT, PROT_WRITE, image, size))
@@ -86,9 +88,9 @@ bool x86_xsave(struct x86 *cpu, const struct instruction *instruction, const str
     return x86_write(cpu, address, image, size);
 }
 
-bool x86_xrstor(struct x86 *cpu, const struct instruction *instruction, const struct x86_step *step)
+bool x86_xrstor(struct x86 *cpu, const struct instruction *instruction, const struct x86_instruction *insn)
 {
-    uint64_t address = x86_address_of(cpu, &step->address);
+    uint64_t address = x86_address_of(cpu, &insn->address);
     uint8_t image[XSAVE_LARGEST];
     if (!fetch_image(cpu, address, XSAVE_ALIGNMENT, PROT_READ, image, XSAVE_HEADER_END))
         return false;

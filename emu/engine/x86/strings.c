@@ -1,8 +1,12 @@
 /* String instructions. With a repeat prefix, each is still one instruction in the trace, with a span for each
- * string. After a fault the registers say how far it got, as on hardware, so it can be resumed. */
+ * string. After a fault the registers say how far it got, as on hardware, so it can be resumed. A very long
+ * one is interrupted in the same way now and then, which bounds what the other stages must hold for one
+ * record. */
 #include <string.h>
 
 #include "engine/x86/routines.h"
+
+enum { MAX_STRING_BYTES = 4 << 20 };
 
 static uint16_t comparison_flags(uint64_t left, uint64_t right, size_t size)
 {
@@ -16,30 +20,30 @@ static uint16_t comparison_flags(uint64_t left, uint64_t right, size_t size)
     return flags;
 }
 
-static bool reads_source(const struct x86_step *step)
+static bool reads_source(const struct x86_instruction *insn)
 {
-    return step->method != METHOD_STOS && step->method != METHOD_SCAS;
+    return insn->method != METHOD_STOS && insn->method != METHOD_SCAS;
 }
 
-static bool compares(const struct x86_step *step)
+static bool compares(const struct x86_instruction *insn)
 {
-    return step->method == METHOD_CMPS || step->method == METHOD_SCAS;
+    return insn->method == METHOD_CMPS || insn->method == METHOD_SCAS;
 }
 
 /* Does one element. */
-static bool do_one(struct x86 *cpu, const struct x86_step *step)
+static bool do_one(struct x86 *cpu, const struct x86_instruction *insn)
 {
     uint64_t *general = cpu->frame.general, value = 0, other = 0;
-    size_t size = step->element_size;
+    size_t size = insn->element_size;
     memcpy(&value, &general[RAX], size);
-    if (reads_source(step) && !x86_read(cpu, general[RSI], &value, size))
+    if (reads_source(insn) && !x86_read(cpu, general[RSI], &value, size))
         return false;
 
-    if (step->method == METHOD_LODS) {
+    if (insn->method == METHOD_LODS) {
         memcpy(&general[RAX], &value, size < 4 ? size : 8);
         return true;
     }
-    if (!compares(step))
+    if (!compares(insn))
         return x86_write(cpu, general[RDI], &value, size);
     if (!x86_read(cpu, general[RDI], &other, size))
         return false;
@@ -64,16 +68,17 @@ static uint64_t elements_at(struct x86 *cpu, uint64_t address, size_t size, int 
     return (window.end - address) / size;
 }
 
-/* Does as many elements of an upward movs or stos as one library call can, and returns how many. */
-static uint64_t do_many(struct x86 *cpu, const struct x86_step *step)
+/* Does as many elements of an upward movs or stos as one library call can, up to `most`, and returns how
+ * many. */
+static uint64_t do_many(struct x86 *cpu, const struct x86_instruction *insn, uint64_t most)
 {
     const uint64_t *general = cpu->frame.general;
-    size_t size = step->element_size;
+    size_t size = insn->element_size;
     uint8_t *to = NULL, *from = NULL;
     uint64_t count = elements_at(cpu, general[RDI], size, PROT_WRITE, &to);
-    count = MIN(count, general[RCX]);
+    count = MIN(count, most);
 
-    if (step->method == METHOD_MOVS) {
+    if (insn->method == METHOD_MOVS) {
         uint64_t readable = elements_at(cpu, general[RSI], size, PROT_READ, &from);
         uint64_t before_overlap = (general[RDI] - general[RSI]) / size; /* Later ones copy what it wrote. */
         count = MIN(count, MIN(readable, before_overlap));
@@ -86,35 +91,40 @@ static uint64_t do_many(struct x86 *cpu, const struct x86_step *step)
     return count;
 }
 
-bool x86_repeat(struct x86 *cpu, const struct instruction *instruction, const struct x86_step *step)
+bool x86_repeat(struct x86 *cpu, const struct instruction *instruction, const struct x86_instruction *insn)
 {
-    uint64_t *general = cpu->frame.general, size = step->element_size, total = 0;
+    uint64_t *general = cpu->frame.general, size = insn->element_size, total = 0;
     bool downward = cpu->eflags & FLAG_DIRECTION;
     uint64_t stride = downward ? -size : size;
     uint8_t strings[2], string_count = 0; /* in the order of the instruction's accesses */
-    if (reads_source(step))
+    if (reads_source(insn))
         strings[string_count++] = RSI;
-    if (step->method != METHOD_LODS)
+    if (insn->method != METHOD_LODS)
         strings[string_count++] = RDI;
 
-    uint64_t once = 1, *left = step->repeats ? &general[RCX] : &once;
-    while (*left) {
-        uint64_t done = step->repeats && step->stores && !downward ? do_many(cpu, step) : 0;
-        if (!done && !do_one(cpu, step))
+    uint64_t once = 1, *left = insn->repeats ? &general[RCX] : &once, most = MAX_STRING_BYTES / size;
+    bool is_over = *left == 0;
+    while (!is_over && total < most) {
+        uint64_t done =
+            insn->repeats && insn->stores && !downward ? do_many(cpu, insn, MIN(*left, most - total)) : 0;
+        if (!done && !do_one(cpu, insn))
             return false;
         done = MAX(done, 1);
         total += done;
         *left -= done;
         for (size_t i = 0; i < string_count; i++)
             general[strings[i]] += done * stride;
-        if (compares(step) && (bool)(cpu->frame.flags & FLAG_ZERO) != step->while_equal)
-            break;
+        is_over = *left == 0 || (compares(insn) && (bool)(cpu->frame.flags & FLAG_ZERO) != insn->while_equal);
     }
 
+    const uint64_t *words = cpu->frame.words;
     for (size_t i = 0; i < string_count; i++) {
         uint64_t end = general[strings[i]];
         struct span span = {downward ? end + size : end - total * size, total * size};
         x86_trace(cpu, &instruction->accesses[i], &span, total != 0);
     }
-    return true;
+    trace_weigh_string(cpu->running->trace, total * size * string_count);
+    if (!is_over)
+        cpu->stop = engine_interrupt_string(cpu->engine, words, cpu->frame.words - words);
+    return is_over;
 }

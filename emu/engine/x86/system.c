@@ -8,16 +8,16 @@ static void set_pair(struct x86 *cpu, uint64_t value)
     cpu->frame.general[RDX] = value >> 32;
 }
 
-static void set_operand(struct x86 *cpu, const struct x86_step *step, uint64_t value)
+static void set_operand(struct x86 *cpu, const struct x86_instruction *insn, uint64_t value)
 {
-    uint64_t *operand = &cpu->frame.general[step->operands[0]];
-    if (step->operand_size == 4)
+    uint64_t *operand = &cpu->frame.general[insn->operands[0]];
+    if (insn->operand_size == 4)
         *operand = 0;
-    memcpy(operand, &value, step->operand_size);
+    memcpy(operand, &value, insn->operand_size);
 }
 
 bool x86_ask_cpuid(struct x86 *cpu, UNUSED const struct instruction *instruction,
-                   UNUSED const struct x86_step *step)
+                   UNUSED const struct x86_instruction *insn)
 {
     uint64_t *general = cpu->frame.general;
     struct cpuid_answer answer = x86_cpuid(&cpu->identity, general[RAX], general[RCX]);
@@ -29,7 +29,7 @@ bool x86_ask_cpuid(struct x86 *cpu, UNUSED const struct instruction *instruction
 }
 
 bool x86_xgetbv(struct x86 *cpu, UNUSED const struct instruction *instruction,
-                UNUSED const struct x86_step *step)
+                UNUSED const struct x86_instruction *insn)
 {
     if ((uint32_t)cpu->frame.general[RCX] != 0)
         return x86_stop(cpu, STOP_PROTECTION);
@@ -37,60 +37,62 @@ bool x86_xgetbv(struct x86 *cpu, UNUSED const struct instruction *instruction,
     return true;
 }
 
-bool x86_read_time(struct x86 *cpu, UNUSED const struct instruction *instruction, const struct x86_step *step)
+bool x86_read_time(struct x86 *cpu, UNUSED const struct instruction *instruction,
+                   const struct x86_instruction *insn)
 {
     set_pair(cpu, cpu->config.read_cycles(cpu->config.context));
-    if (step->method == METHOD_RDTSCP)
+    if (insn->method == METHOD_RDTSCP)
         cpu->frame.general[RCX] = 0;
     return true;
 }
 
 bool x86_read_processor(struct x86 *cpu, UNUSED const struct instruction *instruction,
-                        const struct x86_step *step)
+                        const struct x86_instruction *insn)
 {
-    set_operand(cpu, step, 0);
+    set_operand(cpu, insn, 0);
     return true;
 }
 
 bool x86_read_random(struct x86 *cpu, UNUSED const struct instruction *instruction,
-                     const struct x86_step *step)
+                     const struct x86_instruction *insn)
 {
-    set_operand(cpu, step, cpu->config.read_random(cpu->config.context));
+    set_operand(cpu, insn, cpu->config.read_random(cpu->config.context));
     cpu->frame.flags = FLAG_CARRY;
     return true;
 }
 
-bool x86_read_base(struct x86 *cpu, UNUSED const struct instruction *instruction, const struct x86_step *step)
+bool x86_read_base(struct x86 *cpu, UNUSED const struct instruction *instruction,
+                   const struct x86_instruction *insn)
 {
-    set_operand(cpu, step, cpu->frame.segment_bases[step->address.segment]);
+    set_operand(cpu, insn, cpu->frame.segment_bases[insn->address.segment]);
     return true;
 }
 
 bool x86_write_base(struct x86 *cpu, UNUSED const struct instruction *instruction,
-                    const struct x86_step *step)
+                    const struct x86_instruction *insn)
 {
     uint64_t base = 0;
-    memcpy(&base, &cpu->frame.general[step->operands[0]], step->operand_size);
+    memcpy(&base, &cpu->frame.general[insn->operands[0]], insn->operand_size);
     bool canonical = base < SPACE_END || base >= -SPACE_END;
     if (!canonical)
         return x86_stop(cpu, STOP_PROTECTION);
-    engine_set(cpu->engine, step->address.segment == SEGMENT_FS ? REGISTER_THREAD_POINTER : REGISTER_GS_BASE,
+    engine_set(cpu->engine, insn->address.segment == SEGMENT_FS ? REGISTER_THREAD_POINTER : REGISTER_GS_BASE,
                base);
     return true;
 }
 
 bool x86_system_call(struct x86 *cpu, const struct instruction *instruction,
-                     UNUSED const struct x86_step *step)
+                     UNUSED const struct x86_instruction *insn)
 {
     engine_set(cpu->engine, RCX, instruction_end(instruction));
     engine_set(cpu->engine, R11, cpu->eflags);
     return x86_stop(cpu, STOP_SYSTEM_CALL);
 }
 
-bool x86_raise(struct x86 *cpu, const struct instruction *instruction, const struct x86_step *step)
+bool x86_raise(struct x86 *cpu, const struct instruction *instruction, const struct x86_instruction *insn)
 {
-    x86_stop(cpu, step->method == METHOD_BREAKPOINT ? STOP_BREAKPOINT : STOP_PROTECTION);
-    if (step->method == METHOD_ILLEGAL)
+    x86_stop(cpu, insn->method == METHOD_BREAKPOINT ? STOP_BREAKPOINT : STOP_PROTECTION);
+    if (insn->method == METHOD_ILLEGAL)
         cpu->stop = (struct stop){.reason = STOP_ILLEGAL, .address = instruction->address};
     return false;
 }

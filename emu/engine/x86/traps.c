@@ -1,11 +1,11 @@
-/* A trap is a cpuid instruction and then nops, written over a run. Unicorn calls a hook for cpuid with
- * the registers and flags up to date, and then goes on with the same block. */
+/* A trap is a cpuid instruction and then nops, written over instructions that Unicorn cannot run. Unicorn
+ * calls a hook for cpuid with the registers and flags up to date, and then goes on with the same block. */
 #include "engine/x86/traps.h"
 
 #include <string.h>
 
-#include "engine/x86/loan.h"
 #include "engine/x86/refusal.h"
+#include "engine/x86/register_transfer.h"
 #include "isa/x86/emitter.h"
 
 static const uint8_t cmc[] = {0xf5}, cpuid[] = {0x0f, 0xa2};
@@ -19,10 +19,10 @@ enum { DESCRIBED_COUNT = 512 };
 struct described {
     uint64_t address;
     uint8_t bytes[MAX_INSTRUCTION_BYTES], length;
-    struct x86_step step;
+    struct x86_instruction insn;
 };
 
-static const struct x86_step *x86_step_of(struct x86 *cpu, const struct instruction *instruction)
+const struct x86_instruction *x86_describe_cached(struct x86 *cpu, const struct instruction *instruction)
 {
     struct described *known = &cpu->described[instruction->address % DESCRIBED_COUNT];
     if (known->address != instruction->address || known->length != instruction->length ||
@@ -30,9 +30,9 @@ static const struct x86_step *x86_step_of(struct x86 *cpu, const struct instruct
         known->address = instruction->address;
         known->length = instruction->length;
         memcpy(known->bytes, instruction->bytes, instruction->length);
-        x86_describe(instruction, &known->step);
+        x86_describe(instruction, &known->insn);
     }
-    return &known->step;
+    return &known->insn;
 }
 
 static bool is_client_request(const uint8_t *code, size_t size)
@@ -40,29 +40,29 @@ static bool is_client_request(const uint8_t *code, size_t size)
     return size >= sizeof client_request && memcmp(code, client_request, sizeof client_request) == 0;
 }
 
-static bool has_room_for_trap(const struct instruction *instruction, const struct x86_step *step)
+static bool has_room_for_trap(const struct instruction *instruction, const struct x86_instruction *insn)
 {
-    return instruction->length >= sizeof cpuid + (step->flags_changed ? sizeof cmc : 0);
+    return instruction->length >= sizeof cpuid + (insn->flags_changed ? sizeof cmc : 0);
 }
 
 enum admission traps_admit(void *state, const struct instruction *instruction, const uint8_t *following,
                            size_t size)
 {
     struct x86 *cpu = state;
-    const struct x86_step *step = x86_step_of(cpu, instruction);
-    bool too_short = !step->unicorn_can && !has_room_for_trap(instruction, step);
-    if (too_short || step->method >= METHOD_CPUID || !x86_can_run(cpu, step) ||
+    const struct x86_instruction *insn = x86_describe_cached(cpu, instruction);
+    bool too_short = !insn->unicorn_can && !has_room_for_trap(instruction, insn);
+    if (too_short || insn->method >= METHOD_CPUID || !x86_can_run(cpu, insn) ||
         is_client_request(following, size))
         return ADMIT_ALONE;
     return ADMIT;
 }
 
-/* The end of the run that starts at `first`: just after the last instruction that Unicorn cannot run. */
-static size_t find_end(const struct x86_step *steps, size_t first, size_t count)
+/* The end of the trap that starts at `first`: just after the last instruction that Unicorn cannot run. */
+static size_t find_end(const struct x86_instruction *insns, size_t first, size_t count)
 {
     size_t end = first + 1;
-    for (size_t i = end; i < count && steps[i].method != METHOD_UNICORN; i++)
-        if (!steps[i].unicorn_can)
+    for (size_t i = end; i < count && insns[i].method != METHOD_UNICORN; i++)
+        if (!insns[i].unicorn_can)
             end = i + 1;
     return end;
 }
@@ -73,30 +73,30 @@ static struct emitter emitter_at(const struct preparation *preparation, size_t i
     return (struct emitter){preparation->code + (instructions[index].address - instructions[0].address)};
 }
 
-static struct loan *set_trap(struct x86 *cpu, struct preparation *preparation, const struct x86_step *steps,
-                             size_t first, size_t end)
+static struct register_transfer *set_trap(struct x86 *cpu, struct preparation *preparation,
+                                          const struct x86_instruction *insns, size_t first, size_t end)
 {
     const struct block *block = preparation->block;
-    uint16_t live_flags = x86_live_before_all(steps + end, preparation->count - end, STATUS_FLAGS);
-    struct run_source source = {block->instructions + first, steps + first, end - first, live_flags};
-    struct loan *loan = loan_make(cpu, &source, true);
+    uint16_t live_flags = x86_live_before_all(insns + end, preparation->count - end, STATUS_FLAGS);
+    struct host_source source = {block->instructions + first, insns + first, end - first, live_flags, NULL};
+    struct register_transfer *transfer = register_transfer_make(cpu, &source, true);
 
     struct emitter out = emitter_at(preparation, first);
     const uint8_t *limit = emitter_at(preparation, end - 1).next + block->instructions[end - 1].length;
-    if (loan_returns_flags(loan))
+    if (register_transfer_returns_flags(transfer))
         emit_bytes(&out, cmc, sizeof cmc);
     emit_bytes(&out, cpuid, sizeof cpuid);
     assert(out.next <= limit);
     emit_nops(&out, limit - out.next);
     for (size_t i = first; i < end; i++)
         preparation->handlings[i] = HANDLE_TRAPPED;
-    return loan;
+    return transfer;
 }
 
 /* Within a block Unicorn keeps part of the flags' meaning in its translator, so a memory fault would lose
  * them. This takes from it the accesses that flags must survive, and returns how many instructions the
  * block can keep: at the start of a block the flags are safe. */
-static size_t protect_flags(const struct block *block, struct x86_step *steps)
+static size_t protect_flags(const struct block *block, struct x86_instruction *insns)
 {
     /* No compiler passes flags through a call, a return or a jump table, and only a handler that resumes
      * could tell. */
@@ -104,20 +104,20 @@ static size_t protect_flags(const struct block *block, struct x86_step *steps)
     uint16_t live[MAX_BLOCK_INSTRUCTIONS + 1];
     live[block->count] = flow >= FLOW_INDIRECT_JUMP && flow <= FLOW_RETURN ? 0 : STATUS_FLAGS;
     for (size_t i = block->count; i--;)
-        live[i] = x86_live_before(&steps[i], live[i + 1]);
+        live[i] = x86_live_before(&insns[i], live[i + 1]);
 
     bool touched = false;
     for (size_t i = 0; i < block->count; i++) {
-        struct x86_step *step = &steps[i];
+        struct x86_instruction *insn = &insns[i];
         /* loope and loopne lose them too, when the count runs out. */
-        if (touched && step->method == METHOD_UNICORN && block->instructions[i].flow != FLOW_NEXT &&
-            step->flags_read)
+        if (touched && insn->method == METHOD_UNICORN && block->instructions[i].flow != FLOW_NEXT &&
+            insn->flags_read)
             return i;
-        touched |= step->flags_changed || step->flags_read & STATUS_FLAGS;
-        if (!touched || !live[i] || !block->instructions[i].access_count || !step->unicorn_can)
+        touched |= insn->flags_changed || insn->flags_read & STATUS_FLAGS;
+        if (!touched || !live[i] || !block->instructions[i].access_count || !insn->unicorn_can)
             continue;
-        if (step->method != METHOD_UNICORN && has_room_for_trap(&block->instructions[i], step))
-            step->unicorn_can = false;
+        if (insn->method != METHOD_UNICORN && has_room_for_trap(&block->instructions[i], insn))
+            insn->unicorn_can = false;
         else if (i)
             return i;
     }
@@ -128,36 +128,36 @@ void traps_prepare(void *state, struct preparation *preparation)
 {
     struct x86 *cpu = state;
     const struct block *block = preparation->block;
-    struct x86_step steps[MAX_BLOCK_INSTRUCTIONS];
+    struct x86_instruction insns[MAX_BLOCK_INSTRUCTIONS];
     for (size_t i = 0; i < block->count; i++)
-        steps[i] = *x86_step_of(cpu, &block->instructions[i]);
-    preparation->count = protect_flags(block, steps);
+        insns[i] = *x86_describe_cached(cpu, &block->instructions[i]);
+    preparation->count = protect_flags(block, insns);
 
-    ARRAY(struct loan *) loans = {0};
+    ARRAY(struct register_transfer *) transfers = {0};
     for (size_t first = 0, end; first < preparation->count; first = end) {
         end = first + 1;
-        if (!steps[first].unicorn_can) {
+        if (!insns[first].unicorn_can) {
             if (!cpu->config.stepwise)
-                end = find_end(steps, first, preparation->count);
-            struct loan *loan = set_trap(cpu, preparation, steps, first, end);
-            *array_push(&loans) = loan;
-        } else if (steps[first].method == METHOD_NOP) {
+                end = find_end(insns, first, preparation->count);
+            struct register_transfer *transfer = set_trap(cpu, preparation, insns, first, end);
+            *array_push(&transfers) = transfer;
+        } else if (insns[first].method == METHOD_NOP) {
             /* Unicorn lacks some nops, and ends its block at pause. */
             struct emitter out = emitter_at(preparation, first);
             emit_nops(&out, block->instructions[first].length);
         }
     }
-    preparation->data = loans.items;
+    preparation->data = transfers.items;
 }
 
 static int on_trap(UNUSED uc_engine *unicorn, void *context)
 {
     struct x86 *cpu = context;
-    struct running *running = engine_running(cpu->engine);
+    struct running *running = cpu->running;
     if (likely(!running->stopping)) {
-        struct loan *const *loans = running->data;
+        struct register_transfer *const *transfers = running->data;
         cpu->frame.words = running->words;
-        const struct instruction *failed = loan_execute(cpu, loans[running->traps++]);
+        const struct instruction *failed = register_transfer_execute(cpu, transfers[running->traps++]);
         running->words = cpu->frame.words;
         if (unlikely(failed))
             engine_stop_at(cpu->engine, failed - running->block->instructions, cpu->stop);
@@ -180,15 +180,16 @@ static bool take_client_request(struct x86 *cpu, const struct instruction *instr
 
 static bool execute_alone(struct x86 *cpu, const struct instruction *instruction)
 {
-    struct loan *loan = map_get(&cpu->alone_loans, (uintptr_t)instruction);
-    if (!loan) {
-        const struct x86_step *step = x86_step_of(cpu, instruction);
-        if (!x86_can_run(cpu, step))
-            return x86_refuse(cpu, instruction, step);
-        loan = loan_make(cpu, &(struct run_source){instruction, step, 1, STATUS_FLAGS}, false);
-        map_put(&cpu->alone_loans, (uintptr_t)instruction, loan);
+    struct register_transfer *transfer = map_get(&cpu->alone_transfers, (uintptr_t)instruction);
+    if (!transfer) {
+        const struct x86_instruction *insn = x86_describe_cached(cpu, instruction);
+        if (!x86_can_run(cpu, insn))
+            return x86_refuse(cpu, instruction, insn);
+        transfer = register_transfer_make(
+            cpu, &(struct host_source){instruction, insn, 1, STATUS_FLAGS, NULL}, false);
+        map_put(&cpu->alone_transfers, (uintptr_t)instruction, transfer);
     }
-    return !loan_execute(cpu, loan);
+    return !register_transfer_execute(cpu, transfer);
 }
 
 bool traps_run_alone(void *state, const struct instruction *instruction, uint64_t **words, struct stop *stop)
@@ -214,6 +215,6 @@ void traps_open(struct x86 *cpu)
 
 void traps_close(struct x86 *cpu)
 {
-    map_clear(&cpu->alone_loans);
+    map_clear(&cpu->alone_transfers);
     free(cpu->described);
 }

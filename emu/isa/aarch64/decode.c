@@ -39,7 +39,7 @@ static void *open_decoder(void)
 {
     struct aarch64_decoder *decoder = NEW(struct aarch64_decoder);
     catalog_fill(&decoder->catalog);
-    decoder->printer = printer_open(ISA_AARCH64);
+    decoder->printer = printer_open(CS_ARCH_ARM64, CS_MODE_ARM);
     return decoder;
 }
 
@@ -154,9 +154,10 @@ static bool print(void *state, const uint8_t *code, size_t size, uint64_t addres
 }
 
 const struct instruction_set aarch64_instruction_set = {
-    .name = "aarch64",
-    .stack_pointer = AARCH64_SP,
-    .register_name = aarch64_register_name,
+    .descriptor = {.elf_machine = EM_AARCH64,
+                   .default_model = "neoverse-n1",
+                   .stack_pointer = AARCH64_SP,
+                   .register_name = aarch64_register_name},
     .open = open_decoder,
     .close = close_decoder,
     .decode = decode,

@@ -33,7 +33,7 @@ static void *open_decoder(void)
     struct x86_decoder *decoder = NEW(struct x86_decoder);
     x86_zydis_init(&decoder->zydis);
     set_up_formatter(&decoder->formatter);
-    decoder->printer = printer_open(ISA_X86_64);
+    decoder->printer = printer_open(CS_ARCH_X86, CS_MODE_64);
     for (size_t i = 0; i < COUNT_OF(decoder->operations); i++)
         decoder->operations[i] = OP_COUNT;
     return decoder;
@@ -104,10 +104,12 @@ static bool print(void *state, const uint8_t *code, size_t size, uint64_t addres
                                                         sizeof text->text, address, NULL));
 }
 
-const struct instruction_set x86_instruction_set = {
-    .name = "x86-64",
-    .stack_pointer = X86_RSP,
-    .register_name = x86_register_name,
+const struct instruction_set x86_64_instruction_set = {
+    .descriptor = {.elf_machine = EM_X86_64,
+                   .default_model = "zen5",
+                   .stack_pointer = X86_RSP,
+                   .call_push = 8,
+                   .register_name = x86_register_name},
     .open = open_decoder,
     .close = close_decoder,
     .decode = decode,

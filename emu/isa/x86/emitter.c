@@ -110,16 +110,45 @@ void emit_copy_if(struct emitter *out, uint8_t condition, uint8_t to, uint8_t fr
     emit_fields(out, DIRECT, to, from);
 }
 
+/* Most operations have a form that takes one byte, and extends its sign. */
+static bool has_short_form(enum emitted_constant operation, int32_t constant)
+{
+    return operation >> 3 == 0x81 && constant == (int8_t)constant;
+}
+
+static uint8_t opcode_for(enum emitted_constant operation, int32_t constant)
+{
+    return has_short_form(operation, constant) ? 0x83 : operation >> 3;
+}
+
+static void emit_operand(struct emitter *out, enum emitted_constant operation, int32_t constant)
+{
+    emit_bytes(out, &constant, operation == EMIT_SHIFT_RIGHT || has_short_form(operation, constant) ? 1 : 4);
+}
+
 void emit_constant(struct emitter *out, enum emitted_constant operation, uint8_t reg, int32_t constant)
 {
-    emit_with_register(out, REX | REX_W, operation >> 3, operation & 7, reg);
-    emit_bytes(out, &constant, operation == EMIT_SHIFT_RIGHT ? 1 : 4);
+    emit_with_register(out, REX | REX_W, opcode_for(operation, constant), operation & 7, reg);
+    emit_operand(out, operation, constant);
+}
+
+void emit_constant_in_memory(struct emitter *out, enum emitted_constant operation, struct place place,
+                             int32_t constant)
+{
+    emit_with_place(out, REX | REX_W, opcode_for(operation, constant), operation & 7, place);
+    emit_operand(out, operation, constant);
+}
+
+void emit_compare(struct emitter *out, uint8_t reg, uint8_t other)
+{
+    emit_with_register(out, REX | REX_W, EMIT_COMPARE_WITH, reg, other);
 }
 
 void emit_load_constant(struct emitter *out, uint8_t reg, uint64_t constant)
 {
-    emit_with_register_in_opcode(out, REX | REX_W, 0xb8, reg);
-    emit_bytes(out, &constant, sizeof constant);
+    bool is_wide = constant > UINT32_MAX;
+    emit_with_register_in_opcode(out, is_wide ? REX | REX_W : REX, 0xb8, reg);
+    emit_bytes(out, &constant, is_wide ? 8 : 4);
 }
 
 void emit_store_byte(struct emitter *out, struct place place, uint8_t byte)
@@ -140,7 +169,17 @@ void emit_pop(struct emitter *out, uint8_t reg)
 
 uint8_t *emit_jump(struct emitter *out, enum emitted_jump when)
 {
-    emit_bytes(out, (uint8_t[]){ESCAPE, when, 0, 0, 0, 0}, 6);
+    if (when != JUMP_ALWAYS)
+        emit_byte(out, ESCAPE);
+    emit_bytes(out, (uint8_t[]){when, 0, 0, 0, 0}, 5);
+    return out->next;
+}
+
+uint8_t *emit_load_label(struct emitter *out, uint8_t reg)
+{
+    emit_bytes(out, (uint8_t[]){REX | REX_W | is_extended(reg) * REX_R, EMIT_LEA}, 2);
+    emit_fields(out, NO_DISPLACEMENT, reg, RBP); /* which here means "from the next instruction" */
+    emit_bytes(out, &(int32_t){0}, 4);
     return out->next;
 }
 
@@ -153,6 +192,16 @@ void emit_landing(struct emitter *out, uint8_t *jump)
 void emit_jump_through(struct emitter *out, struct place place)
 {
     emit_with_place(out, REX, 0xff, 4, place);
+}
+
+void emit_jump_to_register(struct emitter *out, uint8_t reg)
+{
+    emit_with_register(out, REX, 0xff, 4, reg);
+}
+
+void emit_call_register(struct emitter *out, uint8_t reg)
+{
+    emit_with_register(out, REX, 0xff, 2, reg);
 }
 
 /* VEX and EVEX hold the registers' high bits inverted, beside the number of the opcode map 0f. */

@@ -3,8 +3,8 @@
  * are the stub's own. */
 #include "isa/x86/stub.h"
 
-#include "isa/x86/emitter.h"
-#include "isa/x86/step_method.h"
+#include "isa/x86/chain.h"
+#include "isa/x86/method.h"
 
 enum { OWN_REGISTERS = 3, MAX_GUEST_REGISTERS = X86_GENERAL_COUNT - 1 - OWN_REGISTERS };
 enum { CALLEE_SAVED = 1 << RBX | 1 << RBP | 1 << R12 | 1 << R13 | 1 << R14 | 1 << R15 };
@@ -13,11 +13,16 @@ enum { NEEDING_NO_PREFIX = 0xff & ~(1 << RSP), ANY_REGISTER = 0xffff };
 
 struct compiler {
     struct emitter out;
-    uint8_t *misses[2 * MAX_STUB_STEPS]; /* jumps to the way out */
-    size_t miss_count;
+    const struct block *chained;
+    /* References to the early way out, each from the instruction at `index`. */
+    struct early_exit {
+        uint8_t *reference;
+        uint8_t index;
+    } early_exits[3 * MAX_STUB_INSTRUCTIONS];
+    size_t early_exit_count;
 
     struct x86_usage used, written;
-    bool avx, x87;
+    bool avx, x87, uses_memory;
     size_t vector_size;
 
     uint16_t taken;                  /* the host registers in use */
@@ -30,29 +35,26 @@ struct compiler {
     uint16_t flags_undefined;
 };
 
-/* The frame's register points into it, so that a displacement of one byte reaches the busiest members. */
-enum { FRAME_BIAS = 128 };
-#define IN_FRAME(compiler, member) \
-    place_at((compiler)->frame, offsetof(struct stub_frame, member) - FRAME_BIAS)
+#define IN_FRAME(compiler, member) FRAME_PLACE((compiler)->frame, member)
 
-size_t stub_extent(const struct x86_step *steps, size_t count)
+size_t stub_extent(const struct x86_instruction *insns, size_t count)
 {
-    if (steps[0].method == METHOD_MASKED)
+    if (insns[0].method == METHOD_MASKED)
         return 1;
     unsigned general = 0;
     bool sse = false, avx = false, high_byte = false;
     size_t extent = 0;
-    for (; extent < MIN(count, MAX_STUB_STEPS); extent++) {
-        const struct x86_step *step = &steps[extent];
-        general |= step->read.general | step->written.general;
-        sse |= step->sse;
-        avx |= step->avx;
-        high_byte |= step->names_high_byte;
+    for (; extent < MIN(count, MAX_STUB_INSTRUCTIONS); extent++) {
+        const struct x86_instruction *insn = &insns[extent];
+        general |= insn->read.general | insn->written.general;
+        sse |= insn->sse;
+        avx |= insn->avx;
+        high_byte |= insn->names_high_byte;
         bool crowded = __builtin_popcount(general) > MAX_GUEST_REGISTERS ||
                        (high_byte && !(NEEDING_NO_PREFIX & ~general));
         /* Mixing SSE with AVX is slow, and a host address must not reach guest memory. */
-        if (!x86_fits_stub(step) || step->method == METHOD_MASKED || (sse && avx) || crowded ||
-            (extent && step->saves_x87_origin))
+        if (!x86_fits_stub(insn) || insn->method == METHOD_MASKED || (sse && avx) || crowded ||
+            (extent && insn->saves_x87_origin))
             break;
     }
     return extent;
@@ -60,8 +62,7 @@ size_t stub_extent(const struct x86_step *steps, size_t count)
 
 static uint8_t take_register(struct compiler *compiler, unsigned among)
 {
-    unsigned available = among & ~compiler->taken, cheap = available & ~CALLEE_SAVED;
-    uint8_t reg = __builtin_ctz(cheap ? cheap : available);
+    uint8_t reg = __builtin_ctz(among & ~compiler->taken);
     compiler->taken |= 1 << reg;
     return reg;
 }
@@ -69,19 +70,20 @@ static uint8_t take_register(struct compiler *compiler, unsigned among)
 static void assign_registers(struct compiler *compiler, const struct stub_source *source)
 {
     bool high_byte = false;
-    for (const struct x86_step *step = source->steps; step < source->steps + source->count; step++) {
-        x86_usage_add(&compiler->used, step->read);
-        x86_usage_add(&compiler->written, step->written);
-        compiler->avx |= step->avx;
-        compiler->x87 |= step->x87;
-        high_byte |= step->names_high_byte;
+    for (const struct x86_instruction *insn = source->insns; insn < source->insns + source->count; insn++) {
+        x86_usage_add(&compiler->used, insn->read);
+        x86_usage_add(&compiler->written, insn->written);
+        compiler->avx |= insn->avx;
+        compiler->x87 |= insn->x87;
+        compiler->uses_memory |= insn->memory_size > 0;
+        high_byte |= insn->names_high_byte;
     }
     x86_usage_add(&compiler->used, compiler->written);
     compiler->vector_size = compiler->avx ? source->vector_size : 16;
 
     compiler->taken = compiler->used.general | 1 << RSP;
     compiler->pointer = take_register(compiler, high_byte ? NEEDING_NO_PREFIX : ANY_REGISTER);
-    compiler->frame = take_register(compiler, ANY_REGISTER);
+    compiler->frame = take_register(compiler, compiler->taken & 1 << RDI ? ANY_REGISTER : 1 << RDI);
     compiler->scratch = take_register(compiler, ANY_REGISTER);
     if (compiler->used.general & 1 << RSP)
         compiler->stack = take_register(compiler, ANY_REGISTER);
@@ -114,23 +116,29 @@ static void move_registers(struct compiler *compiler, enum emitted direction, st
 static uint8_t *compile_entry(struct compiler *compiler)
 {
     struct emitter *out = &compiler->out;
-    for (int reg = RAX; reg <= R15; reg++)
-        if (compiler->taken & CALLEE_SAVED & 1 << reg)
-            emit_push(out, reg);
-    emit_memory(out, EMIT_LEA, compiler->frame, place_at(RDI, FRAME_BIAS));
+    if (compiler->frame != RDI)
+        emit_copy(out, compiler->frame, RDI, 8);
     if (compiler->x87)
         emit_x87_move(out, EMIT_LOAD, IN_FRAME(compiler, legacy));
     move_registers(compiler, EMIT_LOAD, compiler->used);
-    emit_memory(out, EMIT_LOAD, compiler->scratch, IN_FRAME(compiler, resume));
-    emit_constant(out, EMIT_COMPARE, compiler->scratch, 0);
+    if (!compiler->uses_memory)
+        return NULL;
+    emit_constant_in_memory(out, EMIT_COMPARE, IN_FRAME(compiler, resume), 0);
     return emit_jump(out, JUMP_IF_NOT_ZERO);
 }
 
-static void compile_leave(struct compiler *compiler)
+static void compile_resume(struct compiler *compiler)
 {
     struct emitter *out = &compiler->out;
-    for (size_t i = 0; i < compiler->miss_count; i++)
-        emit_landing(out, compiler->misses[i]);
+    emit_memory(out, EMIT_LOAD, compiler->pointer, IN_FRAME(compiler, pointer));
+    emit_memory(out, EMIT_LOAD, compiler->scratch, IN_FRAME(compiler, resume));
+    emit_constant_in_memory(out, EMIT_STORE_CONSTANT, IN_FRAME(compiler, resume), 0);
+    emit_jump_to_register(out, compiler->scratch);
+}
+
+static void store_registers(struct compiler *compiler)
+{
+    struct emitter *out = &compiler->out;
     move_registers(compiler, EMIT_STORE, compiler->written);
     if (compiler->avx)
         emit_vzeroupper(out);
@@ -138,9 +146,33 @@ static void compile_leave(struct compiler *compiler)
         emit_x87_move(out, EMIT_STORE, IN_FRAME(compiler, legacy));
         emit_fninit(out);
     }
-    for (int reg = R15; reg >= RAX; reg--)
-        if (compiler->taken & CALLEE_SAVED & 1 << reg)
-            emit_pop(out, reg);
+}
+
+static void add_early_exit(struct compiler *compiler, uint8_t *reference, size_t index)
+{
+    compiler->early_exits[compiler->early_exit_count++] = (struct early_exit){reference, index};
+}
+
+/* Each says which instruction it is for, and then they join. */
+static void compile_early_exits(struct compiler *compiler)
+{
+    struct emitter *out = &compiler->out;
+    struct early_exit *first = compiler->early_exits, *end = first + compiler->early_exit_count;
+    for (struct early_exit *way = first; way < end; way++) {
+        emit_landing(out, way->reference);
+        way->reference = NULL;
+        if (way + 1 < end && way[1].index == way->index)
+            continue;
+        emit_store_byte(out, IN_FRAME(compiler, reached), way->index);
+        way->reference = way + 1 < end ? emit_jump(out, JUMP_ALWAYS) : NULL;
+    }
+    for (const struct early_exit *way = first; way < end; way++)
+        if (way->reference)
+            emit_landing(out, way->reference);
+    store_registers(compiler);
+    if (compiler->chained)
+        emit_constant_in_memory(out, EMIT_STORE_CONSTANT, IN_FRAME(compiler, unfinished),
+                                compiler->chained->id);
     emit_byte(out, EMIT_RETURN);
 }
 
@@ -157,21 +189,21 @@ static void save_flags(struct compiler *compiler, uint16_t live)
     compiler->flags_in_host = compiler->flags_unsaved = false;
 }
 
-/* Call it just before the step's own instruction. */
-static void provide_flags(struct compiler *compiler, const struct x86_step *step, uint16_t live_after)
+/* Call it just before the guest's own instruction. */
+static void provide_flags(struct compiler *compiler, const struct x86_instruction *insn, uint16_t live_after)
 {
     struct emitter *out = &compiler->out;
-    bool passes_some_on = step->flags_changed && live_after & ~step->flags_replaced;
-    if ((step->flags_read || passes_some_on) && !compiler->flags_in_host) {
+    bool passes_some_on = insn->flags_changed && live_after & ~insn->flags_replaced;
+    if ((insn->flags_read || passes_some_on) && !compiler->flags_in_host) {
         emit_memory(out, EMIT_LOAD, compiler->scratch, IN_FRAME(compiler, flags));
         emit_push(out, compiler->scratch);
         emit_byte(out, EMIT_POP_FLAGS);
         compiler->flags_in_host = true;
     }
-    if (step->flags_changed) {
+    if (insn->flags_changed) {
         compiler->flags_in_host = compiler->flags_unsaved = true;
         compiler->flags_undefined =
-            (compiler->flags_undefined & ~step->flags_changed) | step->flags_undefined;
+            (compiler->flags_undefined & ~insn->flags_changed) | insn->flags_undefined;
     }
 }
 
@@ -206,13 +238,13 @@ static void compile_trace(struct compiler *compiler, const struct instruction *i
 }
 
 /* Turns the guest's address in `pointer` into the host's, or leaves. */
-static void compile_look_up(struct compiler *compiler, const struct x86_step *step)
+static void compile_look_up(struct compiler *compiler, const struct x86_instruction *insn, size_t index)
 {
     enum { ENTRY_BITS = 4 };
     static_assert(sizeof(struct stub_page) == 1 << ENTRY_BITS, "the shift below also scales the index");
     struct emitter *out = &compiler->out;
     uint8_t pointer = compiler->pointer, scratch = compiler->scratch;
-    struct place entry = step->stores ? IN_FRAME(compiler, writable) : IN_FRAME(compiler, readable);
+    struct place entry = insn->stores ? IN_FRAME(compiler, writable) : IN_FRAME(compiler, readable);
     entry.index = scratch;
     entry.scale = 1;
 
@@ -220,11 +252,11 @@ static void compile_look_up(struct compiler *compiler, const struct x86_step *st
     emit_constant(out, EMIT_SHIFT_RIGHT, scratch, STUB_PAGE_BITS - ENTRY_BITS);
     emit_constant(out, EMIT_AND, scratch, (STUB_PAGE_COUNT - 1) << ENTRY_BITS);
     emit_memory(out, EMIT_SUBTRACT, pointer, entry);
-    emit_constant(out, EMIT_COMPARE, pointer, STUB_PAGE - step->memory_size);
-    compiler->misses[compiler->miss_count++] = emit_jump(out, JUMP_IF_ABOVE);
-    if (step->aligned) {
-        emit_constant(out, EMIT_TEST, pointer, step->memory_size - 1);
-        compiler->misses[compiler->miss_count++] = emit_jump(out, JUMP_IF_NOT_ZERO);
+    emit_constant(out, EMIT_COMPARE, pointer, STUB_PAGE - insn->memory_size);
+    add_early_exit(compiler, emit_jump(out, JUMP_IF_ABOVE), index);
+    if (insn->aligned) {
+        emit_constant(out, EMIT_TEST, pointer, insn->memory_size - 1);
+        add_early_exit(compiler, emit_jump(out, JUMP_IF_NOT_ZERO), index);
     }
     entry.displacement += offsetof(struct stub_page, host);
     emit_memory(out, EMIT_ADD, pointer, entry);
@@ -246,9 +278,9 @@ static ZydisRegister rename_stack(const struct compiler *compiler, ZydisRegister
 
 /* Emits the guest's own instruction, with its memory operand at `pointer`. */
 static bool compile_same(struct compiler *compiler, const struct instruction *instruction,
-                         const struct x86_step *step)
+                         const struct x86_instruction *insn)
 {
-    if (!step->memory_size && !((step->read.general | step->written.general) & 1 << RSP)) {
+    if (!insn->memory_size && !((insn->read.general | insn->written.general) & 1 << RSP)) {
         emit_bytes(&compiler->out, instruction->bytes, instruction->length);
         return true;
     }
@@ -275,22 +307,28 @@ static bool compile_same(struct compiler *compiler, const struct instruction *in
     return true;
 }
 
-/* All that comes before a step's effect: after it, `pointer` is the host's address of its operand. */
-static void compile_checks(struct compiler *compiler, const struct instruction *instruction,
-                           const struct x86_step *step, size_t index, uint16_t live_before)
+static void expect_fault(struct compiler *compiler, size_t index)
 {
-    bool addresses = step->memory_size && step->method != METHOD_MASKED;
-    bool looks_up = addresses && step->method != METHOD_PREFETCH;
-    if (looks_up || step->may_trap) {
+    add_early_exit(compiler, emit_load_label(&compiler->out, compiler->scratch), index);
+    emit_memory(&compiler->out, EMIT_STORE, compiler->scratch, IN_FRAME(compiler, on_fault));
+}
+
+/* All that comes before an instruction's effect: after it, `pointer` is the host's address of its operand. */
+static void compile_checks(struct compiler *compiler, const struct instruction *instruction,
+                           const struct x86_instruction *insn, size_t index, uint16_t live_before)
+{
+    bool addresses = insn->memory_size && insn->method != METHOD_MASKED;
+    bool looks_up = addresses && insn->method != METHOD_PREFETCH;
+    if (looks_up || insn->may_trap)
         save_flags(compiler, live_before);
-        emit_store_byte(&compiler->out, IN_FRAME(compiler, reached), index);
-    }
+    if (insn->may_trap && insn->method != METHOD_MASKED)
+        expect_fault(compiler, index);
     if (addresses) {
-        compile_address(compiler, &step->address);
+        compile_address(compiler, &insn->address);
         compile_trace(compiler, instruction);
     }
     if (looks_up)
-        compile_look_up(compiler, step);
+        compile_look_up(compiler, insn, index);
 }
 
 static void move_stack(struct compiler *compiler, uint8_t base, int distance)
@@ -298,51 +336,51 @@ static void move_stack(struct compiler *compiler, uint8_t base, int distance)
     emit_memory(&compiler->out, EMIT_LEA, compiler->stack, place_at(base, distance));
 }
 
+/* Leaves where it goes in `pointer`. */
 static void compile_transfer(struct compiler *compiler, const struct instruction *instruction,
-                             const struct x86_step *step)
+                             const struct x86_instruction *insn)
 {
     struct emitter *out = &compiler->out;
-    uint8_t target = compiler->scratch, pointer = compiler->pointer;
-    if (step->operand_count)
-        emit_copy(out, target, step->operands[0], 8);
-    else if (step->loads)
-        emit_memory(out, EMIT_LOAD, target, place_at(pointer, 0));
-    else
-        emit_load_constant(out, target, instruction->target);
-
-    if (step->method == METHOD_BRANCH) {
-        emit_load_constant(out, pointer, instruction_end(instruction));
-        emit_copy_if(out, step->condition ^ 1, target, pointer); /* The low bit negates a condition. */
+    uint8_t scratch = compiler->scratch, pointer = compiler->pointer;
+    if (insn->method == METHOD_CALL) {
+        emit_load_constant(out, scratch, instruction_end(instruction));
+        emit_memory(out, EMIT_STORE, scratch, place_at(pointer, 0));
     }
-    emit_memory(out, EMIT_STORE, target, IN_FRAME(compiler, next));
+    if (insn->operand_count)
+        emit_copy(out, pointer, insn->operands[0], 8);
+    else if (insn->loads)
+        emit_memory(out, EMIT_LOAD, pointer, place_at(pointer, 0));
+    else if (insn->method == METHOD_BRANCH || !compiler->chained)
+        emit_load_constant(out, pointer, instruction->target);
 
-    if (step->method == METHOD_CALL) {
-        emit_load_constant(out, compiler->scratch, instruction_end(instruction));
-        emit_memory(out, EMIT_STORE, compiler->scratch, place_at(pointer, 0));
-        move_stack(compiler, compiler->stack, -8);
-    } else if (step->method == METHOD_RETURN) {
-        move_stack(compiler, compiler->stack, 8);
+    if (insn->method == METHOD_BRANCH) {
+        emit_load_constant(out, scratch, instruction_end(instruction));
+        emit_copy_if(out, insn->condition ^ 1, pointer, scratch); /* The low bit negates a condition. */
     }
+    if (!compiler->chained)
+        emit_memory(out, EMIT_STORE, pointer, IN_FRAME(compiler, next));
+    if (insn->method == METHOD_CALL || insn->method == METHOD_RETURN)
+        move_stack(compiler, compiler->stack, insn->method == METHOD_CALL ? -8 : 8);
 }
 
 static bool compile_effect(struct compiler *compiler, const struct instruction *instruction,
-                           const struct x86_step *step)
+                           const struct x86_instruction *insn)
 {
     struct emitter *out = &compiler->out;
     struct place operand = place_at(compiler->pointer, 0);
-    switch (step->method) {
+    switch (insn->method) {
     case METHOD_LEA:
-        compile_address(compiler, &step->address);
-        emit_copy(out, host_register(compiler, step->operands[0]), compiler->pointer, step->operand_size);
+        compile_address(compiler, &insn->address);
+        emit_copy(out, host_register(compiler, insn->operands[0]), compiler->pointer, insn->operand_size);
         return true;
     case METHOD_PUSH:
-        if (!step->operand_count)
-            emit_load_constant(out, compiler->scratch, step->immediate);
-        emit_memory(out, EMIT_STORE, step->operand_count ? step->operands[0] : compiler->scratch, operand);
+        if (!insn->operand_count)
+            emit_load_constant(out, compiler->scratch, insn->immediate);
+        emit_memory(out, EMIT_STORE, insn->operand_count ? insn->operands[0] : compiler->scratch, operand);
         move_stack(compiler, compiler->stack, -8);
         return true;
     case METHOD_POP:
-        emit_memory(out, EMIT_LOAD, step->operands[0], operand);
+        emit_memory(out, EMIT_LOAD, insn->operands[0], operand);
         move_stack(compiler, compiler->stack, 8);
         return true;
     case METHOD_LEAVE:
@@ -350,11 +388,11 @@ static bool compile_effect(struct compiler *compiler, const struct instruction *
         emit_memory(out, EMIT_LOAD, RBP, operand);
         return true;
     case METHOD_BRANCH ... METHOD_RETURN:
-        compile_transfer(compiler, instruction, step);
+        compile_transfer(compiler, instruction, insn);
         return true;
     case METHOD_HOST:
     case METHOD_MASKED:
-        return compile_same(compiler, instruction, step);
+        return compile_same(compiler, instruction, insn);
     default:
         return true;
     }
@@ -362,32 +400,57 @@ static bool compile_effect(struct compiler *compiler, const struct instruction *
 
 size_t stub_compile(const struct stub_source *source, uint8_t *code, struct stub_layout *layout)
 {
-    uint16_t live[MAX_STUB_STEPS + 1]; /* before each step */
+    uint16_t live[MAX_STUB_INSTRUCTIONS + 1]; /* before each instruction */
     live[source->count] = source->live_flags;
     for (size_t i = source->count; i--;)
-        live[i] = x86_live_before(&source->steps[i], live[i + 1]);
+        live[i] = x86_live_before(&source->insns[i], live[i + 1]);
 
-    struct compiler compiler = {.out = {code}};
+    struct compiler compiler = {.out = {code}, .chained = source->chained};
     struct emitter *out = &compiler.out;
     assign_registers(&compiler, source);
 
     uint8_t *to_resume = compile_entry(&compiler);
     for (size_t i = 0; i < source->count; i++) {
-        compile_checks(&compiler, &source->instructions[i], &source->steps[i], i, live[i]);
+        compile_checks(&compiler, &source->instructions[i], &source->insns[i], i, live[i]);
         layout->resumes[i] = out->next - code;
-        provide_flags(&compiler, &source->steps[i], live[i + 1]);
-        if (!compile_effect(&compiler, &source->instructions[i], &source->steps[i]))
+        if (source->insns[i].may_trap && source->insns[i].method == METHOD_MASKED)
+            expect_fault(&compiler, i); /* It is only ever resumed. */
+        provide_flags(&compiler, &source->insns[i], live[i + 1]);
+        if (!compile_effect(&compiler, &source->instructions[i], &source->insns[i]))
             return i;
     }
     save_flags(&compiler, source->live_flags);
-    emit_store_byte(out, IN_FRAME(&compiler, reached), source->count);
-    layout->leave = out->next - code;
-    compile_leave(&compiler);
+    store_registers(&compiler);
+    if (source->chained) {
+        chain_compile(out, source->chained, compiler.word_count,
+                      (struct chain_registers){compiler.frame, compiler.pointer});
+    } else {
+        emit_store_byte(out, IN_FRAME(&compiler, reached), source->count);
+        emit_byte(out, EMIT_RETURN);
+    }
 
-    emit_landing(out, to_resume);
-    emit_memory(out, EMIT_LOAD, compiler.pointer, IN_FRAME(&compiler, pointer));
-    emit_jump_through(out, IN_FRAME(&compiler, resume));
+    if (compiler.early_exit_count)
+        compile_early_exits(&compiler);
+    if (to_resume) {
+        emit_landing(out, to_resume);
+        compile_resume(&compiler);
+    }
     layout->size = out->next - code;
     assert(layout->size <= MAX_STUB_BYTES);
     return source->count;
+}
+
+size_t stub_compile_caller(uint8_t *code)
+{
+    struct emitter out = {code};
+    for (int reg = RAX; reg <= R15; reg++)
+        if (CALLEE_SAVED & 1 << reg)
+            emit_push(&out, reg);
+    emit_memory(&out, EMIT_LEA, RDI, place_at(RDI, FRAME_BIAS));
+    emit_call_register(&out, RSI);
+    for (int reg = R15; reg >= RAX; reg--)
+        if (CALLEE_SAVED & 1 << reg)
+            emit_pop(&out, reg);
+    emit_byte(&out, EMIT_RETURN);
+    return out.next - code;
 }

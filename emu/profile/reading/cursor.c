@@ -76,7 +76,7 @@ size_t cursor_bytes(struct cursor *cursor, void *bytes, size_t room)
 
 void cursor_tally(struct cursor *cursor, struct tally *tally)
 {
-    for (enum event event = 0; event < cursor->profile->event_count; event++)
+    events_each(event, cursor->profile->events)
         tally->of[event] = cursor_number(cursor);
 }
 

@@ -16,7 +16,7 @@ static bool read_caches(struct data *data, struct profile *profile, struct error
         cache->latency = cursor_number(&cursor);
         cursor_expect(&cursor, data_cache_size(cache) > 0, "a cache has no size");
     }
-    cursor_expect(&cursor, data->caches.count >= STUDIED_COUNT, "a cache is missing");
+    cursor_expect(&cursor, data->caches.count >= CLASSIFIED_COUNT, "a cache is missing");
     return cursor_close(&cursor, error);
 }
 
@@ -41,7 +41,7 @@ void data_counts_add(struct data_counts *sum, const struct data_counts *more)
     tally_add(&sum->tally, &more->tally);
     sum->windows += more->windows;
     sum->window_lines += more->window_lines;
-    for (enum studied_level level = 0; level < STUDIED_COUNT; level++)
+    for (enum classified_level level = 0; level < CLASSIFIED_COUNT; level++)
         sum->window_sets[level] += more->window_sets[level];
     sum->lines_fetched += more->lines_fetched;
     sum->bytes_used += more->bytes_used;
@@ -60,7 +60,7 @@ static void read_counts(struct cursor *cursor, struct data_counts *counts)
 {
     counts->windows = cursor_number(cursor);
     counts->window_lines = cursor_number(cursor);
-    for (enum studied_level level = 0; level < STUDIED_COUNT; level++)
+    for (enum classified_level level = 0; level < CLASSIFIED_COUNT; level++)
         counts->window_sets[level] = cursor_number(cursor);
     counts->lines_fetched = cursor_number(cursor);
     counts->bytes_used = cursor_number(cursor);
@@ -207,7 +207,7 @@ void data_clear(struct data *data)
     *data = (struct data){0};
 }
 
-bool data_read_pressure(struct pressure *pressure, struct profile *profile, enum studied_level level,
+bool data_read_pressure(struct pressure *pressure, struct profile *profile, enum classified_level level,
                         struct error *error)
 {
     struct cursor cursor = cursor_open(

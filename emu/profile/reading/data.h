@@ -1,10 +1,10 @@
 /* What a run with --explain found, for one selection. data.sql says what each field means. */
 #pragma once
 
-#include "cache/pattern.h"
-#include "cache/pressure.h"
-#include "cache/reuse.h"
+#include "profile/pattern.h"
+#include "profile/pressure.h"
 #include "profile/reading/selection.h"
+#include "profile/reuse_histogram.h"
 
 struct data_cache {
     const char *name;
@@ -19,7 +19,7 @@ static inline uint64_t data_cache_size(const struct data_cache *cache)
 /* The counts that add up over instructions and objects. */
 struct data_counts {
     struct tally tally;
-    uint64_t windows, window_lines, window_sets[STUDIED_COUNT];
+    uint64_t windows, window_lines, window_sets[CLASSIFIED_COUNT];
     uint64_t lines_fetched, bytes_used;
     uint64_t useful_prefetches, late_prefetches, wasted_prefetches;
 };
@@ -60,7 +60,7 @@ struct data {
 
 static inline bool profile_has_data(const struct profile *profile)
 {
-    return profile->event_count == EVENT_COUNT;
+    return profile->events & MISS_CLASS_EVENTS;
 }
 
 /* Fails, and says how to get it, if the profile has none. Clear the data whatever the result. */
@@ -68,7 +68,7 @@ bool data_read(struct data *data, const struct selection *selection, struct erro
 void data_clear(struct data *data);
 
 /* Of the whole run. */
-bool data_read_pressure(struct pressure *pressure, struct profile *profile, enum studied_level level,
+bool data_read_pressure(struct pressure *pressure, struct profile *profile, enum classified_level level,
                         struct error *error);
 
 void data_counts_add(struct data_counts *sum, const struct data_counts *more);

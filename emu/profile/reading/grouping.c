@@ -154,9 +154,9 @@ static bool gather_code(struct gathering *gathering, cost_adder *add, struct err
 static uint64_t line_key(const struct gathering *gathering, const struct profile_instruction *instruction)
 {
     const struct profile_line *line = &instruction->line;
-    bool by_host = !line->file || gathering->selection->inclusive;
+    bool by_function = !line->file || gathering->selection->inclusive;
     uint64_t parts[] = {line->file ? line->file->id + 1 : 0, line->number,
-                        by_host ? instruction->scope->host->id + 1 : 0};
+                        by_function ? instruction->scope->outer_function->id + 1 : 0};
     return hash_bytes(parts, sizeof parts);
 }
 
@@ -164,7 +164,8 @@ static void add_line_cost(struct gathering *gathering, const struct scanned_cost
 {
     struct row *row = add_to_row(gathering, line_key(gathering, cost->instruction), &cost->tally);
     if (!row->function) {
-        row->function = cost->instruction->line.file ? cost->scope->function->primary : cost->scope->host;
+        row->function =
+            cost->instruction->line.file ? cost->scope->function->primary : cost->scope->outer_function;
         row->module = cost->module;
         row->line = cost->instruction->line;
     }
@@ -269,6 +270,14 @@ static void add_caller_calls(struct gathering *gathering, const struct scanned_c
         add_to_function(gathering, cost->scope->function, &(struct tally){0})->calls += cost->calls;
 }
 
+static bool is_called_from_outside(const struct gathering *gathering)
+{
+    array_each(node, &gathering->tree)
+        if (node->is_used && node->is_selected && !node->parent)
+            return true;
+    return false;
+}
+
 /* A stack's cost goes to the caller of the function's outermost frame, so recursion adds only calls. */
 bool gather_callers(struct gathering *gathering, struct error *error)
 {
@@ -280,7 +289,16 @@ bool gather_callers(struct gathering *gathering, struct error *error)
         if (node->is_used && node->is_selected && caller && !caller->is_selected)
             add_to_function(gathering, caller->function, &node->inclusive)->inlined |= caller->inlined;
     }
-    return add_each(gathering, SCAN_CALLS_TO, add_caller_calls, error);
+    if (!add_each(gathering, SCAN_CALLS_TO, add_caller_calls, error))
+        return false;
+    const struct profile *profile = gathering->selection->profile;
+    if (profile->coverage.measured && is_called_from_outside(gathering))
+        return error_set(
+            error,
+            "%s lacks this function's callers: call paths begin where '%s' does, and the rest was "
+            "skipped.\nTo see them, run without --measure.",
+            profile->path, profile->coverage.measured);
+    return true;
 }
 
 /* The outermost inlined call by which the function reaches `scope`, or NULL if the code is its own. */

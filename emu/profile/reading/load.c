@@ -8,22 +8,34 @@
     (array_extend(array, cursor_single_number(profile, "SELECT count(*) FROM " table)), \
      cursor_open(profile, "SELECT id, %s FROM " table " ORDER BY id", columns))
 
-static void choose_events(struct profile *profile)
+/* The columns that later formats added, or what stands for them in the first. */
+static const char *newer(const struct profile *profile, const char *columns, const char *stand_ins)
 {
-    bool explained = cursor_single_number(profile, "SELECT count(*) FROM event WHERE name = 'l1d_cold'");
-    profile->event_count = explained ? EVENT_COUNT : EVENT_PLAIN_COUNT;
+    return profile->format > 1 ? columns : stand_ins;
+}
 
-    char *columns = text_copy(event_name(0));
-    for (enum event event = 1; event < profile->event_count; event++)
-        text_append(&columns, ", %s", event_name(event));
+static bool load_events(struct profile *profile, struct error *error)
+{
+    struct cursor row = cursor_open(profile, "SELECT name FROM event");
+    for (enum event event; cursor_next(&row);)
+        if (event_from_name(cursor_text(&row), &event))
+            profile->events |= EVENT_BIT(event);
+    cursor_expect(&row, profile->events & EVENT_BIT(EVENT_INSTRUCTIONS), "it counts no instructions");
+
+    char *columns = text_copy("");
+    events_each(event, profile->events)
+        text_append(&columns, "%s%s", *columns ? ", " : "", event_name(event));
     profile->store->count_columns = columns;
+    return cursor_close(&row, error);
 }
 
 static bool load_run(struct profile *profile, struct error *error)
 {
     struct cursor row = cursor_open(
-        profile, "SELECT version, rules, cold, command, isa, cpu, accuracy, model_digest, model, width, "
-                 "frequency, complete, ending, exit_status, guessed_instructions FROM run");
+        profile,
+        "SELECT version, rules, cold, command, isa, cpu, accuracy, model_digest, model, width, "
+        "frequency, complete, ending, exit_status, guessed_instructions, %s FROM run",
+        newer(profile, "measured, max_visits, ifnull(warm_up, -1), skipped_instructions", "NULL, 0, 0, 0"));
     cursor_expect(&row, cursor_next(&row), "it describes no run");
     profile->version = cursor_text(&row);
     profile->rules = cursor_number(&row);
@@ -40,15 +52,24 @@ static bool load_run(struct profile *profile, struct error *error)
     profile->ending = cursor_text(&row);
     profile->exit_status = cursor_number(&row);
     profile->guessed_instructions = cursor_number(&row);
+    profile->coverage.measured = cursor_optional_text(&row);
+    profile->coverage.visits = cursor_number(&row);
+    profile->coverage.warm_up = cursor_number(&row);
+    profile->coverage.skipped = cursor_number(&row);
     cursor_expect(&row, profile->width, "its core has no width");
     return cursor_close(&row, error);
 }
 
-static bool load_notes(struct profile *profile, struct error *error)
+static bool load_warnings(struct profile *profile, struct error *error)
 {
-    struct cursor row = cursor_open(profile, "SELECT text FROM note ORDER BY id");
-    while (cursor_next(&row))
-        *array_push(&profile->notes) = cursor_text(&row);
+    struct cursor row = cursor_open(profile, "SELECT %s, text FROM note ORDER BY id",
+                                    newer(profile, "name, region", "'note', NULL"));
+    while (cursor_next(&row)) {
+        enum warning_kind kind;
+        warning_from_name(cursor_text(&row), &kind);
+        const char *region = cursor_optional_text(&row);
+        warnings_add(&profile->warnings, kind, region, "%s", cursor_text(&row));
+    }
     return cursor_close(&row, error);
 }
 
@@ -152,7 +173,7 @@ static bool load_scopes(struct profile *profile, struct error *error)
     array_each(scope, &profile->scopes) {
         scope->id = cursor_next_id(&row);
         scope->function = cursor_link(&row, &profile->functions);
-        scope->host = cursor_link(&row, &profile->functions);
+        scope->outer_function = cursor_link(&row, &profile->functions);
         scope->parent = cursor_optional_link(&row, &profile->scopes);
         scope->call_line = cursor_line(&row);
         cursor_expect(&row, !scope->parent || scope->parent < scope, "inlined code contains itself");
@@ -162,14 +183,16 @@ static bool load_scopes(struct profile *profile, struct error *error)
 
 static bool load_regions(struct profile *profile, struct error *error)
 {
-    struct cursor row =
-        open_table(profile, &profile->regions, "region", "name, file, line, visits, meanwhile");
+    struct cursor row = open_table(profile, &profile->regions, "region",
+                                   newer(profile, "name, file, line, visits, meanwhile, skipped",
+                                         "name, file, line, visits, meanwhile, 0"));
     array_each(region, &profile->regions) {
         region->id = cursor_next_id(&row);
         region->name = cursor_text(&row);
         region->line = cursor_line(&row);
         region->visits = cursor_number(&row);
         region->meanwhile = cursor_number(&row);
+        region->skipped = cursor_number(&row);
     }
     return cursor_close(&row, error);
 }
@@ -215,10 +238,9 @@ bool load_outline(struct profile *profile, struct error *error)
 {
     /* Each links only to those before it. */
     static bool (*const steps[])(struct profile *, struct error *) = {
-        load_run,    load_notes,   load_modules,         load_files,    load_functions,
+        load_events, load_run,     load_warnings,        load_modules,  load_files,        load_functions,
         load_scopes, load_regions, load_region_extremes, load_contexts, load_open_regions,
     };
-    choose_events(profile);
     for (size_t i = 0; i < COUNT_OF(steps); i++)
         if (!steps[i](profile, error))
             return false;
@@ -258,7 +280,7 @@ bool load_instructions(struct profile *profile, struct error *error)
         instruction->text = cursor_text(&row);
         instruction->flow = flow_from_name(cursor_optional_text(&row));
         instruction->target = cursor_number(&row);
-        instruction->is_stub = cursor_number(&row);
+        instruction->is_plt = cursor_number(&row);
         instruction->is_guessed = cursor_number(&row);
     }
     if (cursor_close(&row, error))

@@ -195,7 +195,13 @@ static bool check_unambiguous(const struct search *search, const struct candidat
 static void explain_idle(const struct search *search, const struct candidate *idle, struct error *error)
 {
     char *place = describe_place(idle);
-    if (idle->fate == REMOVED)
+    const char *measured = search->profile->coverage.measured;
+    if (measured && idle->fate != REMOVED)
+        error_set(error,
+                  "'%s' has no cost here: it is in %s, but did not run inside '%s'.\n"
+                  "The rest of the program was skipped. To count it, run without --measure.",
+                  search->typed, place, measured);
+    else if (idle->fate == REMOVED)
         error_set(error,
                   "'%s' has no cost: the compiler removed it from %s.\n"
                   "Its result was unused or known in advance. Give it input that the compiler cannot\n"
@@ -359,6 +365,11 @@ const struct profile_region *lookup_region(const struct profile *profile, const 
             error,
             "there is no region '%s'. The nearest is '%s'.\n'cyclometer report --by region' lists them all.",
             typed, nearest->name);
+    else if (!nearest->visits && nearest->skipped)
+        error_set(error,
+                  "region '%s' has no cost here: it began outside '%s', which is all that was measured.\n"
+                  "To count it, run without --measure.",
+                  typed, profile->coverage.measured ? profile->coverage.measured : "");
     else if (!nearest->visits)
         error_set(error, "region '%s' has no cost: the program never reached its beginning.", typed);
     else

@@ -49,6 +49,7 @@ static bool check_format(struct profile *profile, struct error *error)
                          "%s has format %" PRIu64 ", which is newer than this Cyclometer's %d.\n"
                          "Read it with the version that wrote it, or run the program again.",
                          profile->path, format, PROFILE_FORMAT);
+    profile->format = format;
     return true;
 }
 
@@ -63,13 +64,25 @@ struct profile *profile_open(const char *path, struct error *error)
     return NULL;
 }
 
+bool profile_check_events(const struct profile *profile, event_set events, struct error *error)
+{
+    enum event lacking = events_first(events & ~profile->events);
+    if (lacking == EVENT_COUNT)
+        return true;
+    const char *advice = EVENT_BIT(lacking) & MISS_CLASS_EVENTS
+                             ? "Record it with: cyclometer run --explain PROGRAM"
+                         : profile->format == 1 ? "An earlier Cyclometer made it, so run the program again."
+                                                : "Run the program again without --untimed.";
+    return error_set(error, "%s does not have %s. %s", profile->path, event_name(lacking), advice);
+}
+
 void profile_close(struct profile *profile)
 {
     if (!profile)
         return;
     array_each(context, &profile->contexts)
         free(context->regions.items);
-    free(profile->notes.items);
+    warnings_clear(&profile->warnings);
     free(profile->modules.items);
     free(profile->files.items);
     free(profile->functions.items);

@@ -7,7 +7,9 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "profile/coverage.h"
 #include "profile/reading/tally.h"
+#include "profile/warning.h"
 
 struct profile_module {
     size_t id;
@@ -45,7 +47,7 @@ struct profile_function {
 
 struct profile_scope {
     size_t id;
-    const struct profile_function *function, *host;
+    const struct profile_function *function, *outer_function;
     const struct profile_scope *parent; /* NULL unless inlined */
     struct profile_line call_line;
 };
@@ -70,7 +72,7 @@ struct profile_instruction {
     const char *text;
     enum profile_flow flow;
     uint64_t target;
-    bool is_stub, is_guessed;
+    bool is_plt, is_guessed;
 };
 
 static inline bool profile_is_direct_jump(const struct profile_instruction *instruction)
@@ -95,7 +97,7 @@ struct profile_region {
     size_t id;
     const char *name;
     struct profile_line line;
-    uint64_t visits, meanwhile;
+    uint64_t visits, meanwhile, skipped;
     struct tally least, most; /* in one visit */
 };
 
@@ -109,14 +111,15 @@ struct profile_context {
 struct profile {
     const char *path;
     const char *version, *command, *isa, *cpu, *accuracy, *model_digest, *model, *ending;
-    unsigned rules, width;
+    unsigned format, rules, width;
     uint64_t frequency, guessed_instructions;
     bool cold, complete;
     int exit_status;
-    enum event event_count; /* EVENT_PLAIN_COUNT, or with --explain EVENT_COUNT */
+    struct coverage coverage;
+    event_set events; /* that the run counted */
     struct tally total;
 
-    ARRAY(const char *) notes;
+    warning_list warnings;
     ARRAY(struct profile_module) modules;
     ARRAY(struct profile_file) files;
     ARRAY(struct profile_function) functions;
@@ -125,7 +128,7 @@ struct profile {
     ARRAY(struct profile_context) contexts;
 
     /* These are large, and stay empty until the first scan or query that needs them. */
-    ARRAY(struct profile_instruction) instructions; /* by host function, then address */
+    ARRAY(struct profile_instruction) instructions; /* by outer function, then address */
     ARRAY(struct profile_path) paths;
 
     struct profile_store *store;
@@ -135,8 +138,11 @@ struct profile {
 struct profile *profile_open(const char *path, struct error *error);
 void profile_close(struct profile *profile);
 
-/* A bit for each event that the run counted. */
-static inline uint32_t profile_events(const struct profile *profile)
+/* Fails, and says how to get it, if the profile lacks one of the events. */
+bool profile_check_events(const struct profile *profile, event_set events, struct error *error);
+
+/* What to go by if the user names no event. */
+static inline enum event main_event_of(event_set events)
 {
-    return EVENT_BIT(profile->event_count) - 1;
+    return events & EVENT_BIT(EVENT_CYCLES) ? EVENT_CYCLES : EVENT_INSTRUCTIONS;
 }

@@ -24,10 +24,10 @@ const char *grouping_name(enum grouping by)
 
 static char *name_instruction(const struct profile_instruction *instruction)
 {
-    const struct profile_function *host = instruction->scope->host;
-    if (instruction->is_stub || !host->symbol || instruction->address < host->address)
+    const struct profile_function *outer_function = instruction->scope->outer_function;
+    if (instruction->is_plt || !outer_function->symbol || instruction->address < outer_function->address)
         return text_format("%s+0x%" PRIx64, instruction->module->name, instruction->address);
-    return text_format("%s+0x%" PRIx64, host->name, instruction->address - host->address);
+    return text_format("%s+0x%" PRIx64, outer_function->name, instruction->address - outer_function->address);
 }
 
 static char *name_row(const struct query *query, const struct gathered_row *gathered)
@@ -149,14 +149,18 @@ static void work_out_figures(struct answer *answer, unsigned width)
     answer->total_figures = figures_of(&answer->total, width);
 }
 
-bool query_answer(const struct selection *selection, const struct query *query, struct answer *answer,
+bool query_answer(const struct selection *selection, const struct query *asked, struct answer *answer,
                   struct error *error)
 {
+    struct query *query = &(struct query){0};
+    *query = *asked;
+    if (query->order == EVENT_CYCLES)
+        query->order = main_event_of(selection->profile->events);
     assert(selection->functions || (query->by != BY_CALLER && query->by != BY_CALLEE));
     *answer = (struct answer){0};
     answer->adds_up = true;
     answer->total = selection->total;
-    answer->events = profile_events(selection->profile);
+    answer->events = selection->profile->events;
     answer->meanwhile = selection->meanwhile;
 
     struct gathering gathering = {.selection = selection, .answer = answer};

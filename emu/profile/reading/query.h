@@ -24,7 +24,7 @@ struct query {
     const char *region;
     bool inclusive;
     enum grouping by;
-    enum event order; /* Rows come largest first. */
+    enum event order; /* Rows come largest first. Instructions stand in for cycles that were not counted. */
     bool adds_writes; /* The order is that of L1D's read and write misses together. */
     double threshold; /* in per cent of the total of `order` */
 };
@@ -57,7 +57,7 @@ struct answer {
 
     struct tally total; /* of the selection */
     struct figures total_figures;
-    uint32_t events;    /* a bit for each event that the rows have */
+    event_set events;   /* a bit for each event that the rows have */
     uint64_t meanwhile; /* instructions that other threads ran during the function or region */
 };
 
@@ -74,7 +74,7 @@ void answer_clear(struct answer *answer);
 
 /* The second half of query_run, for a caller that has made the selection: see selection.h. */
 struct selection;
-bool query_answer(const struct selection *selection, const struct query *query, struct answer *answer,
+bool query_answer(const struct selection *selection, const struct query *asked, struct answer *answer,
                   struct error *error);
 
 /* "function", "line" and so on. */

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "timing/events.h"
+#include "model/events.h"
 
 /* Time is in retire slots, so that tallies add and compare exactly. */
 struct tally {

@@ -19,10 +19,10 @@ void code_clear(struct code *code)
     free(code->modules.items);
     free(code->functions.items);
     free(code->scopes.items);
-    free(code->sites.items);
+    free(code->infos.items);
     free(code->ranges.items);
     map_clear(&code->scope_of);
-    map_clear(&code->sites_near);
+    map_clear(&code->infos_near);
     pool_clear(&code->pool);
     *code = (struct code){0};
 }
@@ -79,10 +79,10 @@ static const struct code_range *range_or_generated(struct code *code, uint64_t a
     return range ? range : &code->generated;
 }
 
-bool code_is_stub(const struct code *code, uint64_t address)
+bool code_is_plt(const struct code *code, uint64_t address)
 {
     const struct code_range *range = code_range_at(code, address);
-    return range && symbols_is_stub(image_symbols(range->module->image), address - range->bias);
+    return range && symbols_is_plt(image_symbols(range->module->image), address - range->bias);
 }
 
 /* Takes `name`. */
@@ -106,7 +106,7 @@ static struct scope *add_scope(struct code *code, struct scope content)
 struct function *code_add_placeholder(struct code *code, const char *name)
 {
     struct function *function = add_function(code, NULL, text_copy(name));
-    function->scope = add_scope(code, (struct scope){.function = function, .host = function});
+    function->scope = add_scope(code, (struct scope){.function = function, .outer_function = function});
     return function;
 }
 
@@ -115,8 +115,8 @@ static struct source_place locate(const struct module *module, uint64_t address)
     return module->image ? source_locate(image_source(module->image), address) : (struct source_place){0};
 }
 
-static struct function *add_host(struct code *code, struct module *module, uint64_t entry,
-                                 const struct symbol *symbol)
+static struct function *add_outer_function(struct code *code, struct module *module, uint64_t entry,
+                                           const struct symbol *symbol)
 {
     const char *module_name = module->image ? image_facts(module->image)->name : "[generated]";
     char *name =
@@ -124,7 +124,7 @@ static struct function *add_host(struct code *code, struct module *module, uint6
     struct function *function = add_function(code, module, name);
     function->address = entry;
     function->symbol = symbol;
-    function->scope = add_scope(code, (struct scope){.function = function, .host = function});
+    function->scope = add_scope(code, (struct scope){.function = function, .outer_function = function});
     function->source = module->image ? source_function_at(image_source(module->image), entry) : NULL;
     map_put(&module->functions, entry, function);
     return function;
@@ -142,7 +142,7 @@ struct function *code_function_at(struct code *code, uint64_t address, struct fu
         return function;
     if (!symbol && running && running->module == module)
         return running;
-    return add_host(code, module, entry, symbol);
+    return add_outer_function(code, module, entry, symbol);
 }
 
 static struct function *inlined_function(struct code *code, struct module *module,
@@ -157,21 +157,22 @@ static struct function *inlined_function(struct code *code, struct module *modul
     return function;
 }
 
-static struct scope *scope_in(struct code *code, struct function *host, const struct source_scope *source)
+static struct scope *scope_in(struct code *code, struct function *outer_function,
+                              const struct source_scope *source)
 {
     if (!source || !source->parent)
-        return host->scope;
+        return outer_function->scope;
     struct scope *scope = map_get(&code->scope_of, (uintptr_t)source);
-    if (!scope || scope->host != host) {
-        struct scope *parent = scope_in(code, host, source->parent);
-        struct function *function = inlined_function(code, host->module, source->function);
-        scope = add_scope(code, (struct scope){0, function, host, parent, source->call});
+    if (!scope || scope->outer_function != outer_function) {
+        struct scope *parent = scope_in(code, outer_function, source->parent);
+        struct function *function = inlined_function(code, outer_function->module, source->function);
+        scope = add_scope(code, (struct scope){0, function, outer_function, parent, source->call});
         map_put(&code->scope_of, (uintptr_t)source, scope);
     }
     return scope;
 }
 
-static bool same_site(const struct site *a, const struct site *b)
+static bool same_info(const struct instruction_info *a, const struct instruction_info *b)
 {
     return a->address == b->address && a->module == b->module && a->scope == b->scope &&
            a->instruction->address == b->instruction->address && a->line.file == b->line.file &&
@@ -179,57 +180,58 @@ static bool same_site(const struct site *a, const struct site *b)
            memcmp(a->instruction->bytes, b->instruction->bytes, a->instruction->length) == 0;
 }
 
-/* Neighbours share a list, or the map would be as large as the sites. Generated code may have any number of
+/* Neighbours share a list, or the map would be as large as the infos. Generated code may have any number of
  * instructions at one address, so it is spread out by its bytes. */
-static uint64_t list_key(const struct site *site)
+static uint64_t list_key(const struct instruction_info *info)
 {
     enum { BYTES_PER_LIST = 32 };
-    const struct instruction *instruction = site->instruction;
-    if (site->module->image)
+    const struct instruction *instruction = info->instruction;
+    if (info->module->image)
         return instruction->address / BYTES_PER_LIST;
     return hash_more(instruction->address, instruction->bytes, instruction->length);
 }
 
-static struct site *intern_site(struct code *code, struct site wanted)
+static struct instruction_info *intern_info(struct code *code, struct instruction_info wanted)
 {
     uint64_t key = list_key(&wanted);
-    wanted.neighbour = map_get(&code->sites_near, key);
-    for (struct site *site = wanted.neighbour; site; site = site->neighbour)
-        if (same_site(site, &wanted))
-            return site;
-    struct site *site = POOL_NEW(&code->pool, struct site);
-    *site = wanted;
-    site->id = code->sites.count + 1;
-    *array_push(&code->sites) = site;
-    map_put(&code->sites_near, key, site);
-    return site;
+    wanted.neighbour = map_get(&code->infos_near, key);
+    for (struct instruction_info *info = wanted.neighbour; info; info = info->neighbour)
+        if (same_info(info, &wanted))
+            return info;
+    struct instruction_info *info = POOL_NEW(&code->pool, struct instruction_info);
+    *info = wanted;
+    info->id = code->infos.count + 1;
+    *array_push(&code->infos) = info;
+    map_put(&code->infos_near, key, info);
+    return info;
 }
 
-static struct site unplaced_site(struct code *code, const struct instruction *instruction)
+static struct instruction_info unplaced_info(struct code *code, const struct instruction *instruction)
 {
     const struct code_range *range = range_or_generated(code, instruction->address);
-    return (struct site){
+    return (struct instruction_info){
         .instruction = instruction,
         .address = instruction->address - range->bias,
         .module = range->module,
     };
 }
 
-struct site *code_site(struct code *code, const struct instruction *instruction, struct function *host)
+struct instruction_info *code_instruction(struct code *code, const struct instruction *instruction,
+                                          struct function *outer_function)
 {
-    struct site site = unplaced_site(code, instruction);
-    struct source_place place = locate(site.module, site.address);
-    site.scope = scope_in(code, host, place.scope);
-    site.line = place.line;
-    return intern_site(code, site);
+    struct instruction_info info = unplaced_info(code, instruction);
+    struct source_place place = locate(info.module, info.address);
+    info.scope = scope_in(code, outer_function, place.scope);
+    info.line = place.line;
+    return intern_info(code, info);
 }
 
-struct site *code_stub_site(struct code *code, const struct instruction *instruction,
-                            const struct site *caller)
+struct instruction_info *code_plt_instruction(struct code *code, const struct instruction *instruction,
+                                              const struct instruction_info *caller)
 {
-    struct site site = unplaced_site(code, instruction);
-    site.is_stub = true;
-    site.scope = caller->scope;
-    site.line = caller->line;
-    return intern_site(code, site);
+    struct instruction_info info = unplaced_info(code, instruction);
+    info.is_plt = true;
+    info.scope = caller->scope;
+    info.line = caller->line;
+    return intern_info(code, info);
 }

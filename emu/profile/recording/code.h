@@ -30,21 +30,21 @@ struct function {
 
 struct scope {
     uint32_t id;
-    struct function *function, *host;
+    struct function *function, *outer_function;
     struct scope *parent;
     struct source_line call;
 };
 
 /* An instruction at a place in the source. */
-struct site {
+struct instruction_info {
     uint32_t id;
-    bool is_stub, is_guessed;
+    bool is_plt, is_guessed;
     const struct instruction *instruction;
     uint64_t address; /* in its module's file */
     struct module *module;
     struct scope *scope;
     struct source_line line;
-    struct site *neighbour; /* the next in its list in `sites_near` */
+    struct instruction_info *neighbour; /* the next in its list in `infos_near` */
 };
 
 /* Where a module's code is in the guest's memory. */
@@ -58,11 +58,11 @@ struct code {
     ARRAY(struct module *) modules;
     ARRAY(struct function *) functions;
     ARRAY(struct scope *) scopes;
-    ARRAY(struct site *) sites;
+    ARRAY(struct instruction_info *) infos;
     ARRAY(struct code_range) ranges;
     struct code_range generated; /* stands for every other address */
     struct map scope_of;         /* by struct source_scope */
-    struct map sites_near;       /* a list for each few bytes of the guest's memory */
+    struct map infos_near;       /* a list for each few bytes of the guest's memory */
     struct pool pool;
 };
 
@@ -76,7 +76,7 @@ bool code_unmap(struct code *code, uint64_t start, uint64_t end);
 /* NULL if no module's code is at `address`. Valid until the next change. */
 const struct code_range *code_range_at(const struct code *code, uint64_t address);
 
-bool code_is_stub(const struct code *code, uint64_t address);
+bool code_is_plt(const struct code *code, uint64_t address);
 
 /* The out-of-line function that holds `address`. Where no symbol or unwinding table says, that is
  * `running`, if it is in the same module; or else one that starts there. `running` may be NULL. */
@@ -85,8 +85,9 @@ struct function *code_function_at(struct code *code, uint64_t address, struct fu
 /* A function with no code, to stand on call paths. */
 struct function *code_add_placeholder(struct code *code, const char *name);
 
-struct site *code_site(struct code *code, const struct instruction *instruction, struct function *host);
+struct instruction_info *code_instruction(struct code *code, const struct instruction *instruction,
+                                          struct function *outer_function);
 
-/* A stub's instruction, as part of the call or jump at `caller`. */
-struct site *code_stub_site(struct code *code, const struct instruction *instruction,
-                            const struct site *caller);
+/* A PLT stub's instruction, as part of the call or jump at `caller`. */
+struct instruction_info *code_plt_instruction(struct code *code, const struct instruction *instruction,
+                                              const struct instruction_info *caller);

@@ -2,14 +2,14 @@
 
 #include "profile/recording/internal.h"
 
-/* The site of the instruction at `pc`, in the block that the core is timing. */
-static const struct site *site_at(const struct passage *passage, uint64_t pc)
+/* The instruction at `pc`, in the running block. */
+static const struct instruction_info *info_at(const struct block_costs *costs, uint64_t pc)
 {
-    for (;; passage = passage->rest) {
-        assert(passage);
-        for (unsigned i = 0; i < passage->count; i++)
-            if (passage->block->instructions[passage->first + i].address == pc)
-                return passage->sites[i];
+    for (;; costs = costs->rest) {
+        assert(costs);
+        for (unsigned i = 0; i < costs->count; i++)
+            if (costs->block->instructions[costs->first + i].address == pc)
+                return costs->infos[i];
     }
 }
 
@@ -26,20 +26,20 @@ static struct reuse_histogram *histogram_of(struct data_recorder *data, const st
     return &reuse->histogram;
 }
 
-static struct data_account *account_of(struct data_recorder *data, const struct site *site, uint32_t context,
-                                       enum usage_kind kind, uint32_t object)
+static struct data_account *account_of(struct data_recorder *data, const struct instruction_info *info,
+                                       uint32_t context, enum usage_kind kind, uint32_t object)
 {
-    uint64_t key = pair_key(pair_key(site->id, context), object * USAGE_KIND_COUNT + kind);
+    uint64_t key = pair_key(pair_key(info->id, context), object * USAGE_KIND_COUNT + kind);
     struct data_account *first = map_get(&data->account_of, key), *account = first;
-    while (account && (account->site != site || account->context != context))
+    while (account && (account->info != info || account->context != context))
         account = account->next;
     if (account)
         return account;
 
     account = NEW(struct data_account);
     *account = (struct data_account){
-        .usage = {.object = object, .histogram = histogram_of(data, site->scope, context)},
-        .site = site,
+        .usage = {.object = object, .histogram = histogram_of(data, info->scope, context)},
+        .info = info,
         .context = context,
         .kind = kind,
         .next = first,
@@ -66,20 +66,20 @@ static struct usage *find_usage(void *context, uint64_t pc, uint64_t address, en
 {
     struct data_recorder *data = context;
     struct recorder *recorder = data->recorder;
-    const struct passage *passage = recorder->running;
-    if (unlikely(passage->is_stub))
-        passage = passages_copy_stub(&recorder->passages, passage, recorder->thread->follower.departure.site);
+    const struct block_costs *costs = data->running;
+    if (unlikely(costs->is_plt))
+        costs = block_table_copy_plt(&recorder->table, costs, recorder->thread->tracker.departure.info);
 
     struct recent_account *recent = &data->recent[pc % RECENT_ACCOUNTS][kind];
     uint32_t object = object_at(&data->objects, recent, address);
     struct data_account *account = recent->account;
-    bool is_same_instruction = recent->pc == pc && recent->passage == passage;
+    bool is_same_instruction = recent->pc == pc && recent->costs == costs;
     if (!is_same_instruction || account->context != recorder->stacks.context ||
         account->usage.object != object) {
-        const struct site *site = is_same_instruction ? account->site : site_at(passage, pc);
-        account = recent->account = account_of(data, site, recorder->stacks.context, kind, object);
+        const struct instruction_info *info = is_same_instruction ? account->info : info_at(costs, pc);
+        account = recent->account = account_of(data, info, recorder->stacks.context, kind, object);
         recent->pc = pc;
-        recent->passage = passage;
+        recent->costs = costs;
     }
 
     /* A string instruction is one load and one store, however many lines it covers. */
@@ -93,7 +93,8 @@ struct data_recorder *data_recorder_open(struct recorder *recorder)
 {
     struct data_recorder *data = NEW(struct data_recorder);
     data->recorder = recorder;
-    data->analysis = analysis_open(core_hierarchy(recorder->core), find_usage, data);
+    data->objects.code = &recorder->code;
+    usage_tracker_init(&data->tracker, recorder->options.caches);
     return data;
 }
 
@@ -101,7 +102,7 @@ void data_recorder_close(struct data_recorder *data)
 {
     if (!data)
         return;
-    analysis_close(data->analysis);
+    usage_tracker_release(&data->tracker);
     objects_clear(&data->objects);
     array_each(account, &data->accounts)
         usage_clear(&(*account)->usage);
@@ -112,4 +113,11 @@ void data_recorder_close(struct data_recorder *data)
     map_clear(&data->account_of);
     map_clear(&data->reuse_of);
     free(data);
+}
+
+void data_recorder_read(struct data_recorder *data, const struct block_costs *costs,
+                        struct usage_cursor *cursor)
+{
+    data->running = costs;
+    usage_tracker_read(&data->tracker, cursor, costs ? find_usage : NULL, data);
 }

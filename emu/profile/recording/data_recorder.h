@@ -1,13 +1,13 @@
-/* A recorder's part for --explain. It attaches an analysis to the core's caches, and gives it an account
- * for each instruction, context and data object. data.sql has the tables that these become. */
+/* A recorder's part for --explain. It gives the cache events an account for each instruction, context and
+ * data object. data.sql has the tables that these become. */
 #pragma once
 
-#include "cache/analysis.h"
 #include "profile/recording/objects.h"
+#include "profile/recording/usage.h"
 
 struct data_account {
     struct usage usage;
-    const struct site *site;
+    const struct instruction_info *info;
     uint32_t context;
     enum usage_kind kind;
     uint64_t executions;       /* whose first access was to the object */
@@ -24,7 +24,8 @@ enum { RECENT_ACCOUNTS = 4096 };
 
 struct data_recorder {
     struct recorder *recorder;
-    struct analysis *analysis;
+    const struct block_costs *running;
+    struct usage_tracker tracker;
     struct objects objects;
     ARRAY(struct data_account *) accounts;
     ARRAY(struct scope_reuse *) reuses;
@@ -33,9 +34,9 @@ struct data_recorder {
     /* What an instruction used last, which is nearly always what it uses next. */
     struct recent_account {
         uint64_t pc;
-        const struct passage *passage;
+        const struct block_costs *costs;
         struct data_account *account;
-        struct holding range;
+        struct owned_range range;
         uint64_t version;   /* of the objects, when the range was found */
         uint64_t execution; /* the run's instruction count */
     } recent[RECENT_ACCOUNTS][USAGE_KIND_COUNT];
@@ -44,7 +45,6 @@ struct data_recorder {
 struct data_recorder *data_recorder_open(struct recorder *recorder);
 void data_recorder_close(struct data_recorder *data);
 
-struct writer;
-
-/* For after the sites have their final ids. */
-void write_data(struct writer *writer);
+/* Reads the events of one execution of a block, which is not counted if `costs` is NULL. */
+void data_recorder_read(struct data_recorder *data, const struct block_costs *costs,
+                        struct usage_cursor *cursor);

@@ -29,42 +29,44 @@ char *recorder_describe_address(struct recorder *recorder, uint64_t address)
     address -= range->bias;
     struct source_place place = source_locate(image_source(image), address);
     const struct symbol *symbol = symbols_find(image_symbols(image), address);
-    char *host = symbol && symbol->name ? demangle(symbol->name) : NULL;
+    char *outer_function = symbol && symbol->name ? demangle(symbol->name) : NULL;
     bool is_inlined = place.scope && place.scope->parent;
-    char *text = describe(is_inlined ? place.scope->function->name : host, place.line, image, address);
-    free(host);
+    char *text =
+        describe(is_inlined ? place.scope->function->name : outer_function, place.line, image, address);
+    free(outer_function);
     return text;
 }
 
 char *recorder_describe_running(struct recorder *recorder)
 {
-    const struct site *site =
-        recorder->thread ? recorder->thread->follower.departure.site : recorder->last_site;
-    return text_copy(site ? site->scope->host->name : "");
+    const struct instruction_info *info =
+        recorder->thread ? recorder->thread->tracker.departure.info : recorder->last_info;
+    return text_copy(info ? info->scope->outer_function->name : "");
 }
 
-/* Prints a line for the site's function, and one for each that it is inlined into. */
-static void print_site(FILE *out, const struct site *site)
+/* Prints a line for the instruction's function, and one for each that it is inlined into. */
+static void print_place(FILE *out, const struct instruction_info *info)
 {
-    struct source_line line = site->line;
-    for (const struct scope *scope = site->scope; scope; line = scope->call, scope = scope->parent) {
-        bool has_name = scope->parent || (scope->host->symbol && scope->host->symbol->name);
+    struct source_line line = info->line;
+    for (const struct scope *scope = info->scope; scope; line = scope->call, scope = scope->parent) {
+        bool has_name =
+            scope->parent || (scope->outer_function->symbol && scope->outer_function->symbol->name);
         char *text =
-            describe(has_name ? scope->function->name : NULL, line, site->module->image, site->address);
+            describe(has_name ? scope->function->name : NULL, line, info->module->image, info->address);
         fprintf(out, "\n  %s", text);
         free(text);
     }
 }
 
-static void print_stack(FILE *out, const struct follower *follower)
+static void print_stack(FILE *out, const struct call_tracker *tracker)
 {
-    const struct site *site = follower->departure.site;
-    size_t left = follower->stack->frames.count;
-    for (size_t shown = 0; site && left && shown < MAX_FRAMES_SHOWN; shown++) {
-        print_site(out, site);
-        site = follower->stack->frames.items[--left].call->site;
+    const struct instruction_info *info = tracker->departure.info;
+    size_t left = tracker->stack->frames.count;
+    for (size_t shown = 0; info && left && shown < MAX_FRAMES_SHOWN; shown++) {
+        print_place(out, info);
+        info = tracker->stack->frames.items[--left].call->info;
     }
-    if (site && left)
+    if (info && left)
         fprintf(out, "\n  and %s more", text_grouped(left).text);
 }
 
@@ -75,10 +77,8 @@ char *recorder_describe_stacks(struct recorder *recorder)
     FILE *out = open_memstream(&text, &size);
     const char *separator = "";
     array_each(thread, &recorder->threads) {
-        if (!*thread)
-            continue;
         fprintf(out, "%sthread %u:", separator, (*thread)->number);
-        print_stack(out, &(*thread)->follower);
+        print_stack(out, &(*thread)->tracker);
         separator = "\n";
     }
     fclose(out);

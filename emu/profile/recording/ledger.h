@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/map.h"
+#include "model/events.h"
 #include "profile/recording/pool.h"
-#include "timing/events.h"
 
 /* EVENT_CYCLES stays 0 during a run; counts_with_cycles works it out. */
 struct counts {

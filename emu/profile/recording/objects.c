@@ -17,7 +17,7 @@ void objects_clear(struct objects *objects)
     free(objects->images.items);
     names_clear(&objects->names);
     map_clear(&objects->by_key);
-    territory_clear(&objects->territory);
+    address_map_clear(&objects->address_map);
 }
 
 static struct object *object_of(const struct objects *objects, uint32_t id)
@@ -59,7 +59,7 @@ static uint32_t allocator_object(struct objects *objects)
 
 /* A call, with the line and function that its author would know it by. */
 struct origin {
-    const struct site *site;
+    const struct instruction_info *info;
     const struct scope *scope;
     struct source_line line;
 };
@@ -75,9 +75,9 @@ static bool is_system_path(const char *path)
 
 static bool is_users(const struct origin *origin)
 {
-    if (!origin->site->module->image)
+    if (!origin->info->module->image)
         return true;
-    const struct image_facts *facts = image_facts(origin->site->module->image);
+    const struct image_facts *facts = image_facts(origin->info->module->image);
     if (!facts->is_program && is_system_path(facts->path))
         return false;
     /* In a program with debug information, code that has none came from a static library. */
@@ -94,10 +94,10 @@ static size_t find_origins(const struct stack *stack, uint64_t return_address, s
            stack->frames.items[depth - 1].return_address != return_address)
         depth--;
     for (; depth > deepest; depth--) {
-        const struct site *site = stack->frames.items[depth - 1].call->site;
-        for (struct origin at = {site, site ? site->scope : NULL,
-                                 site ? site->line : (struct source_line){0}};
-             at.scope; at = (struct origin){site, at.scope->parent, at.scope->call}) {
+        const struct instruction_info *info = stack->frames.items[depth - 1].call->info;
+        for (struct origin at = {info, info ? info->scope : NULL,
+                                 info ? info->line : (struct source_line){0}};
+             at.scope; at = (struct origin){info, at.scope->parent, at.scope->call}) {
             if (!is_users(&at))
                 continue;
             origins[found++] = at;
@@ -110,12 +110,12 @@ static size_t find_origins(const struct stack *stack, uint64_t return_address, s
 
 static char *describe_origin(const struct origin *origin)
 {
-    const struct site *site = origin->site;
+    const struct instruction_info *info = origin->info;
     const char *function = origin->scope->function->name;
     if (origin->line.file)
         return text_format("%s (%s:%u)", function, basename(origin->line.file), origin->line.number);
-    const char *module = site->module->image ? image_facts(site->module->image)->name : "[generated]";
-    return text_format("%s (%s+0x%" PRIx64 ")", function, module, site->address);
+    const char *module = info->module->image ? image_facts(info->module->image)->name : "[generated]";
+    return text_format("%s (%s+0x%" PRIx64 ")", function, module, info->address);
 }
 
 static char *name_after_origins(const char *what, const struct origin *origins, size_t count)
@@ -129,19 +129,41 @@ static char *name_after_origins(const char *what, const struct origin *origins, 
     return name;
 }
 
+/* While skipping there is no stack, and only the call that returned to `address` is known. */
+static char *name_after_lone_call(const struct code *code, const char *what, uint64_t address,
+                                  struct source_line *line)
+{
+    const struct code_range *range = address ? code_range_at(code, address) : NULL;
+    if (!range)
+        return text_format("[%s of skipped code]", what);
+    struct image *image = range->module->image;
+    struct source_place place = source_locate(image_source(image), address - 1 - range->bias);
+    while (place.line.file && is_system_path(place.line.file) && place.scope && place.scope->parent)
+        place = (struct source_place){place.scope->call, place.scope->parent};
+    *line = place.line;
+    if (!place.scope || !place.line.file)
+        return text_format("%s from %s+0x%" PRIx64, what, image_facts(image)->name, address - range->bias);
+    return text_format("%s from %s (%s:%u)", what, place.scope->function->name, basename(line->file),
+                       line->number);
+}
+
 /* Counts `length` more bytes of the object that stands for the running call. */
 static uint32_t claim(struct objects *objects, enum object_kind kind, const struct stack *stack,
                       uint64_t return_address, uint64_t length)
 {
     struct origin origins[2] = {0};
     size_t count = find_origins(stack, return_address, origins);
-    const uintptr_t identity[] = {kind, (uintptr_t)origins[0].site, (uintptr_t)origins[1].site};
+    const uintptr_t identity[] = {kind, (uintptr_t)origins[0].info, (uintptr_t)origins[1].info,
+                                  stack ? 0 : return_address + 1};
     uint64_t key = hash_bytes(identity, sizeof identity);
     uint32_t id = find_id(objects, key);
     if (!id) {
-        char *name = name_after_origins(kind == OBJECT_HEAP ? "heap" : "mmap", origins, count);
+        const char *what = kind == OBJECT_HEAP ? "heap" : "mmap";
+        struct source_line line = origins[count == 2].line;
+        char *name = stack ? name_after_origins(what, origins, count)
+                           : name_after_lone_call(objects->code, what, return_address, &line);
         id = named_object(objects, kind, name);
-        object_of(objects, id)->line = origins[count == 2].line;
+        object_of(objects, id)->line = line;
         remember_id(objects, key, id);
         free(name);
     }
@@ -150,35 +172,36 @@ static uint32_t claim(struct objects *objects, enum object_kind kind, const stru
     return id;
 }
 
-static void assign(struct objects *objects, struct holding holding)
+static void assign(struct objects *objects, struct owned_range owned)
 {
-    territory_assign(&objects->territory, holding);
+    address_map_assign(&objects->address_map, owned);
     objects->version++;
 }
 
 static void add_block(struct objects *objects, const struct trace_event *event, const struct stack *stack)
 {
     /* When new returns what malloc gave it, there is still only one block. */
-    struct holding *block = &objects->newest_block;
+    struct owned_range *block = &objects->newest_block;
     if (block->start == event->address) {
         object_of(objects, block->owner)->blocks--;
         object_of(objects, block->owner)->bytes -= block->end - block->start;
     }
     uint32_t owner = claim(objects, OBJECT_HEAP, stack, event->value, event->length);
-    *block = (struct holding){event->address, event->address + MIN(event->length, ~event->address), owner};
+    *block =
+        (struct owned_range){event->address, event->address + MIN(event->length, ~event->address), owner};
     if (event->length >= LARGE_BLOCK)
         assign(objects, *block);
     else
-        territory_add_block(&objects->territory, *block);
+        address_map_add_block(&objects->address_map, *block);
 }
 
 static void remove_block(struct objects *objects, uint64_t address)
 {
-    objects->newest_block = (struct holding){0};
-    territory_remove_block(&objects->territory, address);
-    struct holding range = territory_range_at(&objects->territory, address);
+    objects->newest_block = (struct owned_range){0};
+    address_map_remove_block(&objects->address_map, address);
+    struct owned_range range = address_map_range_at(&objects->address_map, address);
     if (range.start == address && range.owner && object_of(objects, range.owner)->kind == OBJECT_HEAP)
-        assign(objects, (struct holding){range.start, range.end, allocator_object(objects)});
+        assign(objects, (struct owned_range){range.start, range.end, allocator_object(objects)});
 }
 
 static bool is_in_allocator(const struct stack *stack)
@@ -212,7 +235,7 @@ static void unload_images(struct objects *objects, uint64_t start, uint64_t end)
             objects->images.items[i] = objects->images.items[--objects->images.count];
 }
 
-void objects_notice(struct objects *objects, const struct record *record, const struct stack *stack)
+void objects_take_event(struct objects *objects, const struct record *record, const struct stack *stack)
 {
     const struct trace_event *event = record_event(record);
     uint64_t start = event->address, end = start + event->length;
@@ -221,15 +244,15 @@ void objects_notice(struct objects *objects, const struct record *record, const 
     case RECORD_UNMAP:
         unload_images(objects, start, end);
         assign(objects,
-               (struct holding){start, end,
-                                record->kind == RECORD_MAP ? owner_of_mapping(objects, event, stack) : 0});
+               (struct owned_range){
+                   start, end, record->kind == RECORD_MAP ? owner_of_mapping(objects, event, stack) : 0});
         break;
     case RECORD_MODULE:
         *array_push(&objects->images) = (struct loaded_image){event->data, event->value, start};
         objects->version++;
         break;
     case RECORD_EXEC:
-        territory_clear(&objects->territory);
+        address_map_clear(&objects->address_map);
         objects->images.count = 0;
         objects->has_main_stack = false;
         objects->version++;
@@ -272,9 +295,9 @@ static uint32_t variable_object(struct objects *objects, struct image *image, st
     return id;
 }
 
-struct holding objects_range_at(struct objects *objects, uint64_t address)
+struct owned_range objects_range_at(struct objects *objects, uint64_t address)
 {
-    struct holding range = territory_range_at(&objects->territory, address);
+    struct owned_range range = address_map_range_at(&objects->address_map, address);
     if (range.owner && object_of(objects, range.owner)->kind == OBJECT_HEAP)
         return range;
 
@@ -288,9 +311,9 @@ struct holding objects_range_at(struct objects *objects, uint64_t address)
             range.start = MAX(range.start, end);
         } else {
             struct variable variable = variables_find(variables, address - loaded->bias);
-            return (struct holding){MAX(range.start, variable.start + loaded->bias),
-                                    MIN(range.end, variable.end + loaded->bias),
-                                    variable_object(objects, loaded->image, variable)};
+            return (struct owned_range){MAX(range.start, variable.start + loaded->bias),
+                                        MIN(range.end, variable.end + loaded->bias),
+                                        variable_object(objects, loaded->image, variable)};
         }
     }
     if (!range.owner)

@@ -2,9 +2,9 @@
  * mappings that one place in the program asked for, or a stack. */
 #pragma once
 
-#include "engine/record.h"
+#include "isa/record.h"
+#include "profile/recording/address_map.h"
 #include "profile/recording/stack.h"
-#include "profile/recording/territory.h"
 
 enum object_kind {
     OBJECT_VARIABLE,
@@ -28,28 +28,29 @@ struct loaded_image {
     uint64_t bias, code;
 };
 
-/* Empty when zeroed. */
+/* Empty when zeroed, but for `code`. */
 struct objects {
+    const struct code *code;
     ARRAY(struct object) all;
     struct names names;
     struct map by_key; /* ids, by a hash of what tells one object from another */
-    struct territory territory;
+    struct address_map address_map;
     ARRAY(struct loaded_image) images;
-    uint64_t version; /* rises whenever a holding from objects_range_at may have changed */
+    uint64_t version; /* rises whenever a range from objects_range_at may have changed */
     bool has_main_stack;
-    struct holding newest_block;
+    struct owned_range newest_block;
 };
 
 void objects_clear(struct objects *objects);
 
 /* Takes any record that is not a block. `stack` is the running thread's, or NULL. */
-void objects_notice(struct objects *objects, const struct record *record, const struct stack *stack);
+void objects_take_event(struct objects *objects, const struct record *record, const struct stack *stack);
 
 /* The object at `address`, unless that is in a small heap block, and how far it reaches. */
-struct holding objects_range_at(struct objects *objects, uint64_t address);
+struct owned_range objects_range_at(struct objects *objects, uint64_t address);
 
 /* The object whose small heap block holds `address`, or 0. */
 static inline uint32_t objects_block_at(const struct objects *objects, uint64_t address)
 {
-    return territory_block_owner(&objects->territory, address);
+    return address_map_block_owner(&objects->address_map, address);
 }

@@ -73,11 +73,11 @@ struct path *paths_add_step(struct paths *paths, struct path *from, struct funct
     return path;
 }
 
-struct path *paths_step_inside(struct paths *paths, struct path *host, const struct scope *scope)
+struct path *paths_step_inside(struct paths *paths, struct path *outer_path, const struct scope *scope)
 {
     if (!scope->parent)
-        return host;
-    return paths_step(paths, paths_step_inside(paths, host, scope->parent), scope->function);
+        return outer_path;
+    return paths_step(paths, paths_step_inside(paths, outer_path, scope->parent), scope->function);
 }
 
 void paths_switch_account(struct paths *paths, struct path *path, uint32_t context)

@@ -44,8 +44,8 @@ static inline struct path *paths_step(struct paths *paths, struct path *from, st
     return likely(path) ? path : paths_add_step(paths, from, function);
 }
 
-/* The path of code in `scope`, whose host is running with path `host`. */
-struct path *paths_step_inside(struct paths *paths, struct path *host, const struct scope *scope);
+/* The path of code in `scope`, whose outer function is running with path `outer_path`. */
+struct path *paths_step_inside(struct paths *paths, struct path *outer_path, const struct scope *scope);
 
 void paths_switch_account(struct paths *paths, struct path *path, uint32_t context);
 

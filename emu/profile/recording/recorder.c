@@ -1,16 +1,15 @@
-/* The work done for every block that runs. notice.c handles the other records. */
+/* The work done for every block that runs. events.c handles the other records. */
 #include "base/host_cache.h"
 #include "profile/recording/data_recorder.h"
 #include "profile/recording/internal.h"
 
-struct recorder *recorder_open(struct core *core, struct recorder_options options)
+struct recorder *recorder_open(struct recorder_options options)
 {
     struct recorder *recorder = NEW(struct recorder);
-    recorder->core = core;
     recorder->options = options;
-    recorder->passages.code = &recorder->code;
+    recorder->table.code = &recorder->code;
     recorder->stacks.paths.code = &recorder->code;
-    recorder->data = options.explain ? data_recorder_open(recorder) : NULL;
+    recorder->data = options.events & MISS_CLASS_EVENTS ? data_recorder_open(recorder) : NULL;
     recorder_switch_thread(recorder, 1);
     return recorder;
 }
@@ -22,24 +21,25 @@ void recorder_close(struct recorder *recorder)
     recorder_finish(recorder);
     data_recorder_close(recorder->data);
     free(recorder->threads.items);
-    free(recorder->stub_uses.items);
+    free(recorder->plt_uses.items);
     regions_clear(&recorder->regions);
     stacks_clear(&recorder->stacks);
-    passages_clear(&recorder->passages);
+    block_table_clear(&recorder->table);
     code_clear(&recorder->code);
     free(recorder);
 }
 
-static inline struct passage *known_passage(const struct recorder *recorder, uint32_t block_id)
+static inline struct block_costs *known_costs(const struct recorder *recorder, uint32_t block_id)
 {
-    return block_id < recorder->passages.by_block.count ? recorder->passages.by_block.items[block_id] : NULL;
+    return block_id < recorder->table.by_block.count ? recorder->table.by_block.items[block_id] : NULL;
 }
 
-static struct passage *place(struct recorder *recorder, const struct block *block,
-                             const struct fixed_cost *fixed)
-{
-    return passages_place(&recorder->passages, block, fixed, follower_expected(&recorder->thread->follower));
-}
+/* What one execution of a block was charged: misses and mispredicts, and then stalls. */
+struct charges {
+    struct charge_list {
+        const struct charge *first, *end;
+    } lists[2];
+};
 
 static inline void charge_path(struct stacks *stacks, struct small_counts *counts, enum event event,
                                uint64_t amount)
@@ -48,128 +48,146 @@ static inline void charge_path(struct stacks *stacks, struct small_counts *count
     stacks->total.of[event] += amount;
 }
 
-ALWAYS_INLINE void count(struct recorder *recorder, struct passage *passage, struct charges charges)
+ALWAYS_INLINE void count_charges(struct recorder *recorder, const struct block_costs *costs,
+                                 struct charge_list list)
+{
+    for (const struct charge *charge = list.first; charge < list.end; charge++) {
+        uint32_t index = charge->instruction - costs->first;
+        if (unlikely(index >= costs->count))
+            continue;
+        small_counts_add(&costs->executions->charged[index], &recorder->table.overflows, charge->event,
+                         charge->amount);
+        charge_path(&recorder->stacks, costs->scopes[costs->scope_of[index]].counts, charge->event,
+                    charge->amount);
+    }
+}
+
+ALWAYS_INLINE void count(struct recorder *recorder, struct block_costs *costs, const struct charges *charges)
 {
     struct stacks *stacks = &recorder->stacks;
-    struct path *path = stack_top(recorder->thread->follower.stack)->path;
-    if (passage->host_path != path || passage->context != stacks->context)
-        passages_aim(&recorder->passages, passage, &stacks->paths, path, stacks->context);
+    struct path *path = stack_top(recorder->thread->tracker.stack)->path;
+    if (costs->outer_path != path || costs->context != stacks->context)
+        block_table_bind(&recorder->table, costs, &stacks->paths, path, stacks->context);
 
-    passage->runs->count++;
-    for (const struct share *share = passage->shares, *end = share + passage->share_count; share < end;
-         share++) {
-        charge_path(stacks, share->counts, EVENT_INSTRUCTIONS, share->fixed.instructions);
-        charge_path(stacks, share->counts, EVENT_LOADS, share->fixed.loads);
-        charge_path(stacks, share->counts, EVENT_STORES, share->fixed.stores);
-        charge_path(stacks, share->counts, EVENT_BRANCHES, share->fixed.branches);
-        charge_path(stacks, share->counts, EVENT_RETIRING, share->fixed.retiring);
+    costs->executions->count++;
+    for (const struct scope_costs *scope = costs->scopes, *end = scope + costs->scope_count; scope < end;
+         scope++) {
+        charge_path(stacks, scope->counts, EVENT_INSTRUCTIONS, scope->fixed.instructions);
+        charge_path(stacks, scope->counts, EVENT_LOADS, scope->fixed.loads);
+        charge_path(stacks, scope->counts, EVENT_STORES, scope->fixed.stores);
+        charge_path(stacks, scope->counts, EVENT_BRANCHES, scope->fixed.branches);
+        charge_path(stacks, scope->counts, EVENT_RETIRING, scope->fixed.retiring);
     }
-    for (const struct charge *charge = charges.first; charge < charges.end; charge++) {
-        uint32_t index = charge->instruction - passage->first;
-        if (unlikely(index >= passage->count))
-            continue;
-        small_counts_add(&passage->runs->charged[index], &recorder->passages.overflows, charge->event,
-                         charge->amount);
-        charge_path(stacks, passage->shares[passage->share_of[index]].counts, charge->event, charge->amount);
-    }
+    count_charges(recorder, costs, charges->lists[0]);
+    count_charges(recorder, costs, charges->lists[1]);
 }
 
-ALWAYS_INLINE void run_in_function(struct recorder *recorder, struct passage *passage,
-                                   const struct record *record, struct charges charges)
+ALWAYS_INLINE void run_in_function(struct recorder *recorder, struct block_costs *costs,
+                                   const struct record *record, const struct charges *charges)
 {
-    struct follower *follower = &recorder->thread->follower;
+    struct call_tracker *tracker = &recorder->thread->tracker;
     do {
-        if (!follower_stays_in(follower, passage->host))
-            follower_arrive(follower, &recorder->stacks, passage->host, passage->entry);
-        count(recorder, passage, charges);
-        follower->departure = (struct departure){
-            .flow = passage->flow,
-            .host = passage->host,
-            .site = passage->last,
-            .path = passage->shares[passage->last_share].path,
-            .next = unlikely(passage->rest) ? instruction_end(passage->last->instruction) : record->next,
+        if (!call_tracker_stays_in(tracker, costs->outer_function))
+            call_tracker_arrive(tracker, &recorder->stacks, costs->outer_function, costs->entry,
+                                record->block);
+        count(recorder, costs, charges);
+        tracker->departure = (struct departure){
+            .flow = costs->flow,
+            .outer_function = costs->outer_function,
+            .info = costs->last,
+            .path = costs->scopes[costs->last_scope].path,
+            .next = unlikely(costs->rest) ? instruction_end(costs->last->instruction) : record->next,
             .stack = record->stack,
         };
-        passage = passage->rest;
-    } while (unlikely(passage));
+        costs = costs->rest;
+    } while (unlikely(costs));
 }
 
-static void note_stub_use(struct recorder *recorder, const struct passage *stub, const struct record *record)
+static void note_plt_use(struct recorder *recorder, const struct block_costs *plt,
+                         const struct record *record)
 {
-    const struct departure *from = &recorder->thread->follower.departure;
-    enum flow flow = from->site->instruction->flow;
+    const struct departure *from = &recorder->thread->tracker.departure;
+    enum flow flow = from->info->instruction->flow;
     bool is_direct = flow == FLOW_CALL || flow == FLOW_JUMP || flow == FLOW_BRANCH;
-    if (!is_direct || from->stub_jumps > 0 || stub->flow != FLOW_INDIRECT_JUMP || record->word_count == 0)
+    if (!is_direct || from->plt_jumps > 0 || plt->flow != FLOW_INDIRECT_JUMP || record->word_count == 0)
         return;
-    uint64_t bias = stub->last->instruction->address - stub->last->address;
-    *array_push(&recorder->stub_uses) =
-        (struct stub_use){from->site, stub->last->module, record->words[0] - bias};
+    uint64_t bias = plt->last->instruction->address - plt->last->address;
+    *array_push(&recorder->plt_uses) =
+        (struct plt_use){from->info, plt->last->module, record->words[0] - bias};
 }
 
-/* A stub counts as part of the instruction that went to it, which has yet to arrive. */
-static __attribute__((noinline)) void run_stub(struct recorder *recorder, const struct passage *stub,
-                                               const struct record *record, struct charges charges)
+/* A PLT stub counts as part of the instruction that went to it, which has yet to arrive. */
+static NOINLINE void run_plt(struct recorder *recorder, const struct block_costs *plt,
+                             const struct record *record, const struct charges *charges)
 {
-    struct follower *follower = &recorder->thread->follower;
-    struct passage *copy = passages_copy_stub(&recorder->passages, stub, follower->departure.site);
-    if (unlikely(!follower->departure.site)) {
+    struct call_tracker *tracker = &recorder->thread->tracker;
+    struct block_costs *copy = block_table_copy_plt(&recorder->table, plt, tracker->departure.info);
+    if (unlikely(!tracker->departure.info)) {
         run_in_function(recorder, copy, record, charges);
         return;
     }
-    if (unlikely(!copy->runs))
-        note_stub_use(recorder, copy, record);
+    if (unlikely(!copy->executions))
+        note_plt_use(recorder, copy, record);
     count(recorder, copy, charges);
-    follower_pass_stub(follower, copy->flow, record);
+    call_tracker_pass_plt(tracker, copy->flow, record);
 }
 
-ALWAYS_INLINE void run_block(struct recorder *recorder, struct passage *passage, const struct record *record,
-                             struct charges charges)
+ALWAYS_INLINE void read_block(struct recorder *recorder, const struct record *record,
+                              const struct block_outcome *outcome, const struct charges *charges,
+                              struct usage_cursor *cache_events)
 {
-    if (unlikely(passage->is_stub))
-        run_stub(recorder, passage, record, charges);
+    struct block_costs *costs = known_costs(recorder, outcome->block_id);
+    if (unlikely(!costs))
+        costs = block_table_place(&recorder->table, record->block, outcome->plan->fixed,
+                                  call_tracker_expected(&recorder->thread->tracker));
+    if (unlikely(recorder->data))
+        data_recorder_read(recorder->data, costs, cache_events);
+    if (unlikely(costs->is_plt))
+        run_plt(recorder, costs, record, charges);
     else
-        run_in_function(recorder, passage, record, charges);
+        run_in_function(recorder, costs, record, charges);
 }
 
-void recorder_read(void *context, const struct record *first, const struct record *end)
+static inline void take_next(struct charge_list *list, uint32_t count)
 {
-    struct recorder *recorder = context;
+    list->first = list->end;
+    list->end = count ? list->end + count : list->end;
+}
+
+void recorder_read(struct recorder *recorder, const struct record *first, const struct record *end,
+                   const struct outcomes *outcomes, const struct timed_batch *timed)
+{
+    enum {
+        USUAL_SIZE = sizeof(struct block_costs) + sizeof(struct scope_costs) + 4 * sizeof(struct small_counts)
+    };
+    const struct block_outcome *outcome = outcomes->blocks.items;
+    const uint32_t *stall_count = timed ? timed->stall_counts.items : NULL;
+    struct charges charges = {
+        {{.end = outcomes->charges.items}, {.end = timed ? timed->stalls.items : NULL}}};
+    const cache_event_list *events = &outcomes->caches.events;
+    struct usage_cursor cache_events = {events->items,
+                                        events->count ? events->items + events->count : events->items,
+                                        timed ? timed->late_prefetches.items : NULL};
+
     for (const struct record *record = first; record < end; record = record_after(record)) {
         if (unlikely(record->kind != RECORD_BLOCK)) {
-            core_notice(recorder->core, record);
-            recorder_notice(recorder, record);
+            recorder_take_event(recorder, record);
             continue;
         }
-        struct passage *passage = known_passage(recorder, record->block->id);
-        if (unlikely(!passage))
-            passage = place(recorder, record->block, core_fixed_costs(recorder->core, record->block));
-        recorder->running = passage;
-        run_block(recorder, passage, record, core_run(recorder->core, record));
+        host_prefetch(known_costs(recorder, outcome[OUTCOME_LOOKAHEAD].block_id), USUAL_SIZE);
+        take_next(&charges.lists[0], outcome->charge_count);
+        take_next(&charges.lists[1], stall_count ? *stall_count++ : 0);
+        if (likely(recorder->thread))
+            read_block(recorder, record, outcome, &charges, &cache_events);
+        else if (recorder->data)
+            data_recorder_read(recorder->data, NULL, &cache_events);
+        outcome++;
     }
+    if (recorder->data) /* The caches may have been emptied after the last block. */
+        data_recorder_read(recorder->data, NULL, &cache_events);
 }
 
-void recorder_read_billed(struct recorder *recorder, const struct record *first, const struct record *end,
-                          const struct bill *bill)
+uint64_t recorder_total(const struct recorder *recorder, enum event event)
 {
-    enum { USUAL_SIZE = sizeof(struct passage) + sizeof(struct share) + 4 * sizeof(struct small_counts) };
-    assert(!recorder_steers_core(recorder));
-    const struct bill_item *item = bill->items.items;
-    struct charges charges = {.end = bill->charges.items};
-    for (const struct record *record = first; record < end; record = record_after(record)) {
-        if (unlikely(record->kind != RECORD_BLOCK)) {
-            recorder_notice(recorder, record);
-            continue;
-        }
-        host_prefetch(known_passage(recorder, item[BILL_LOOKAHEAD].block_id), USUAL_SIZE);
-        struct passage *passage = known_passage(recorder, item->block_id);
-        if (unlikely(!passage))
-            passage = place(recorder, record->block, item->fixed);
-        charges = (struct charges){charges.end, charges.end + item++->charge_count};
-        run_block(recorder, passage, record, charges);
-    }
-}
-
-bool recorder_steers_core(const struct recorder *recorder)
-{
-    return recorder->options.cold || recorder->options.explain;
+    return counts_with_cycles(recorder->stacks.total).of[event];
 }

@@ -9,6 +9,7 @@ void regions_clear(struct regions *regions)
     free(regions->contexts.items);
     free(regions->all.items);
     free(regions->dumps.items);
+    free(regions->process_visits.items);
     map_clear(&regions->outermost);
     names_clear(&regions->names);
     pool_clear(&regions->pool);
@@ -26,34 +27,57 @@ struct region *regions_named(struct regions *regions, const char *name)
     return regions->all.items[known->number];
 }
 
+static uint32_t current_epoch(const struct regions *regions)
+{
+    return regions->is_muted ? MUTED_EPOCH : regions->dumps.count;
+}
+
 static struct context *add_context(struct regions *regions, uint32_t thread, struct map *siblings,
                                    uint64_t key)
 {
     struct context *context = POOL_NEW(&regions->pool, struct context);
     context->id = regions->contexts.count + 1;
     context->thread = thread;
-    context->epoch = regions->dumps.count;
+    context->epoch = current_epoch(regions);
     *array_push(&regions->contexts) = context;
     map_put(siblings, key, context);
     return context;
 }
 
-struct context *regions_context(struct regions *regions, uint32_t thread, const visit_list *visits)
+static struct context *context_within(struct regions *regions, struct context *context,
+                                      const visit_list *visits)
 {
-    uint64_t key = pair_key(thread, regions->dumps.count);
-    struct context *context = map_get(&regions->outermost, key);
-    if (!context)
-        context = add_context(regions, thread, &regions->outermost, key);
     array_each(visit, visits) {
         struct context *child = map_get(&context->children, visit->region->id);
         if (!child) {
-            child = add_context(regions, thread, &context->children, visit->region->id);
+            child = add_context(regions, context->thread, &context->children, visit->region->id);
             child->parent = context;
             child->region = visit->region;
         }
         context = child;
     }
     return context;
+}
+
+struct context *regions_enter(struct regions *regions, uint32_t thread, const visit_list *visits,
+                              const struct counts *total)
+{
+    uint64_t key = pair_key(thread, current_epoch(regions));
+    struct context *context = map_get(&regions->outermost, key);
+    if (!context)
+        context = add_context(regions, thread, &regions->outermost, key);
+    context = context_within(regions, context_within(regions, context, &regions->process_visits), visits);
+    counts_subtract(&context->counts, total);
+    if (!regions->is_muted)
+        counts_subtract(&regions->epoch, total);
+    return context;
+}
+
+void regions_leave(struct regions *regions, struct context *context, const struct counts *total)
+{
+    counts_add(&context->counts, total);
+    if (!regions->is_muted)
+        counts_add(&regions->epoch, total);
 }
 
 static void count_visit(struct region *region, struct counts counts)
@@ -67,14 +91,12 @@ static void count_visit(struct region *region, struct counts counts)
     }
 }
 
-void regions_end_epoch(struct regions *regions, struct region *dump, const struct counts *total)
+void regions_end_epoch(struct regions *regions, struct region *dump)
 {
-    struct counts counts = *total;
-    counts_subtract(&counts, &regions->epoch_start);
     if (dump)
-        count_visit(dump, counts);
+        count_visit(dump, regions->epoch);
     *array_push(&regions->dumps) = dump;
-    regions->epoch_start = *total;
+    regions->epoch = (struct counts){0};
 }
 
 struct region *regions_dump_of(const struct regions *regions, const struct context *context)
@@ -82,7 +104,7 @@ struct region *regions_dump_of(const struct regions *regions, const struct conte
     return context->epoch < regions->dumps.count ? regions->dumps.items[context->epoch] : NULL;
 }
 
-struct visit *visits_find(const visit_list *visits, const struct region *region)
+struct visit *visit_list_find(const visit_list *visits, const struct region *region)
 {
     array_each(visit, visits)
         if (visit->region == region)
@@ -90,15 +112,14 @@ struct visit *visits_find(const visit_list *visits, const struct region *region)
     return NULL;
 }
 
-void visits_begin(visit_list *visits, struct region *region, const struct counts *total)
+void visit_list_begin(visit_list *visits, struct region *region, const struct counts *total)
 {
     struct visit *visit = array_push(visits);
     visit->region = region;
-    visit->depth = 1;
     counts_subtract(&visit->counts, total);
 }
 
-void visits_end(visit_list *visits, struct visit *visit, const struct counts *total)
+void visit_list_end(visit_list *visits, struct visit *visit, const struct counts *total)
 {
     counts_add(&visit->counts, total);
     count_visit(visit->region, visit->counts);

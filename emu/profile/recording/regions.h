@@ -5,13 +5,6 @@
 #include "image/image.h"
 #include "profile/recording/ledger.h"
 
-/* The `value` of a RECORD_REGION_BEGIN or RECORD_REGION_END. */
-enum region_mark {
-    MARK_BOOKMARK, /* must be balanced */
-    MARK_SWITCH,   /* turns the region on or off, and does nothing if it is so already */
-    MARK_DECLARED, /* with RECORD_REGION_BEGIN: only says that the region exists */
-};
-
 struct region {
     uint32_t id;
     const char *name;
@@ -19,8 +12,12 @@ struct region {
     uint64_t address;
     bool is_placed_at_begin; /* Failing one that begins it, that bookmark is one that ends it. */
     uint64_t visits, unended, unbegun, meanwhile;
+    uint64_t skipped,
+        cut_short; /* visits that began outside what --measure counts, and that went on past it */
     struct counts least, most;
 };
+
+#define MUTED_EPOCH UINT32_MAX
 
 struct context {
     uint32_t id, thread;
@@ -33,7 +30,6 @@ struct context {
 
 struct visit {
     struct region *region;
-    uint64_t depth; /* beginnings that have not been ended */
     struct counts counts;
 };
 
@@ -49,19 +45,25 @@ struct regions {
     /* Callgrind's requests to zero and to dump its counts cut the run into epochs, from 0. A dump names
      * the one that it ends, for every thread. This has the region of each past epoch, or NULL. */
     ARRAY(struct region *) dumps;
-    struct counts epoch_start;
+    struct counts epoch;       /* what Callgrind would have counted in this one */
+    bool is_muted;             /* It would count nothing now, so the context has MUTED_EPOCH. */
+    visit_list process_visits; /* those that every thread is in */
     struct pool pool;
 };
 
 void regions_clear(struct regions *regions);
 
 struct region *regions_named(struct regions *regions, const char *name);
-struct context *regions_context(struct regions *regions, uint32_t thread, const visit_list *visits);
 
-/* `total` is the run's so far. */
-void regions_end_epoch(struct regions *regions, struct region *dump, const struct counts *total);
+/* The first finds a thread's context, and starts its counts running; the second stops them. `total` is the
+ * run's so far. The epoch and `is_muted` may change only in between. */
+struct context *regions_enter(struct regions *regions, uint32_t thread, const visit_list *visits,
+                              const struct counts *total);
+void regions_leave(struct regions *regions, struct context *context, const struct counts *total);
+
+void regions_end_epoch(struct regions *regions, struct region *dump);
 struct region *regions_dump_of(const struct regions *regions, const struct context *context); /* or NULL */
 
-struct visit *visits_find(const visit_list *visits, const struct region *region); /* or NULL */
-void visits_begin(visit_list *visits, struct region *region, const struct counts *total);
-void visits_end(visit_list *visits, struct visit *visit, const struct counts *total);
+struct visit *visit_list_find(const visit_list *visits, const struct region *region); /* or NULL */
+void visit_list_begin(visit_list *visits, struct region *region, const struct counts *total);
+void visit_list_end(visit_list *visits, struct visit *visit, const struct counts *total);

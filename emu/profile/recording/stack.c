@@ -1,9 +1,5 @@
 #include "profile/recording/stack.h"
 
-/* array_push, with no function call while there is room. */
-#define PUSH_UNZEROED(array) \
-    (likely((array)->count < (array)->capacity) ? &(array)->items[(array)->count++] : array_push(array))
-
 void stacks_clear(struct stacks *stacks)
 {
     stacks_forget_parked(stacks);
@@ -31,13 +27,13 @@ void stack_release(struct stack *stack)
     free(stack);
 }
 
-struct call *stacks_call(struct stacks *stacks, struct site *site, struct function *callee)
+struct call *stacks_call(struct stacks *stacks, struct instruction_info *info, struct function *callee)
 {
-    uint64_t key = pair_key(site ? site->id : 0, callee->id);
+    uint64_t key = pair_key(info ? info->id : 0, callee->id);
     struct call *call = map_get(&stacks->call_of, key);
     if (unlikely(!call)) {
         call = POOL_NEW(&stacks->pool, struct call);
-        *call = (struct call){.id = stacks->calls.count + 1, .site = site, .callee = callee};
+        *call = (struct call){.id = stacks->calls.count + 1, .info = info, .callee = callee};
         *array_push(&stacks->calls) = call;
         map_put(&stacks->call_of, key, call);
     }
@@ -74,10 +70,10 @@ void stack_push(struct stacks *stacks, struct stack *stack, struct frame frame)
     size_t index = stack->frames.count;
     frame.outer = function->innermost;
     function->innermost = index + 1;
-    *PUSH_UNZEROED(&stack->frames) = frame;
+    *array_append(&stack->frames) = frame;
 
     if (!frame.outer) {
-        PUSH_UNZEROED(&stack->present)->function = function;
+        array_append(&stack->present)->function = function;
         start_account(stacks, &frame);
     } else if (frame.outer != index) {
         stop_account(stacks, &stack->frames.items[frame.outer]);

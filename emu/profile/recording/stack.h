@@ -9,8 +9,8 @@
 /* The calls from one instruction to one function. */
 struct call {
     uint32_t id;
-    bool is_intended;  /* the callee is neither a signal's handler nor the dynamic linker binding a stub */
-    struct site *site; /* NULL at the bottom of a stack */
+    bool is_intended; /* the callee is neither a signal's handler nor the dynamic linker binding a stub */
+    struct instruction_info *info; /* NULL at the bottom of a stack */
     struct function *callee;
     struct account *account; /* the latest */
 };
@@ -41,11 +41,11 @@ struct presence {
 /* How a thread's latest block ended. Where that led is known only when the next one runs. */
 struct departure {
     enum flow flow;
-    uint8_t stub_jumps;    /* indirect ones, in the stubs passed since */
-    bool to_handler;       /* A signal has come since, and `stack` is its handler's. */
-    struct site *site;     /* the last instruction; NULL before a thread's first */
-    struct function *host; /* of that instruction, unless `to_handler` */
-    struct path *path;     /* of that instruction */
+    uint8_t plt_jumps;               /* indirect ones, in the stubs passed since */
+    bool to_handler;                 /* A signal has come since, and `stack` is its handler's. */
+    struct instruction_info *info;   /* the last instruction; NULL before a thread's first */
+    struct function *outer_function; /* of that instruction, unless `to_handler` */
+    struct path *path;               /* of that instruction */
     uint64_t next;
     uint64_t stack; /* after a call, return or indirect jump */
 };
@@ -71,7 +71,7 @@ struct stacks {
     uint32_t context;    /* the id of the one that is running; change it only between pause and resume */
     struct paths paths;
     ARRAY(struct call *) calls;
-    struct map call_of; /* by the ids of site and callee */
+    struct map call_of; /* by the ids of the calling instruction and the callee */
     struct ledger ledger;
     struct pool pool;  /* of calls */
     struct map parked; /* stacks that a thread has switched away from, by their frames' `return_stack` */
@@ -93,7 +93,7 @@ static inline struct function *frame_function(const struct frame *frame)
     return frame->path->function;
 }
 
-struct call *stacks_call(struct stacks *stacks, struct site *site, struct function *callee);
+struct call *stacks_call(struct stacks *stacks, struct instruction_info *info, struct function *callee);
 
 /* Counts a call that ends up on `path`. */
 void stacks_count_call(struct stacks *stacks, struct call *call, struct path *path);

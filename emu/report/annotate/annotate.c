@@ -26,23 +26,23 @@ static file_list files_of(const struct listing *listing)
 static void print_heading(const struct annotation *annotation)
 {
     const struct selection *selection = annotation->selection;
-    const struct profile_function *host = annotation->listing->host;
+    const struct profile_function *outer_function = annotation->listing->outer_function;
     enum event event = annotation_event(annotation);
     struct tally cost = annotation_listing_cost(annotation, annotation->listing);
 
-    if (selection_names(selection, host)) {
-        screen_paragraph(annotation->screen, STYLE_STRONG, "%s", host->name);
+    if (selection_names(selection, outer_function)) {
+        screen_paragraph(annotation->screen, STYLE_STRONG, "%s", outer_function->name);
     } else {
         const struct profile_scope *scope = annotation->listing->code.items[0].instruction->scope;
         while (!selection_names(selection, scope->function))
             scope = scope->parent;
         screen_paragraph(annotation->screen, STYLE_STRONG, "%s, inlined into %s", scope->function->name,
-                         host->name);
+                         outer_function->name);
     }
     screen_paragraph(annotation->screen, STYLE_PLAIN, "%s %s, %s of the run, in %s",
                      annotation_figure(annotation, &cost, event).text, event_name(event),
                      share_percent(share_of(cost.of[event], selection->profile->total.of[event])).text,
-                     host->module ? host->module->name : "no module");
+                     outer_function->module ? outer_function->module->name : "no module");
 }
 
 static void print_source_warnings(const struct annotation *annotation, const file_list *files)
@@ -89,7 +89,7 @@ static int hottest_first(const void *a, const void *b, void *context)
     uint64_t right = annotation_listing_cost(annotation, second).of[annotation_event(annotation)];
     if (left != right)
         return left > right ? -1 : 1;
-    return first->host->id < second->host->id ? -1 : 1;
+    return first->outer_function->id < second->outer_function->id ? -1 : 1;
 }
 
 static bool is_worth_listing(const struct annotation *annotation, const struct listing *listing, size_t rank)
@@ -106,10 +106,11 @@ static bool is_worth_listing(const struct annotation *annotation, const struct l
 bool annotate_print(const struct selection *selection, const struct annotate_options *options,
                     struct sources *sources, const struct screen *screen, struct error *error)
 {
+    struct event_list usual = event_list_among(&usual_events, selection->profile->events);
     struct annotation annotation = {
         .selection = selection,
         .options = options,
-        .events = options->events.count ? &options->events : &usual_events,
+        .events = options->events.count ? &options->events : &usual,
         .sources = sources,
         .screen = screen,
     };

@@ -111,7 +111,7 @@ void annotation_add_assembly(struct annotation *annotation)
             i = end;
             continue;
         }
-        if (previous && !previous->is_stub && instruction->address != previous->address + previous->size) {
+        if (previous && !previous->is_plt && instruction->address != previous->address + previous->size) {
             annotation_start_row(annotation, NULL);
             table_cell(&annotation->table, STYLE_FAINT, "%s  ⋯", above.text);
         }

@@ -68,7 +68,7 @@ static void add_file(struct annotation *annotation, const struct profile_file *f
 
     annotation_start_row(annotation, NULL);
     table_cell(&annotation->table, STYLE_ACCENT, "%s", file->name);
-    const struct profile_line *heading = &annotation->listing->host->line;
+    const struct profile_line *heading = &annotation->listing->outer_function->line;
     unsigned next = lines.items[0].number;
     if (heading->file == file && heading->number < next &&
         !annotation->listing->code.items[0].instruction->scope->parent)

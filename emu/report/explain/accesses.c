@@ -120,25 +120,25 @@ static void describe_pattern(struct explanation *explanation, const struct strea
     free(name);
 }
 
-static uint64_t misses_at(const struct stream *stream, enum studied_level level)
+static uint64_t misses_at(const struct stream *stream, enum classified_level level)
 {
-    return level == STUDIED_L1D ? tally_l1d_misses(&stream->counts.tally)
-                                : tally_l2_data_misses(&stream->counts.tally);
+    return level == CLASSIFIED_L1D ? tally_l1d_misses(&stream->counts.tally)
+                                   : tally_l2_data_misses(&stream->counts.tally);
 }
 
-static uint64_t conflicts_at(const struct stream *stream, enum studied_level level)
+static uint64_t conflicts_at(const struct stream *stream, enum classified_level level)
 {
-    return stream->counts.tally.of[level == STUDIED_L1D ? EVENT_L1D_CONFLICT : EVENT_L2_CONFLICT];
+    return stream->counts.tally.of[level == CLASSIFIED_L1D ? EVENT_L1D_CONFLICT : EVENT_L2_CONFLICT];
 }
 
-static bool has_conflicts(const struct stream *stream, enum studied_level level)
+static bool has_conflicts(const struct stream *stream, enum classified_level level)
 {
     return share_of(conflicts_at(stream, level), misses_at(stream, level)) > MOST &&
            share_of(conflicts_at(stream, level), accesses_of(stream)) >= FREQUENT;
 }
 
 /* Whether its lines fall in under half as many sets as they could. */
-static bool is_crowded(const struct data *data, const struct stream *stream, enum studied_level level)
+static bool is_crowded(const struct data *data, const struct stream *stream, enum classified_level level)
 {
     const struct data_counts *counts = &stream->counts;
     return 2 * counts->window_sets[level] <
@@ -146,7 +146,7 @@ static bool is_crowded(const struct data *data, const struct stream *stream, enu
 }
 
 static void describe_conflicts(const struct explanation *explanation, const struct stream *stream,
-                               enum studied_level level)
+                               enum classified_level level)
 {
     const struct data_cache *cache = &explanation->data->caches.items[level];
     const struct data_counts *counts = &stream->counts;
@@ -157,11 +157,12 @@ static void describe_conflicts(const struct explanation *explanation, const stru
                           " sets, and a set holds %" PRIu64,
                           share_of(counts->window_lines, counts->windows),
                           share_of(counts->window_sets[level], counts->windows), cache->sets, cache->ways)
-        : level == STUDIED_L1D && evictor ? text_format(": its lines are evicted most by %s", evictor->name)
-                                          : text_copy("");
+        : level == CLASSIFIED_L1D && evictor
+            ? text_format(": its lines are evicted most by %s", evictor->name)
+            : text_copy("");
     say(explanation, "%s of its %s misses are conflict misses%s.",
         share_percent(share_of(conflicts_at(stream, level), misses_at(stream, level))).text,
-        level == STUDIED_L1D ? "L1D" : "L2", reason);
+        level == CLASSIFIED_L1D ? "L1D" : "L2", reason);
     free(reason);
 }
 
@@ -232,14 +233,14 @@ void explain_accesses(struct explanation *explanation, const struct hot_spot *sp
 
     for (size_t i = 0; i < MIN(streams.count, (size_t)MAX_STREAMS); i++) {
         const struct stream *stream = &streams.items[i];
-        bool conflicts = has_conflicts(stream, STUDIED_L1D) || has_conflicts(stream, STUDIED_L2),
+        bool conflicts = has_conflicts(stream, CLASSIFIED_L1D) || has_conflicts(stream, CLASSIFIED_L2),
              crowded = false;
         if (share_of(traffic_of(&stream->counts), traffic) < LEAST_WEIGHT ||
             share_of(traffic_of(&stream->counts), accesses_of(stream)) < RARE ||
             !(findings.waits_for_memory || conflicts))
             continue;
         describe_pattern(explanation, stream);
-        for (enum studied_level level = 0; level < STUDIED_COUNT; level++)
+        for (enum classified_level level = 0; level < CLASSIFIED_COUNT; level++)
             if (has_conflicts(stream, level)) {
                 describe_conflicts(explanation, stream, level);
                 crowded |= is_crowded(explanation->data, stream, level);

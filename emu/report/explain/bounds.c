@@ -1,9 +1,9 @@
 /* What bounds a hot spot: from the causes of its cycles, and from timing its usual path on the model. */
 #include "base/text.h"
+#include "model/parameters.h"
 #include "profile/reading/load.h"
 #include "report/explain/internal.h"
-#include "timing/loop.h"
-#include "timing/parameters.h"
+#include "timing/loop/loop.h"
 
 #define NOTABLE 0.2  /* a share of a spot's cycles that is worth a sentence */
 #define DOMINANT 0.5 /* and one that bounds it */

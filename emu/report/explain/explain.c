@@ -74,7 +74,7 @@ static void explain_spot(struct explanation *explanation, const struct hot_spot 
             cycles / (double)spot->rounds, spot->makes_calls ? ", not counting what it calls" : "");
     } else {
         screen_paragraph(screen, STYLE_STRONG, "%zu. %s, outside any loop of its own, takes %s of the cycles",
-                         rank, spot->listing->host->name, share_percent(share).text);
+                         rank, spot->listing->outer_function->name, share_percent(share).text);
         say(explanation, "It runs %s instructions, at %.2f a cycle.", text_grouped(instructions).text,
             cycles > 0 ? (double)instructions / cycles : 0);
     }

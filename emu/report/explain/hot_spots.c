@@ -29,7 +29,7 @@ static uint64_t runs_of(const struct graph *graph, size_t node)
 static size_t follower_of(const struct listing *listing, size_t at)
 {
     const struct profile_instruction *instruction = listing->code.items[at].instruction;
-    if (!profile_can_go_on(instruction) || instruction->is_stub || at + 1 == listing->code.count)
+    if (!profile_can_go_on(instruction) || instruction->is_plt || at + 1 == listing->code.count)
         return SIZE_MAX;
     /* A bookmark leaves a gap of one nop. */
     uint64_t gap =
@@ -51,7 +51,7 @@ static struct graph graph_of(const struct listing *listing)
         const struct profile_instruction *instruction = listing->code.items[at].instruction;
         add_edge(&graph, at, follower_of(listing, at));
         add_edge(&graph, at, listing_landing(listing, at));
-        if (instruction->flow == PROFILE_FLOW_INDIRECT_JUMP && !instruction->is_stub)
+        if (instruction->flow == PROFILE_FLOW_INDIRECT_JUMP && !instruction->is_plt)
             add_edge(&graph, at, graph.anywhere);
     }
     for (size_t at = 1; at < count; at++)

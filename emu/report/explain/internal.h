@@ -1,11 +1,11 @@
 /* What the files that explain a profile share. */
 #pragma once
 
+#include "model/model.h"
 #include "profile/reading/data.h"
 #include "report/explain/hot_spots.h"
 #include "report/share.h"
 #include "report/sources.h"
-#include "timing/model.h"
 
 struct explanation {
     struct profile *profile;

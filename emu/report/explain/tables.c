@@ -58,7 +58,7 @@ static void add_access(struct table *table, const struct data *data, const struc
         table_cell(table, STYLE_PLAIN, "%" PRId64, use->stride.bytes);
     else
         table_cell(table, STYLE_FAINT, "none");
-    for (enum studied_level level = 0; level < STUDIED_COUNT; level++)
+    for (enum classified_level level = 0; level < CLASSIFIED_COUNT; level++)
         if (counts->windows)
             table_cell(table, STYLE_PLAIN, "%.0f", share_of(counts->window_sets[level], counts->windows));
         else

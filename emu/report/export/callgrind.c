@@ -75,18 +75,18 @@ static void write_call(struct writer *writer, const struct profile_instruction *
 
 static void write_function(struct writer *writer, const struct listing *listing)
 {
-    const struct profile_function *host = listing->host;
-    const struct profile_file *file = host->line.file;
+    const struct profile_function *outer_function = listing->outer_function;
+    const struct profile_file *file = outer_function->line.file;
     fputc('\n', writer->export->out);
-    write_name(writer, "ob", OBJECTS, object_path(host->module));
+    write_name(writer, "ob", OBJECTS, object_path(outer_function->module));
     write_name(writer, "fl", FILES, file_path(file));
-    write_name(writer, "fn", FUNCTIONS, host->name);
+    write_name(writer, "fn", FUNCTIONS, outer_function->name);
 
     array_each(listed, &listing->code) {
         const struct profile_instruction *instruction = listed->instruction;
         if (instruction->line.file != file) {
             file = instruction->line.file;
-            write_name(writer, file == host->line.file ? "fe" : "fi", FILES, file_path(file));
+            write_name(writer, file == outer_function->line.file ? "fe" : "fi", FILES, file_path(file));
         }
         write_position(writer, instruction->address, &instruction->line);
         write_counts(writer, &writer->so_far, &listed->tally);

@@ -181,8 +181,8 @@ static json_t *listing_object(const struct page *page, const struct listing *lis
         json_array_append_new(marks, json_pack("[III]", (json_int_t)loop->head, (json_int_t)loop->tail,
                                                (json_int_t)loop->lane));
     free(loops.items);
-    return json_pack("{sIsoso}", "host", (json_int_t)listing->host->primary->id, "code", code, "loops",
-                     marks);
+    return json_pack("{sIsoso}", "host", (json_int_t)listing->outer_function->primary->id, "code", code,
+                     "loops", marks);
 }
 
 static bool add_listings(const struct page *page, json_t *view, const struct selection *selection,
@@ -248,18 +248,18 @@ static bool add_regions(const struct page *page, json_t *regions, json_t *views,
 static json_t *run_object(const struct profile *profile)
 {
 
-    return json_pack("{so so so so so sb sI sI sI so}", "command", json_text(profile->command), "cpu",
-                     json_text(profile->cpu), "accuracy", json_text(profile->accuracy), "version",
-                     json_text(profile->version), "ending", json_text(profile->ending), "complete",
-                     profile->complete, "width", (json_int_t)profile->width, "frequency",
-                     (json_int_t)profile->frequency, "guessed", (json_int_t)profile->guessed_instructions,
-                     "notes", json_notes(profile));
+    return json_pack("{sb so so so so so sb sI sI sI so}", "timed", (profile->events & TIME_EVENTS) != 0,
+                     "command", json_text(profile->command), "cpu", json_text(profile->cpu), "accuracy",
+                     json_text(profile->accuracy), "version", json_text(profile->version), "ending",
+                     json_text(profile->ending), "complete", profile->complete, "width",
+                     (json_int_t)profile->width, "frequency", (json_int_t)profile->frequency, "guessed",
+                     (json_int_t)profile->guessed_instructions, "notes", json_notes(profile));
 }
 
-static json_t *event_array(const struct export *export)
+static json_t *event_array(void)
 {
     json_t *events = json_array();
-    for (enum event event = 0; event < export->selection->profile->event_count; event++)
+    for (enum event event = 0; event < EVENT_COUNT; event++)
         json_array_append_new(events, json_pack("{ss ss sb sb}", "name", event_name(event), "meaning",
                                                 event_meaning(event), "isTime", event_is_time(event),
                                                 "isCause", event_is_cause(event)));
@@ -305,10 +305,9 @@ json_t *page_data(const struct export *export, struct error *error)
         json_array_append_new(page.files, json_pack("{sos{}}", "name", json_text(file->name), "lines"));
 
     json_t *views = json_array(), *regions = json_array();
-    json_t *data =
-        json_pack("{so so so so so so so so}", "run", run_object(profile), "events", event_array(export),
-                  "offered", offered_array(export), "functions", function_array(profile), "scopes",
-                  scope_array(profile), "files", page.files, "regions", regions, "views", views);
+    json_t *data = json_pack("{so so so so so so so so}", "run", run_object(profile), "events", event_array(),
+                             "offered", offered_array(export), "functions", function_array(profile), "scopes",
+                             scope_array(profile), "files", page.files, "regions", regions, "views", views);
     if (add_view(&page, views, export->selection, error) &&
         (export->selection->region || add_regions(&page, regions, views, error)))
         return data;

@@ -42,7 +42,7 @@ static json_t *objects_of(const struct data *data)
     return objects;
 }
 
-static bool add_pressure(json_t *grids, struct profile *profile, enum studied_level level,
+static bool add_pressure(json_t *grids, struct profile *profile, enum classified_level level,
                          struct error *error)
 {
     struct pressure *pressure = NEW(struct pressure);
@@ -68,7 +68,7 @@ bool page_add_panels(json_t *panels, const struct selection *view, struct error 
     bool has_read = data_read(&data, view, error);
     if (has_read) {
         json_t *grids = json_array();
-        for (enum studied_level level = 0; !view->region && level < STUDIED_COUNT; level++)
+        for (enum classified_level level = 0; !view->region && level < CLASSIFIED_COUNT; level++)
             has_read = has_read && add_pressure(grids, view->profile, level, error);
         uint64_t working_set = reuse_histogram_working_set(&data.reuse) * data.caches.items->line_size;
         json_object_set_new(panels, "caches",

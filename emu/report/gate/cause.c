@@ -35,9 +35,9 @@ static const struct culprit {
 /* A count is named only if it could account for this much of its cause's change. */
 #define LEAST_ACCOUNTED 0.25
 
-uint32_t cause_events(void)
+event_set cause_events(void)
 {
-    uint32_t events = EVENT_BIT(EVENT_CYCLES);
+    event_set events = EVENT_BIT(EVENT_CYCLES);
     for (enum event event = 0; event < EVENT_COUNT; event++)
         if (event_is_cause(event))
             events |= EVENT_BIT(event);
@@ -86,11 +86,11 @@ static const struct culprit *main_culprit(const struct figures *old, const struc
     return worst;
 }
 
-struct cause cause_of_change(const struct figures *old, const struct figures *new, uint32_t events)
+struct cause cause_of_change(const struct figures *old, const struct figures *new, event_set events)
 {
     struct cause result = {""};
     int64_t change = figures_change(old, new, EVENT_CYCLES);
-    if (!change)
+    if (!change || !(events & EVENT_BIT(EVENT_CYCLES)))
         return result;
 
     const char *name = "instructions";

@@ -9,7 +9,7 @@ struct cause {
 
 /* "more L2 misses (+4,096)". It is empty if cycles did not change, or if `events`, which both figures
  * have, are too few to tell. */
-struct cause cause_of_change(const struct figures *old, const struct figures *new, uint32_t events);
+struct cause cause_of_change(const struct figures *old, const struct figures *new, event_set events);
 
 /* The events that are enough. */
-uint32_t cause_events(void);
+event_set cause_events(void);

@@ -20,7 +20,7 @@ static bool can_compare(const struct measurement *old, const struct result *resu
 {
     if (!old)
         return error_set(error, "The baseline does not have it. Add it with: " HOW_TO_REFRESH);
-    uint32_t both = old->events & result->measurement.events;
+    event_set both = old->events & result->measurement.events;
     struct event_list lacking = event_list_of(limits_events(&result->job->benchmark->limits) & ~both);
     if (lacking.count)
         return error_set(error, "The baseline does not have %s. Refresh it with: " HOW_TO_REFRESH,

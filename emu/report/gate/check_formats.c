@@ -33,8 +33,8 @@ static void print_json(const struct check *check, FILE *out)
 
 static struct event_list tracked_events(const struct result *result)
 {
-    uint32_t wanted = EVENT_BIT(EVENT_CYCLES) | EVENT_BIT(EVENT_INSTRUCTIONS) |
-                      limits_events(&result->job->benchmark->limits);
+    event_set wanted = EVENT_BIT(EVENT_CYCLES) | EVENT_BIT(EVENT_INSTRUCTIONS) |
+                       limits_events(&result->job->benchmark->limits);
     return event_list_of(wanted & result->measurement.events);
 }
 

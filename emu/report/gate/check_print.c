@@ -10,16 +10,20 @@ static void add_figure(struct table *table, const struct verdict *verdict, enum 
 {
     const struct comparison *comparison = &verdict->comparison;
     const struct figures *new = &verdict->result->measurement.total;
-    table_cell(table, STYLE_PLAIN, "%s", verdict->kind == VERDICT_BROKEN ? "-" : amount_of(new, event).text);
+    bool is_counted =
+        verdict->kind != VERDICT_BROKEN && verdict->result->measurement.events & EVENT_BIT(event);
+    table_cell(table, STYLE_PLAIN, "%s", is_counted ? amount_of(new, event).text : "-");
     table_cell(table, comparison->is_identical ? STYLE_FAINT : STYLE_PLAIN, "%s",
-               comparison->old ? amount_in_percent(&comparison->old->total, new, event).text : "-");
+               comparison->events & EVENT_BIT(event)
+                   ? amount_in_percent(&comparison->old->total, new, event).text
+                   : "-");
 }
 
 static void print_overview(const struct check *check, struct document *document)
 {
-    uint32_t shown = EVENT_BIT(EVENT_CYCLES) | EVENT_BIT(EVENT_INSTRUCTIONS);
+    event_set shown = EVENT_BIT(EVENT_CYCLES) | EVENT_BIT(EVENT_INSTRUCTIONS);
     array_each(verdict, &check->verdicts)
-        if (verdict->kind == VERDICT_REGRESSED && verdict->comparison.exceeded->event < EVENT_PLAIN_COUNT)
+        if (verdict->kind == VERDICT_REGRESSED)
             shown |= EVENT_BIT(verdict->comparison.exceeded->event);
     struct event_list events = event_list_of(shown);
 

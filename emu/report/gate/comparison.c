@@ -2,6 +2,11 @@
 
 #include "base/text.h"
 
+static const char *coverage_of(const struct measurement *measurement)
+{
+    return measurement->coverage ? measurement->coverage : "the whole run";
+}
+
 bool comparison_is_fair(const struct measurement *old, const struct measurement *new, struct error *error)
 {
     if (old->rules != new->rules)
@@ -10,6 +15,12 @@ bool comparison_is_fair(const struct measurement *old, const struct measurement 
     if (old->cold != new->cold)
         return error_set(error, "the counting rules differ (only the %s run was cold)",
                          old->cold ? "old" : "new");
+    if ((old->events ^ new->events) & EVENT_BIT(EVENT_CYCLES))
+        return error_set(error, "only the %s run was timed",
+                         old->events & EVENT_BIT(EVENT_CYCLES) ? "old" : "new");
+    if (!text_equal(coverage_of(old), coverage_of(new)))
+        return error_set(error, "they counted different parts of the run (%s; then %s)", coverage_of(old),
+                         coverage_of(new));
     if (!text_equal(old->model_digest, new->model_digest)) {
         if (!text_equal(old->cpu, new->cpu))
             return error_set(error, "the models differ (%s, then %s)", old->cpu, new->cpu);
@@ -42,7 +53,7 @@ struct pairing {
     struct figures new_rest; /* the sum of the new entries that stand against the old rest */
 };
 
-static bool same_figures(const struct figures *old, const struct figures *new, uint32_t events)
+static bool same_figures(const struct figures *old, const struct figures *new, event_set events)
 {
     for (enum event event = 0; event < EVENT_COUNT; event++)
         if (events & EVENT_BIT(event) && old->of[event] != new->of[event])
@@ -178,7 +189,7 @@ static void find_changes(struct comparison *comparison, enum breakdown_kind kind
                            *after = &comparison->new->breakdowns[kind];
     struct changes *changes = &comparison->changes[kind];
     changes->events = before->events & after->events;
-    changes->order = changes->events & EVENT_BIT(order) ? order : EVENT_CYCLES;
+    changes->order = changes->events & EVENT_BIT(order) ? order : main_event_of(changes->events);
 
     struct pairing pairing = {comparison, changes, .old_is_abridged = before->rest.name};
     struct group old = {before->entries.items, before->entries.count};
@@ -266,7 +277,7 @@ void comparison_make(struct comparison *comparison, const struct measurement *ol
         if (!comparison->exceeded && limit_is_exceeded(limit, &old->total, &new->total))
             comparison->exceeded = limit;
     if (order == EVENT_COUNT)
-        order = comparison->exceeded ? comparison->exceeded->event : EVENT_CYCLES;
+        order = comparison->exceeded ? comparison->exceeded->event : main_event_of(comparison->events);
 
     for (enum breakdown_kind kind = 0; kind < BREAKDOWN_COUNT; kind++)
         find_changes(comparison, kind, order);

@@ -21,7 +21,7 @@ struct change {
 
 struct changes {
     ARRAY(struct change) moved; /* by the size of their change in `order` */
-    uint32_t events;            /* that both sides have */
+    event_set events;           /* that both sides have */
     enum event order;
 };
 
@@ -29,7 +29,7 @@ struct changes {
 struct comparison {
     const struct measurement *old, *new;
     const struct limits *limits;
-    uint32_t events; /* that both totals have */
+    event_set events; /* that both totals have */
     struct changes changes[BREAKDOWN_COUNT];
 
     const struct limit *exceeded; /* the first that is, or NULL */

@@ -2,7 +2,7 @@
 #include "report/gate/comparison.h"
 #include "report/json.h"
 
-static json_t *add_figures_json(json_t *object, const struct change *change, uint32_t event_bits)
+static json_t *add_figures_json(json_t *object, const struct change *change, event_set event_bits)
 {
     struct event_list events = event_list_of(event_bits);
     json_t *differences = json_object();

@@ -73,6 +73,11 @@ static void print_totals(const struct comparison *comparison, struct document *d
     document_table(document, &table);
 }
 
+static bool adds_cycles(const struct changes *changes)
+{
+    return changes->order != EVENT_CYCLES && changes->events & EVENT_BIT(EVENT_CYCLES);
+}
+
 static void add_change_row(struct table *table, enum breakdown_kind kind, const struct changes *changes,
                            const struct change *change)
 {
@@ -80,7 +85,7 @@ static void add_change_row(struct table *table, enum breakdown_kind kind, const 
     if (kind == BREAKDOWN_LINES)
         table_cell(table, STYLE_FAINT, "%s", change->function ? change->function : "");
     add_figure_cells(table, change, changes->order);
-    if (changes->order != EVENT_CYCLES)
+    if (adds_cycles(changes))
         table_cell(table, style_of_change(figures_change(&change->old, &change->new, EVENT_CYCLES)), "%s",
                    amount_of_change(&change->old, &change->new, EVENT_CYCLES).text);
     table_cell(table, STYLE_PLAIN, "%s", change_cause(changes, change).text);
@@ -97,7 +102,7 @@ static void print_changes(const struct changes *changes, enum breakdown_kind kin
     if (kind == BREAKDOWN_LINES)
         table_column(&table, "function", COLUMN_OPTIONAL);
     add_figure_columns(&table, old_title, COLUMN_OPTIONAL);
-    if (changes->order != EVENT_CYCLES)
+    if (adds_cycles(changes))
         table_column(&table, "cycles", COLUMN_NUMBER);
     table_column(&table, "cause", COLUMN_TEXT);
     free(old_title);

@@ -61,9 +61,9 @@ bool limits_parse(struct limits *limits, const char *text, struct error *error)
            (limits->count > before || error_set(error, "give at least one limit, such as cycles=1%%"));
 }
 
-uint32_t limits_events(const struct limits *limits)
+event_set limits_events(const struct limits *limits)
 {
-    uint32_t events = 0;
+    event_set events = 0;
     array_each(limit, limits)
         events |= EVENT_BIT(limit->event);
     return events;

@@ -17,7 +17,7 @@ struct limits {
 
 /* Adds those in "cycles=1%,l2_misses=0". */
 bool limits_parse(struct limits *limits, const char *text, struct error *error);
-uint32_t limits_events(const struct limits *limits);
+event_set limits_events(const struct limits *limits);
 
 /* Growth of exactly the limit is allowed. Any growth from zero exceeds a percentage. */
 bool limit_is_exceeded(const struct limit *limit, const struct figures *old, const struct figures *new);

@@ -50,7 +50,7 @@ void measurement_sort(struct measurement *measurement)
     array_sort(&measurement->libraries, compare_libraries);
 }
 
-bool measurement_is_large(const struct measurement *measurement, const struct entry *entry, uint32_t events,
+bool measurement_is_large(const struct measurement *measurement, const struct entry *entry, event_set events,
                           double share)
 {
     for (enum event event = 0; event < EVENT_COUNT; event++) {

@@ -22,7 +22,7 @@ struct entry {
 
 struct breakdown {
     ARRAY(struct entry) entries; /* by key, then offset */
-    uint32_t events;             /* that the entries have */
+    event_set events;            /* that the entries have */
     struct entry rest;           /* the sum of those left out; it has no name if none was */
 };
 
@@ -36,9 +36,10 @@ struct measurement {
     unsigned rules;
     bool cold;
     const char *selection; /* as a phrase: "function walk and its callees" */
+    const char *coverage;  /* likewise, from coverage_describe; NULL for the whole run */
     const char *mix;       /* a digest of how often each mnemonic ran */
 
-    uint32_t events;
+    event_set events;
     struct figures total;
     struct breakdown breakdowns[BREAKDOWN_COUNT];
     ARRAY(struct library) libraries; /* by name */
@@ -58,7 +59,7 @@ const char *measurement_keep(struct measurement *measurement, const char *text);
 void measurement_sort(struct measurement *measurement);
 
 /* Whether `entry` has at least `share` of the total of any of the events. */
-bool measurement_is_large(const struct measurement *measurement, const struct entry *entry, uint32_t events,
+bool measurement_is_large(const struct measurement *measurement, const struct entry *entry, event_set events,
                           double share);
 
 /* The least shares that an abridged measurement keeps. A function left out cannot add 1% without
@@ -69,7 +70,7 @@ bool measurement_is_large(const struct measurement *measurement, const struct en
 json_t *measurement_to_json(const struct measurement *measurement);
 
 /* Only what a baseline needs, to explain a change in cycles or in one of the `gated` events. */
-json_t *measurement_to_abridged_json(const struct measurement *measurement, uint32_t gated);
+json_t *measurement_to_abridged_json(const struct measurement *measurement, event_set gated);
 
 /* Reads either form. Clear the measurement whatever the result. */
 bool measurement_from_json(struct measurement *measurement, json_t *json, struct error *error);

@@ -13,7 +13,7 @@ enum { LARGEST_OFFSET = 1 << 29 };
 
 /* Writing */
 
-static json_t *add_nonzero_figures(json_t *object, const struct figures *figures, uint32_t events)
+static json_t *add_nonzero_figures(json_t *object, const struct figures *figures, event_set events)
 {
     for (enum event event = 0; event < EVENT_COUNT; event++)
         if (events & EVENT_BIT(event) && figures->of[event])
@@ -21,7 +21,7 @@ static json_t *add_nonzero_figures(json_t *object, const struct figures *figures
     return object;
 }
 
-static json_t *entry_to_json(const struct entry *entry, enum breakdown_kind kind, uint32_t events)
+static json_t *entry_to_json(const struct entry *entry, enum breakdown_kind kind, event_set events)
 {
     json_t *row = kind == BREAKDOWN_LINES
                       ? json_pack("{ss ss si si}", "name", entry->name, "function", entry->key, "offset",
@@ -32,7 +32,7 @@ static json_t *entry_to_json(const struct entry *entry, enum breakdown_kind kind
 
 /* What to write of one breakdown: `events`, for the entries that have `share` of one of `chosen_by`. */
 struct extract {
-    uint32_t events, chosen_by;
+    event_set events, chosen_by;
     double share;
 };
 
@@ -40,7 +40,7 @@ static json_t *breakdown_to_json(const struct measurement *measurement, enum bre
                                  struct extract extract)
 {
     const struct breakdown *breakdown = &measurement->breakdowns[kind];
-    uint32_t events = extract.events & breakdown->events;
+    event_set events = extract.events & breakdown->events;
     json_t *names = json_array(), *rows = json_array();
     for (enum event event = 0; event < EVENT_COUNT; event++)
         if (events & EVENT_BIT(event))
@@ -71,6 +71,8 @@ static json_t *to_json(const struct measurement *measurement, const struct extra
                   "model", measurement->model_digest, "rules", measurement->rules, "cold", measurement->cold,
                   "selection", measurement->selection, "mix", measurement->mix, "libraries", libraries,
                   "total", json_add_figures(json_object(), &measurement->total, &events));
+    if (measurement->coverage)
+        json_object_set_new(json, "coverage", json_string(measurement->coverage));
     for (enum breakdown_kind kind = 0; kind < BREAKDOWN_COUNT; kind++)
         if (measurement->breakdowns[kind].entries.count)
             json_object_set_new(json, breakdown_plural(kind),
@@ -88,9 +90,9 @@ json_t *measurement_to_json(const struct measurement *measurement)
     return json;
 }
 
-json_t *measurement_to_abridged_json(const struct measurement *measurement, uint32_t gated)
+json_t *measurement_to_abridged_json(const struct measurement *measurement, event_set gated)
 {
-    uint32_t key_events = EVENT_BIT(EVENT_CYCLES) | EVENT_BIT(EVENT_INSTRUCTIONS) | gated;
+    event_set key_events = EVENT_BIT(EVENT_CYCLES) | EVENT_BIT(EVENT_INSTRUCTIONS) | gated;
     const struct extract extracts[] = {
         [BREAKDOWN_FUNCTIONS] = {key_events | cause_events(), key_events, ABRIDGED_FUNCTION_SHARE},
         [BREAKDOWN_LINES] = {key_events, key_events, ABRIDGED_LINE_SHARE},
@@ -198,6 +200,8 @@ bool measurement_from_json(struct measurement *measurement, json_t *json, struct
     }
 
     measurement->cold = json_is_true(json_object_get(json, "cold"));
+    const char *coverage = json_string_value(json_object_get(json, "coverage"));
+    measurement->coverage = coverage ? measurement_keep(measurement, coverage) : NULL;
     json_t *total;
     if (!unpack(json, error, "{si so}", "rules", &measurement->rules, "total", &total) ||
         !read_figures(&measurement->total, total, error))

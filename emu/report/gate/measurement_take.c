@@ -176,8 +176,10 @@ static void finish_breakdowns(struct taking *taking)
             i + 1 < count && lines[i + 1].key == lines[i].key ? lines[i + 1].extent : lines[i].offset;
 }
 
-static char *describe_selection(const struct query *query)
+static char *describe_selection(const struct profile *profile, const struct query *query)
 {
+    if (!query->function && !query->region && profile->coverage.measured)
+        return text_copy("all that was measured");
     if (!query->function)
         return query->region ? text_format("region %s", query->region) : text_copy("the whole program");
     return text_format("function %s %s its callees%s%s", query->function,
@@ -192,9 +194,11 @@ static void take_facts(struct measurement *measurement, const struct profile *pr
     measurement->model_digest = measurement_keep(measurement, profile->model_digest);
     measurement->rules = profile->rules;
     measurement->cold = profile->cold;
-    measurement->events = profile_events(profile);
-    array_each(note, &profile->notes)
-        *array_push(&measurement->notes) = measurement_keep(measurement, *note);
+    measurement->events = profile->events;
+    if (profile->coverage.measured)
+        measurement->coverage = keep_and_free(measurement, coverage_describe(&profile->coverage));
+    array_each(warning, &profile->warnings)
+        *array_push(&measurement->notes) = measurement_keep(measurement, warning->text);
     array_each(module, &profile->modules)
         if (!module->is_program && module->build_id)
             *array_push(&measurement->libraries) = (struct library){
@@ -233,7 +237,7 @@ enum query_result measurement_take(struct measurement *measurement, struct profi
                                    const struct query *query, struct error *error)
 {
     *measurement = (struct measurement){0};
-    measurement->selection = keep_and_free(measurement, describe_selection(query));
+    measurement->selection = keep_and_free(measurement, describe_selection(profile, query));
     take_facts(measurement, profile);
 
     struct selection selection;

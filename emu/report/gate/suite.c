@@ -6,8 +6,8 @@
 #include "base/hash.h"
 #include "base/ini_file.h"
 #include "base/text.h"
+#include "model/settings.h"
 #include "report/printable.h"
-#include "timing/settings.h"
 
 #define DEFAULT_LIMITS "cycles=1%"
 #define SUITE_SUFFIX ".ini"
@@ -70,12 +70,21 @@ static bool read_switch(UNUSED struct reading *reading, void *field, const struc
            error_set(error, "%s takes yes or no, not '%s'", line->key, line->value);
 }
 
-static bool read_limits(UNUSED struct reading *reading, void *field, const struct ini_line *line,
+static bool read_warm_up(UNUSED struct reading *reading, void *field, const struct ini_line *line,
+                         struct error *error)
+{
+    return coverage_parse_warm_up(line->value, field, error) ||
+           error_set(error, "%s %s", line->key, error->message);
+}
+
+static bool read_limits(struct reading *reading, void *field, const struct ini_line *line,
                         struct error *error)
 {
     struct limits *limits = field;
-    if (!line->adds)
+    if (!line->adds) {
         limits->count = 0;
+        reading->benchmark->has_own_limits = true;
+    }
     return limits_parse(limits, line->value, error);
 }
 
@@ -184,6 +193,10 @@ static const struct key {
     {"argv0", read_text, FIELD(argv0)},
     {"sysroot", read_text, FIELD(sysroot)},
     {"between", read_text, FIELD(between)},
+    {"measure", read_text, FIELD(measure)},
+    {"visits", read_count, FIELD(visits)},
+    {"warm_up", read_warm_up, FIELD(warm_up)},
+    {"untimed", read_switch, FIELD(untimed)},
     {"seed", read_count, FIELD(seed)},
     {"layout", read_count, FIELD(layout)},
     {"max_instructions", read_count, FIELD(max_instructions)},
@@ -296,8 +309,13 @@ static bool check_benchmark(const struct suite *suite, const struct benchmark *b
         return error_set(error, "is already on line %d", benchmark[-1].line);
     if (!benchmark->command)
         return error_set(error, "has no command. Add one, such as: command = ./a.out");
-    if (!benchmark->explain && limits_events(&benchmark->limits) >= EVENT_BIT(EVENT_PLAIN_COUNT))
+    if (!benchmark->explain && limits_events(&benchmark->limits) & MISS_CLASS_EVENTS)
         return error_set(error, "has a limit on a class of misses, which needs: explain = yes");
+    if (benchmark->untimed && limits_events(&benchmark->limits) & TIME_EVENTS)
+        return error_set(error,
+                         "is untimed, so it can have no limit on cycles. Try: limits = instructions=1%%");
+    if (benchmark->visits && !benchmark->measure)
+        return error_set(error, "has visits, which goes with: measure = NAME");
     return true;
 }
 
@@ -309,6 +327,8 @@ static bool list_jobs(struct reading *reading, struct error *error)
                          suite->path);
     array_sort(&suite->benchmarks, compare_benchmarks);
     array_each(benchmark, &suite->benchmarks) {
+        if (benchmark->untimed && !benchmark->has_own_limits)
+            benchmark->limits.items[0].event = EVENT_INSTRUCTIONS;
         if (!check_benchmark(suite, benchmark, error))
             return error_set(error, "%s:%d: [%s] %s", suite->path, benchmark->line, benchmark->name,
                              error->message);
@@ -333,7 +353,8 @@ bool suite_read(struct suite *suite, const char *path, struct error *error)
     int stem = suffix && strcasecmp(suffix, SUITE_SUFFIX) == 0 ? suffix - path : (int)strlen(path);
     suite->baseline_path = keep_and_free(suite, text_format("%.*s" BASELINE_SUFFIX, stem, path));
 
-    struct reading reading = {suite, .defaults.inclusive = true, .benchmark = &reading.defaults};
+    struct reading reading = {suite, .defaults = {.inclusive = true, .warm_up = DEFAULT_WARM_UP},
+                              .benchmark = &reading.defaults};
     bool read = limits_parse(&reading.defaults.limits, DEFAULT_LIMITS, error) &&
                 ini_file_read(path, take_line, &reading, error) && list_jobs(&reading, error);
     suite->digest = keep(suite, text_digest(reading.digest).text);

@@ -17,12 +17,13 @@ struct benchmark {
     const char *function, *region;
     bool inclusive;
     struct limits limits;
+    bool has_own_limits; /* If not, they start with the default. */
 
     /* The options of `cyclometer run`. */
     text_list cpus, settings, environment;
-    const char *isa_level, *argv0, *sysroot, *between;
-    uint64_t seed, layout, max_instructions;
-    bool cold, explain;
+    const char *isa_level, *argv0, *sysroot, *between, *measure;
+    uint64_t seed, layout, max_instructions, visits, warm_up;
+    bool cold, explain, untimed;
 };
 
 /* One benchmark on one CPU. */

@@ -27,7 +27,8 @@ function describeFrame({ id, calls, counts }) {
   const cost = `${grouped(amount(counts))} ${profile.events[state.event].name} (${percent(share(counts))})`;
   const called = calls ? `, ${grouped(calls)} ${calls === 1 ? "call" : "calls"}` : "";
   const inlined = id !== null && profile.functions[id].inlined ? ", inlined" : "";
-  return `${cost}${called}${inlined}, mostly ${causeName(mainCause(counts))}: ${name}`;
+  const cause = profile.run.timed ? `, mostly ${causeName(mainCause(counts))}` : "";
+  return `${cost}${called}${inlined}${cause}: ${name}`;
 }
 
 class FlameGraph {

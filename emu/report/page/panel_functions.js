@@ -42,8 +42,15 @@ function functionColumns() {
   /** @param {FunctionRow} row */
   const moduleOf = ({ id }) => profile.functions[id].module;
 
+  /** @type {FunctionColumn} */
+  const causes = {
+    title: "cycles by cause",
+    kind: "",
+    key: ({ own }) => causeName(mainCause(own)),
+    cell: ({ own }) => element("td", {}, causeBar(own)),
+  };
   const others = ["cycles", "instructions", "mispredicts", "l2_misses"].map(eventNamed)
-    .filter((event) => event !== state.event).slice(0, 3);
+    .filter((event) => event !== state.event && (event !== CYCLES || profile.run.timed)).slice(0, 3);
   return [
     { title: "function", kind: "name", key: ({ id }) => profile.functions[id].name, cell: functionNameCell },
     numbers(profile.events[state.event].name, ({ own }) => amount(own)),
@@ -51,12 +58,7 @@ function functionColumns() {
     shares("inclusive", ({ inclusive }) => share(inclusive)),
     numbers("calls", ({ calls }) => calls),
     ...others.map((event) => numbers(profile.events[event].name, ({ own }) => amount(own, event))),
-    {
-      title: "cycles by cause",
-      kind: "",
-      key: ({ own }) => causeName(mainCause(own)),
-      cell: ({ own }) => element("td", {}, causeBar(own)),
-    },
+    ...(profile.run.timed ? [causes] : []),
     { title: "module", kind: "", key: moduleOf, cell: (row) => element("td", { class: "faint" }, moduleOf(row)) },
   ];
 }

@@ -12,15 +12,17 @@ function totalTiles() {
   /** @param {string} name */
   const total = (name) => amount(currentView().total, eventNamed(name));
   const l1dMisses = total("l1d_read_misses") + total("l1d_write_misses");
+  const { timed } = profile.run;
+  const pace = ratio(total("instructions"), total("cycles"));
 
   /** @type {[string, number, string][]} */
   const tiles = [
-    ["cycles", total("cycles"), duration(total("cycles"))],
-    ["instructions", total("instructions"), `${ratio(total("instructions"), total("cycles")).toFixed(2)} a cycle`],
+    ["instructions", total("instructions"), timed ? `${pace.toFixed(2)} a cycle` : "untimed, so no cycles"],
     ["mispredicts", total("mispredicts"), `${percent(ratio(total("mispredicts"), total("branches")))} of branches`],
     ["L1D misses", l1dMisses, `${percent(ratio(l1dMisses, total("loads") + total("stores")))} of loads and stores`],
     ["L2 misses", total("l2_misses"), `${grouped(total("l3_misses"))} went on to memory`],
   ];
+  if (timed) tiles.unshift(["cycles", total("cycles"), duration(total("cycles"))]);
   return element("dl", { class: "tiles" }, ...tiles.map(([name, count, remark]) =>
     element("div", {},
       element("dt", {}, name),
@@ -55,7 +57,7 @@ panels.push({
   title: "Summary",
   order: 10,
   watches: ["view"],
-  draw: () => [...warnings(), totalTiles(), causeBar(currentView().total), causeLegend()],
+  draw: () => [...warnings(), totalTiles(), ...(profile.run.timed ? [causeBar(currentView().total), causeLegend()] : [])],
 });
 
 /** @param {Profile["regions"][0]} region */
@@ -71,7 +73,7 @@ function regionRow({ name, visits, total, least, most }) {
     numberCell(amount(total)),
     shareCell(ratio(amount(total), amount(profile.views[0].total))),
     ...[visits, amount(least), amount(total) / visits, amount(most)].map(numberCell),
-    element("td", {}, causeBar(total)));
+    profile.run.timed ? element("td", {}, causeBar(total)) : null);
 }
 
 function drawRegions() {
@@ -80,7 +82,7 @@ function drawRegions() {
   const head = element("tr", {},
     element("th", { class: "name" }, "region"),
     ...numbers.map((title) => element("th", { class: "number" }, title)),
-    element("th", {}, "cycles by cause"));
+    profile.run.timed ? element("th", {}, "cycles by cause") : null);
   const table = element("table", {},
     element("thead", {}, head),
     element("tbody", {}, ...profile.regions.map(regionRow)));

@@ -1,4 +1,5 @@
 /* A benchmark written for Callgrind and Cachegrind. */
+#include <pthread.h>
 #include <valgrind/callgrind.h>
 
 /* cachegrind.h came with Valgrind 3.22. */
@@ -12,6 +13,12 @@ __attribute__((noinline)) void store(int times)
         data = times;
 }
 
+static void *store_in_thread(void *unused)
+{
+    store(7);
+    return unused;
+}
+
 int main(void)
 {
     store(1);
@@ -23,14 +30,24 @@ int main(void)
     store(300);
     VALGRIND_DO_CLIENT_REQUEST_STMT(CACHEGRIND_STOP, 0, 0, 0, 0, 0);
 
+    CALLGRIND_ZERO_STATS;
+    CALLGRIND_START_INSTRUMENTATION;
+    store(50000);
+    CALLGRIND_STOP_INSTRUMENTATION;
+    store(600000);
+    CALLGRIND_DUMP_STATS_AT("named");
+
+    CALLGRIND_START_INSTRUMENTATION;
+    pthread_t thread;
+    pthread_create(&thread, NULL, store_in_thread, NULL);
+    pthread_join(thread, NULL);
+    CALLGRIND_DUMP_STATS;
+
     CALLGRIND_TOGGLE_COLLECT;
     store(4000);
     CALLGRIND_TOGGLE_COLLECT;
-
-    CALLGRIND_ZERO_STATS;
-    store(50000);
-    CALLGRIND_DUMP_STATS_AT("named");
-    store(7);
-    CALLGRIND_DUMP_STATS;
+    store(80);
+    CALLGRIND_DUMP_STATS_AT("collected");
+    CALLGRIND_STOP_INSTRUMENTATION;
     return 0;
 }

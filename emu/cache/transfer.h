@@ -1,0 +1,50 @@
+/* What the caches did for an access, for the pipeline to time: which translations and lines moved, from
+ * where, and which earlier fill each hit depends on. It has no times, tags or sets. */
+#pragma once
+
+#include "cache/cache_event.h"
+
+/* Each line or translation that enters a level is a fill. Fills are numbered round a ring, so that the
+ * pipeline can keep their arrival times in a small table. One that is thousands of fills old arrived long
+ * ago, and is called OLD_FILL. */
+typedef uint16_t fill_id;
+enum { FILL_IDS = 1 << 14, OLD_FILL = FILL_IDS };
+
+/* An access that found its translation and its line at the first level. */
+struct hit {
+    fill_id line, page;
+};
+
+enum __attribute__((packed)) transfer_kind {
+    /* Each line of a data access begins with one of these three. */
+    TRANSFER_TLB_HIT,        /* the translation that `source` brought */
+    TRANSFER_SECOND_TLB_HIT, /* likewise, from the second level into the first as `fill` */
+    TRANSFER_PAGE_WALK,      /* into both levels, as `fill` */
+
+    TRANSFER_L1D_HIT, /* the line that `source` brought */
+    /* A line comes into `level` from `other`, where `source` brought it. It is `fill` at `level`, and has the
+     * next ids at the levels in between. */
+    TRANSFER_FILL,
+    TRANSFER_WRITE_BACK, /* a dirty line goes to `other`, to make room for the latest fill's copy at `level`
+                          */
+    TRANSFER_STREAM,     /* a streaming store starts a line */
+    TRANSFER_COMBINE,    /* it joins one that was started lately */
+    TRANSFER_FLUSH,      /* `other` is LEVEL_MEMORY if the line was dirty */
+};
+
+struct transfer {
+    enum transfer_kind kind;
+    enum cache_level level, other;
+    bool is_prefetch : 1;   /* so the access does not wait for it */
+    bool uses_prefetch : 1; /* `source` was a prefetch, and this is the first use of its line */
+    bool is_last : 1;       /* of its access */
+    fill_id fill, source;
+};
+
+typedef ARRAY(struct transfer) transfer_list;
+
+/* The hierarchy adds to these lists, and their owner empties them. */
+struct cache_log {
+    transfer_list transfers;
+    cache_event_list events; /* only if it classifies misses */
+};

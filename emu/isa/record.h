@@ -1,0 +1,96 @@
+/* What the engine tells the rest of the program: a sequence of records, one for each block that ran
+ * and each event between blocks. It is the same whichever Unicorn ran the guest, and tests make it
+ * by hand. */
+#pragma once
+
+#include "isa/instruction.h"
+
+enum { MAX_BLOCK_INSTRUCTIONS = 256 };
+
+/* Instructions that run in a straight line. Only the last may have a flow other than FLOW_NEXT.
+ * Blocks can overlap. They never change, and live as long as the engine: rewritten code gets new ones. */
+struct block {
+    uint32_t id; /* from 0 with few gaps, so that a reader can keep its own facts in an array */
+    uint32_t count;
+    /* It is a long string instruction that was interrupted, as it can be on hardware. Its accesses happened,
+     * but it counts as an instruction only in the block that finishes it. */
+    bool is_partial;
+    struct instruction instructions[];
+};
+
+static inline uint32_t block_completed_instructions(const struct block *block)
+{
+    return block->is_partial ? 0 : block->count;
+}
+
+enum __attribute__((packed)) record_kind {
+    RECORD_BLOCK,
+
+    /* From the platform and the engine. */
+    RECORD_THREAD,         /* thread `value` runs from here on; they count from 1, the main thread */
+    RECORD_THREAD_EXIT,    /* thread `value` has ended */
+    RECORD_SIGNAL_ENTER,   /* a handler for signal `value` starts, with stack pointer `address` */
+    RECORD_SIGNAL_RETURN,  /* sigreturn has restored stack pointer `address` */
+    RECORD_EXEC,           /* a new program starts: every mapping, and every other thread, is gone */
+    RECORD_MAP,            /* the range was mapped, for the `enum map_purpose` in `value` */
+    RECORD_UNMAP,          /* the range was unmapped */
+    RECORD_HUGE_PAGES,     /* the range uses huge pages if `value` is 1, and small ones if 0 */
+    RECORD_CLIENT_REQUEST, /* Valgrind's request `value`, with any string argument in `data` */
+
+    /* From the simulator's probes. A region is named by the string `data`. */
+    RECORD_MODULE,          /* the range holds code of the image `data`, loaded with bias `value` */
+    RECORD_ALLOCATE,        /* the heap gave the range to the call that returned to address `value` */
+    RECORD_FREE,            /* the heap took back the block at `address` */
+    RECORD_REGION_DECLARED, /* the region exists, whether or not it is reached */
+    RECORD_REGION_BEGIN,    /* a visit begins, with the `enum visit_owner` in `value` */
+    RECORD_REGION_END,      /* likewise it ends */
+    RECORD_REGION_UNBEGUN,  /* its end was reached while it was not open */
+    RECORD_EPOCH_END,    /* Callgrind would zero its counts, after dumping them as the region if there is one.
+                          * `value` is 1 if some of what it would have counted was skipped. */
+    RECORD_MUTED,        /* from here on, Callgrind would count nothing if `value` is 1 */
+    RECORD_EMPTY_CACHES, /* and predictors, for --cold */
+    RECORD_SKIP,         /* what follows is not counted */
+    RECORD_COUNT,        /* what follows is counted, as at the start */
+};
+
+enum map_purpose { MAP_FOR_IMAGE, MAP_FOR_STACK, MAP_FOR_BREAK, MAP_FOR_FILE, MAP_FOR_DATA };
+enum visit_owner { VISIT_OF_THREAD, VISIT_OF_PROCESS };
+
+/* `data` stays valid for the rest of the run. */
+struct trace_event {
+    uint64_t address, length, value;
+    void *data;
+};
+
+/* Stands for an access that did not happen, as when a store-exclusive fails. */
+#define NO_ADDRESS UINT64_MAX
+
+struct record {
+    enum record_kind kind;
+    uint16_t word_count;
+    /* These four are for RECORD_BLOCK. Every instruction of the block completed: one that was cut
+     * short by a fault appears as a shorter block. */
+    uint32_t block_id; /* the block's, to spare readers a cache miss */
+    const struct block *block;
+    uint64_t next;  /* where its last instruction sent execution */
+    uint64_t stack; /* the stack pointer after it, if it ends in a call, return or indirect jump */
+    /* For a block, each access of each instruction in turn: its address; or, if it has `spans`, a
+     * count and then that many pairs of lowest address and length. Otherwise a struct trace_event. */
+    uint64_t words[];
+};
+
+/* Whether a block that ends so has a `stack` in its records. */
+static inline bool flow_reports_stack(enum flow flow)
+{
+    return flow >= FLOW_INDIRECT_JUMP && flow <= FLOW_RETURN;
+}
+
+static inline const struct trace_event *record_event(const struct record *record)
+{
+    return (const struct trace_event *)record->words;
+}
+
+static inline const struct record *record_after(const struct record *record)
+{
+    return (const struct record *)(record->words + record->word_count);
+}

@@ -1,0 +1,192 @@
+#include "model/keys.h"
+
+#include "isa/isa.h"
+
+enum { MAX_CYCLES = 10000, MAX_ENTRIES = 1 << 16, MAX_BYTES = 4096 };
+
+/* In the order of the bits of enum fusion. */
+static const char *const fusion_names[] = {"test", "compare", "count", "alu", "aes"};
+
+#define KEY(name, field, meaning, ...)                                 \
+    {                                                                  \
+        name, meaning, offsetof(struct parameters, field), __VA_ARGS__ \
+    }
+#define COUNT(name, field, least, most, meaning) KEY(name, field, meaning, VALUE_COUNT, least, most, NULL)
+#define CYCLES(name, field, least, meaning) COUNT(name, field, least, MAX_CYCLES, meaning)
+#define FRACTION(name, field, meaning) \
+    KEY(name, field, meaning, VALUE_FRACTION, 0, MAX_CYCLES *HUNDREDTHS, NULL)
+#define FLAG(name, field, meaning) KEY(name, field, meaning, VALUE_FLAG, 0, 1, NULL)
+#define TEXT(name, field, needed, meaning) KEY(name, field, meaning, VALUE_TEXT, needed, 0, NULL)
+#define NOTE(name, field, meaning) KEY(name, field, meaning, VALUE_NOTE, 0, 0, NULL)
+#define CHOICE(name, field, names, meaning) \
+    KEY(name, field, meaning, VALUE_CHOICE, 0, COUNT_OF(names) - 1, names)
+#define ROLE(name, role, meaning) TEXT("ports." name, role_names[role], false, meaning)
+#define DEFAULT(name, operation) TEXT("defaults." name, default_texts[operation], true, NULL)
+
+#define CACHE(name, level)                                                                                  \
+    KEY(name ".size", hierarchy.levels[level].size, "bytes", VALUE_SIZE, (level) != LEVEL_L3, 0, NULL),     \
+        COUNT(name ".ways", hierarchy.levels[level].ways, (level) != LEVEL_L3, MAX_ENTRIES, "lines a set"), \
+        CYCLES(name ".latency", hierarchy.levels[level].latency, (level) != LEVEL_L3,                       \
+               "cycles from the start of an access to its data"),                                           \
+        COUNT(name ".misses", hierarchy.levels[level].misses, 0, MAX_QUEUE,                                 \
+              "outstanding at once; 0 for no limit"),                                                       \
+        CHOICE(name ".policy", hierarchy.levels[level].policy, cache_policy_names,                          \
+               "lru, plru, fifo or random")
+
+#define OUTER_CACHE(name, level)                                                                         \
+    CACHE(name, level),                                                                                  \
+        FRACTION(name ".bandwidth", hierarchy.levels[level].bandwidth, "bytes a cycle; 0 for no limit"), \
+        CHOICE(name ".inclusion", hierarchy.levels[level].inclusion, cache_inclusion_names,              \
+               "non-inclusive, inclusive or victim")
+
+#define IDENTITY(name, level)                                                                            \
+    KEY("identity." name "_size", identity.caches[level].size, NULL, VALUE_SIZE, (level) != LEVEL_L3, 0, \
+        NULL),                                                                                           \
+        COUNT("identity." name "_ways", identity.caches[level].ways, (level) != LEVEL_L3, 1024, NULL)
+
+const struct key model_keys[] = {
+    NOTE("cpu.name", cpu.name, NULL),
+    NOTE("cpu.description", cpu.description, NULL),
+    NOTE("cpu.accuracy", cpu.accuracy, NULL),
+    NOTE("cpu.accuracy_digest", cpu.accuracy_digest, "of the values that the accuracy is true of"),
+    CHOICE("cpu.isa", cpu.isa, isa_names, "x86-64 or aarch64"),
+    TEXT("cpu.table", cpu.table, true, "the built-in table of instruction costs"),
+    TEXT("cpu.forms", cpu.form_changes, false, "OLD>NEW for words of a form, if the table has the result"),
+    TEXT("cpu.vendor", cpu.vendor, true, "as the program sees it"),
+    KEY("cpu.signature", cpu.signature, "CPUID leaf 1's eax, or MIDR_EL1", VALUE_HEX, 0, UINT32_MAX, NULL),
+    COUNT("cpu.megahertz", cpu.megahertz, 1, 100000, "turns cycles into the program's clocks"),
+    TEXT("cpu.features", cpu.features, true, NULL),
+
+    COUNT("identity.line_size", identity.line_size, 16, MAX_BYTES, "these are what the program is told"),
+    IDENTITY("l1i", LEVEL_L1I),
+    IDENTITY("l1d", LEVEL_L1D),
+    IDENTITY("l2", LEVEL_L2),
+    IDENTITY("l3", LEVEL_L3),
+
+    COUNT("core.width", core.width, 1, MAX_WIDTH, "micro-ops renamed, and retired, a cycle"),
+    FLAG("core.in_order", core.in_order, "a waiting instruction holds up all after it"),
+    COUNT("core.reorder_buffer", core.reorder_buffer, 1, MAX_QUEUE, "micro-ops in flight"),
+    COUNT("core.scheduler", core.scheduler, 1, MAX_QUEUE, "instructions waiting to start"),
+    COUNT("core.load_queue", core.load_queue, 1, MAX_QUEUE, "loads in flight"),
+    COUNT("core.store_queue", core.store_queue, 1, MAX_STORE_QUEUE, "stores not yet in the cache"),
+    COUNT("core.port_clash", core.port_clash, 0, 100, "per cent chance that a busy port is the one chosen"),
+    KEY("core.fusion", core.fusion, "pairs that run as one: test compare count alu aes", VALUE_CHOICES, 0,
+        COUNT_OF(fusion_names) - 1, fusion_names),
+    FLAG("core.splits_indexed", core.splits_indexed, "an index register can cost another slot"),
+    FLAG("core.eliminates_moves", core.eliminates_moves, "copying a register takes no port or time"),
+    FLAG("core.eliminates_vector_moves", core.eliminates_vector_moves, "likewise a vector register"),
+    FLAG("core.eliminates_zeroing", core.eliminates_zeroing, "likewise zeroing a register"),
+    FLAG("core.folds_constants", core.folds_constants, "likewise adding a small constant"),
+    FLAG("core.stack_engine", core.stack_engine, "likewise moving the stack pointer in a push or pop"),
+    FLAG("core.stack_sync", core.stack_sync, "but its next other use costs a micro-op"),
+    CYCLES("core.vector_latency", core.vector_latency, 0, "the least of any work on vector registers"),
+    CYCLES("core.system_call", core.system_call, 0, "cycles, whatever the call"),
+    CYCLES("core.atomic", core.atomic, 0, "cycles for a locked instruction or a fence"),
+    CYCLES("core.string_startup", core.string_startup, 0, "cycles before a string instruction's first byte"),
+    COUNT("core.string_bytes", core.string_bytes, 1, MAX_BYTES, "that it then copies or fills a cycle"),
+
+    COUNT("frontend.fetch_bytes", frontend.fetch_bytes, 1, MAX_BYTES, "aligned bytes fetched a cycle"),
+    COUNT("frontend.predecoders", frontend.predecoders, 1, MAX_WIDTH, "instructions found in them a cycle"),
+    CYCLES("frontend.length_change", frontend.length_change, 0, "cycles lost to a length-changing prefix"),
+    COUNT("frontend.decoders", frontend.decoders, 1, MAX_WIDTH, "instructions decoded a cycle"),
+    COUNT("frontend.simple_micro_ops", frontend.simple_micro_ops, 1, MAX_QUEUE,
+          "more need the first decoder"),
+    TEXT("frontend.complex_forms", frontend.complex_forms, false, "a pattern of forms that also do"),
+    COUNT("frontend.microcode_above", frontend.microcode_above, 1, MAX_QUEUE,
+          "more micro-ops need microcode"),
+    CYCLES("frontend.microcode_switch", frontend.microcode_switch, 0, "cycles lost to starting microcode"),
+    COUNT("frontend.op_cache", frontend.op_cache, 0, MAX_ENTRIES, "decoded micro-ops kept; 0 for none"),
+    COUNT("frontend.op_cache_width", frontend.op_cache_width, 1, MAX_WIDTH, "that it delivers a cycle"),
+    CYCLES("frontend.op_cache_switch", frontend.op_cache_switch, 0, "cycles lost to leaving it"),
+    FLAG("frontend.decodes_unrolled", frontend.decodes_unrolled, "'block' bypasses it for unrolled code"),
+    COUNT("frontend.loop_buffer", frontend.loop_buffer, 0, MAX_QUEUE,
+          "micro-ops of a loop replayed without fetch"),
+    COUNT("frontend.queue", frontend.queue, 1, MAX_QUEUE, "decoded micro-ops waiting to be renamed"),
+    CYCLES("frontend.fetch_ahead", frontend.fetch_ahead, 0, "cycles by which code is asked for early"),
+    FRACTION("frontend.taken_branch", frontend.taken_branch, "least cycles between taken branches"),
+    FRACTION("frontend.call_branch", frontend.call_branch, "likewise before a call, return or indirect jump"),
+
+    CYCLES("branch.penalty", branch.penalty, 0, "cycles from a mispredict to the next rename"),
+    CYCLES("branch.override", branch.override, 0, "cycles lost when history overrules the first guess"),
+    COUNT("branch.entries", branch.entries, 16, MAX_ENTRIES, "in each table of histories"),
+    COUNT("branch.history", branch.history, 1, MAX_HISTORY, "taken branches in the longest history"),
+    COUNT("branch.return_stack", branch.return_stack, 1, MAX_RETURN_STACK, "return addresses kept"),
+    COUNT("branch.near_targets", branch.near_targets, 0, MAX_ENTRIES,
+          "taken branches followed at full speed"),
+    FRACTION("branch.far_target", branch.far_target, "cycles to follow another known one"),
+    COUNT("branch.targets", branch.targets, 1, MAX_ENTRIES, "taken branches known at all"),
+    CYCLES("branch.unknown_target", branch.unknown_target, 0, "cycles to follow one that must be decoded"),
+
+    CYCLES("access.indexed_latency", access.indexed_latency, 0, "more cycles for a load with an index"),
+    CYCLES("access.vector_latency", access.vector_latency, 0, "more cycles for a vector load"),
+    CYCLES("access.split_latency", access.split_latency, 0, "more cycles for a load across two lines"),
+    CYCLES("access.forward", access.forward, 0, "cycles from a store's data to its reload's"),
+    CYCLES("access.vector_forward", access.vector_forward, 0, "likewise into a vector register"),
+    CYCLES("access.failed_forward", access.failed_forward, 0, "likewise when the store has only part of it"),
+    FLAG("access.renames", access.renames, "a reload through the same registers takes no time"),
+    COUNT("access.predicted_reloads", access.predicted_reloads, 0, MAX_PREDICTED_RELOADS,
+          "loads that take no time through any registers, if they always reload"),
+    CYCLES("access.alias", access.alias, 0, "cycles lost behind a store that is a multiple of 4K away"),
+    COUNT("access.load_bytes", access.load_bytes, 1, MAX_BYTES, "that a load port reads a cycle"),
+    COUNT("access.store_bytes", access.store_bytes, 1, MAX_BYTES, "that a store port writes a cycle"),
+    CYCLES("access.line_change", access.line_change, 0, "least cycles between stores to different lines"),
+    COUNT("access.store_lookahead", access.store_lookahead, 0, MAX_STORE_QUEUE,
+          "oldest stores that ask for their lines; 0 for all"),
+    CYCLES("access.crowded_store", access.crowded_store, 0,
+           "most cycles between store misses to one full set"),
+
+    TEXT("ports.more", more_ports, false, "ports that the table does not name"),
+    TEXT("ports.replace", port_changes, false, "OLD>NEW for sets of ports in the table"),
+    ROLE("load", ROLE_LOAD, NULL),
+    ROLE("vector_load", ROLE_VECTOR_LOAD, NULL),
+    ROLE("store_address", ROLE_STORE_ADDRESS, NULL),
+    ROLE("indexed_store_address", ROLE_INDEXED_STORE_ADDRESS, NULL),
+    ROLE("store_data", ROLE_STORE_DATA, NULL),
+    ROLE("vector_store_data", ROLE_VECTOR_STORE_DATA, NULL),
+    ROLE("taken_branch", ROLE_TAKEN_BRANCH, "if not the same as the table's"),
+    ROLE("step", ROLE_STEP, "for advancing an address register"),
+
+    COUNT("cache.line_size", hierarchy.line_size, 1, MAX_BYTES, "bytes, at every level"),
+    KEY("cache.seed", hierarchy.seed, "for the random policy", VALUE_SEED, 0, UINT32_MAX, NULL),
+    CACHE("l1i", LEVEL_L1I),
+    CACHE("l1d", LEVEL_L1D),
+    OUTER_CACHE("l2", LEVEL_L2),
+    OUTER_CACHE("l3", LEVEL_L3),
+    CYCLES("memory.latency", hierarchy.memory.latency, 1, "cycles from the start of an access to its data"),
+    FRACTION("memory.bandwidth", hierarchy.memory.bandwidth, "bytes a cycle; 0 for no limit"),
+    FLAG("memory.duplex", hierarchy.memory.duplex, "lines that are written back take none of that"),
+
+    COUNT("tlb.l1_entries", hierarchy.tlb.l1_entries, 1, MAX_ENTRIES, NULL),
+    COUNT("tlb.l1_ways", hierarchy.tlb.l1_ways, 1, MAX_ENTRIES, NULL),
+    COUNT("tlb.l2_entries", hierarchy.tlb.l2_entries, 1, MAX_ENTRIES, NULL),
+    COUNT("tlb.l2_ways", hierarchy.tlb.l2_ways, 1, MAX_ENTRIES, NULL),
+    CYCLES("tlb.l2_latency", hierarchy.tlb.l2_latency, 0, "more cycles for a hit in the second level"),
+    CYCLES("tlb.walk_latency", hierarchy.tlb.walk_latency, 0, "more cycles for a miss in both"),
+    COUNT("tlb.walkers", hierarchy.tlb.walkers, 0, MAX_QUEUE, "walks at once; 0 for no limit"),
+
+    FLAG("prefetch.enabled", hierarchy.prefetch.enabled, NULL),
+    FLAG("prefetch.cross_pages", hierarchy.prefetch.cross_pages, "runs on past the end of a small page"),
+    COUNT("prefetch.stride_distance", hierarchy.prefetch.stride_distance, 0, 256, "strides ahead, into L1D"),
+    COUNT("prefetch.stride_limit", hierarchy.prefetch.stride_limit, 0, 1 << 30, "longest stride, in bytes"),
+    COUNT("prefetch.stream_distance", hierarchy.prefetch.stream_distance, 0, 256, "lines ahead, into L2"),
+
+    DEFAULT("nop", OP_NOP),
+    DEFAULT("move", OP_MOVE),
+    DEFAULT("alu", OP_ALU),
+    DEFAULT("shift", OP_SHIFT),
+    DEFAULT("multiply", OP_MULTIPLY),
+    DEFAULT("divide", OP_DIVIDE),
+    DEFAULT("branch", OP_BRANCH),
+    DEFAULT("vector_alu", OP_VECTOR_ALU),
+    DEFAULT("vector_multiply", OP_VECTOR_MULTIPLY),
+    DEFAULT("vector_shuffle", OP_VECTOR_SHUFFLE),
+    DEFAULT("float_add", OP_FLOAT_ADD),
+    DEFAULT("float_multiply", OP_FLOAT_MULTIPLY),
+    DEFAULT("float_divide", OP_FLOAT_DIVIDE),
+    DEFAULT("convert", OP_CONVERT),
+    DEFAULT("string", OP_STRING),
+    DEFAULT("fence", OP_FENCE),
+    DEFAULT("system", OP_SYSTEM),
+    DEFAULT("complex", OP_COMPLEX),
+    {0},
+};

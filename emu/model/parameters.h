@@ -1,0 +1,94 @@
+/* The values of a model, as the core reads them. keys.c says what each one means and how it is spelled. */
+#pragma once
+
+#include "model/cache_config.h"
+#include "model/costs.h"
+#include "model/model.h"
+
+/* A fractional value is held as this many times itself. */
+enum { HUNDREDTHS = 100 };
+
+static inline uint64_t hundredths_to_slots(uint32_t hundredths, uint32_t width)
+{
+    return ((uint64_t)hundredths * width + HUNDREDTHS / 2) / HUNDREDTHS;
+}
+
+enum { MAX_WIDTH = 32, MAX_QUEUE = 4096, MAX_STORE_QUEUE = 256, MAX_HISTORY = 255, MAX_RETURN_STACK = 256 };
+enum { MAX_PREDICTED_RELOADS = 256 };
+
+struct cpu_parameters {
+    char *name, *description, *accuracy, *accuracy_digest, *vendor, *features, *table, *form_changes;
+    uint32_t isa, signature, megahertz;
+};
+
+/* The caches that the program is told of. They are apart from the modelled ones because libraries pick
+ * their algorithms by them, and a change to a cache should not change the instructions that run. */
+struct identity_parameters {
+    uint32_t line_size;
+    struct cache_shape caches[LEVEL_COUNT];
+};
+
+struct core_parameters {
+    uint32_t width, reorder_buffer, scheduler, load_queue, store_queue;
+    uint32_t fusion; /* of enum fusion */
+    bool in_order, eliminates_moves, eliminates_vector_moves, eliminates_zeroing, folds_constants;
+    uint32_t port_clash;
+    bool splits_indexed, stack_engine, stack_sync;
+    uint32_t vector_latency, system_call, atomic, string_startup, string_bytes;
+};
+
+struct frontend_parameters {
+    uint32_t fetch_bytes, predecoders, length_change, decoders, simple_micro_ops;
+    uint32_t microcode_above, microcode_switch;
+    uint32_t op_cache, op_cache_width, op_cache_switch, loop_buffer;
+    char *complex_forms;
+    bool decodes_unrolled;
+    uint32_t queue, fetch_ahead;
+    uint32_t taken_branch, call_branch; /* hundredths */
+};
+
+struct branch_parameters {
+    uint32_t penalty, override, entries, history, return_stack;
+    uint32_t near_targets, far_target, targets, unknown_target;
+};
+
+struct access_parameters {
+    uint32_t indexed_latency, vector_latency, split_latency;
+    uint32_t forward, vector_forward, failed_forward, alias;
+    bool renames;
+    uint32_t predicted_reloads;
+    uint32_t load_bytes, store_bytes, line_change, store_lookahead, crowded_store;
+};
+
+/* The kinds of micro-op that the core adds to those in the table. */
+enum role {
+    ROLE_LOAD,
+    ROLE_VECTOR_LOAD,
+    ROLE_STORE_ADDRESS,
+    ROLE_INDEXED_STORE_ADDRESS,
+    ROLE_STORE_DATA,
+    ROLE_VECTOR_STORE_DATA,
+    ROLE_TAKEN_BRANCH,
+    ROLE_STEP,
+    ROLE_COUNT
+};
+
+struct parameters {
+    struct cpu_parameters cpu;
+    struct identity_parameters identity;
+    struct core_parameters core;
+    struct frontend_parameters frontend;
+    struct branch_parameters branch;
+    struct access_parameters access;
+    struct hierarchy_config hierarchy;
+    char *more_ports, *port_changes, *role_names[ROLE_COUNT], *default_texts[OP_COUNT];
+};
+
+const struct parameters *model_parameters(const struct model *model);
+const struct ports *model_ports(const struct model *model);
+uint32_t model_role_ports(const struct model *model, enum role role); /* 0 if it needs none */
+
+bool model_needs_first_decoder(const struct model *model, const struct instruction *instruction);
+
+/* False if its form has no entry, so that it has its operation's default cost. */
+bool model_cost(const struct model *model, const struct instruction *instruction, struct cost *cost);

@@ -1,0 +1,22 @@
+/* The second stage. It takes records through one core's predictor and caches, and writes the annotated trace.
+ */
+#pragma once
+
+#include "outcome/outcome.h"
+
+struct annotator_options {
+    bool classifies; /* misses, and writes cache events, for --explain */
+    /* For timing unrolled code, which runs only once: the front end acts as if it had met all code before. */
+    bool knows_all_code;
+};
+
+struct annotator;
+
+/* The planner and the parameters must outlive the annotator, whose plans last until it is closed. */
+struct annotator *annotator_open(struct planner *planner, const struct parameters *parameters,
+                                 struct annotator_options options);
+void annotator_close(struct annotator *annotator);
+
+/* Writes over `outcomes`. */
+void annotator_read(struct annotator *annotator, const struct record *first, const struct record *end,
+                    struct outcomes *outcomes);

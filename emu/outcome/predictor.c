@@ -1,0 +1,144 @@
+#include "outcome/predictor.h"
+
+#include <string.h>
+
+#include "base/hash.h"
+#include "base/memory.h"
+
+enum { MAX_CONFIDENCE = 3, MAX_USEFUL = 3, MAX_TRUST = 8, HISTORY_GROWTH = 4, NEEDS_HISTORY = 2 };
+
+static_assert(HISTORY_RING == 256 && MAX_RETURN_STACK == 256, "both rings wrap with their 8-bit indexes");
+
+void predictor_init(struct predictor *predictor, const struct branch_parameters *parameters)
+{
+    predictor->entry_count = parameters->entries;
+    predictor->return_capacity = parameters->return_stack;
+    uint32_t length = parameters->history;
+    for (int i = HISTORY_TABLES - 1; i >= 0; i--, length = howmany(length, HISTORY_GROWTH)) {
+        struct history_table *table = &predictor->tables[i];
+        *table = (struct history_table){allocate(parameters->entries, sizeof *table->entries), length, 1};
+        for (uint32_t j = 0; j < length; j++)
+            table->shift *= PATH_MULTIPLIER;
+    }
+}
+
+void predictor_release(struct predictor *predictor)
+{
+    for (int i = 0; i < HISTORY_TABLES; i++)
+        free(predictor->tables[i].entries);
+}
+
+void predictor_forget(struct predictor *predictor)
+{
+    for (int i = 0; i < HISTORY_TABLES; i++)
+        memset(predictor->tables[i].entries, 0, predictor->entry_count * sizeof(struct predictor_entry));
+    memset(predictor->base, 0, sizeof predictor->base);
+    memset(predictor->paths, 0, sizeof predictor->paths);
+    predictor->trust_in_new = 0;
+    predictor->return_count = 0;
+    predictor->random = 0;
+}
+
+static void train(struct predictor_entry *entry, uint8_t outcome)
+{
+    if (entry->outcome == outcome)
+        entry->confidence += entry->confidence < MAX_CONFIDENCE;
+    else if (entry->confidence > 0)
+        entry->confidence--;
+    else
+        entry->outcome = outcome;
+}
+
+/* Where one branch, after the present path, belongs in one table. */
+struct place {
+    struct predictor_entry *entry;
+    uint16_t tag;
+};
+
+static inline struct place place_in(const struct predictor *predictor, int table_index, uint64_t address)
+{
+    const struct history_table *table = &predictor->tables[table_index];
+    uint64_t older = predictor->paths[(uint8_t)(predictor->newest - table->length)];
+    uint64_t key = (predictor->paths[predictor->newest] + address - older * table->shift) * PATH_SCATTER;
+    return (struct place){&table->entries[(key >> 32) * predictor->entry_count >> 32], key >> 20 | 1};
+}
+
+/* Returns the guess with the longest history that matches, among the tables before `*table`, and moves
+ * that to its table. The base guess is in table -1. */
+ALWAYS_INLINE struct predictor_entry *longest_match(const struct predictor *predictor, uint64_t address,
+                                                    struct predictor_entry *base, int *table)
+{
+#pragma GCC unroll HISTORY_TABLES
+    while (--*table >= 0) {
+        struct place place = place_in(predictor, *table, address);
+        if (place.entry->tag == place.tag)
+            return place.entry;
+    }
+    return base;
+}
+
+/* Remembers the outcome in a table from `first` on. What stands in the way gets older. Now and then it
+ * skips a table, or two branches could take one place from each other for ever. */
+static void learn_longer(struct predictor *predictor, uint64_t address, int first, uint8_t outcome)
+{
+    bool skips = first + 1 < HISTORY_TABLES && random_next(&predictor->random) % 4 == 0;
+    for (int table = first + skips; table < HISTORY_TABLES; table++) {
+        struct place place = place_in(predictor, table, address);
+        if (place.entry->useful == 0) {
+            *place.entry = (struct predictor_entry){.tag = place.tag, .outcome = outcome};
+            return;
+        }
+        place.entry->useful--;
+    }
+}
+
+/* Trains the best guess, which is in `table`, against the one that it hides. Returns whether the guess
+ * that would have been followed was right. */
+static NOINLINE bool train_entries(struct predictor *predictor, uint64_t address,
+                                   struct predictor_entry *base, struct predictor_entry *best, int table,
+                                   uint8_t outcome)
+{
+    int longer = table + 1;
+    struct predictor_entry *second = longest_match(predictor, address, base, &table);
+    bool best_is_right = best->outcome == outcome, second_is_right = second->outcome == outcome;
+    bool is_new = best != base && best->confidence == 0 && best->useful == 0;
+    bool predicted = is_new && predictor->trust_in_new < 0 ? second_is_right : best_is_right;
+
+    if (best_is_right != second_is_right) {
+        int change = best_is_right ? 1 : -1;
+        if (is_new)
+            predictor->trust_in_new = MAX(-MAX_TRUST, MIN(predictor->trust_in_new + change, MAX_TRUST));
+        best->useful = MAX(0, MIN(best->useful + change, MAX_USEFUL));
+    }
+    if (!best_is_right)
+        learn_longer(predictor, address, longer, outcome);
+    if (is_new)
+        train(second, outcome);
+    train(best, outcome);
+    return predicted;
+}
+
+static inline enum prediction judge_by_history(struct predictor *predictor, uint64_t address,
+                                               struct predictor_entry *base, uint8_t outcome)
+{
+    int table = HISTORY_TABLES;
+    struct predictor_entry *best = longest_match(predictor, address, base, &table);
+    enum prediction if_right = base->outcome == outcome ? PREDICTED : PREDICTED_LATE;
+    bool is_settled = best->outcome == outcome && best->confidence == MAX_CONFIDENCE &&
+                      (if_right == PREDICTED || best->useful > 0);
+    return is_settled || train_entries(predictor, address, base, best, table, outcome) ? if_right
+                                                                                       : MISPREDICTED;
+}
+
+/* Most branches always go one way, and as on hardware they stay out of the tables of histories. */
+enum prediction predictor_judge_outcome(struct predictor *predictor, uint64_t address, uint8_t outcome)
+{
+    struct predictor_entry *base = &predictor->base[address * PATH_SCATTER >> (64 - BASE_BITS)];
+    if (base->useful >= NEEDS_HISTORY)
+        return judge_by_history(predictor, address, base, outcome);
+
+    bool predicted = base->outcome == outcome;
+    base->useful += predicted ? 0 : 1 + (base->confidence > 0);
+    train(base, outcome);
+    return predicted ? PREDICTED : MISPREDICTED;
+}

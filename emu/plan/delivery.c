@@ -1,0 +1,126 @@
+#include "plan/delivery.h"
+
+/* Microcode comes at this rate on every core that has it. */
+enum { MICROCODE_WIDTH = 4 };
+
+static bool is_microcoded(const struct frontend_parameters *frontend, unsigned micro_ops)
+{
+    return micro_ops > frontend->microcode_above;
+}
+
+static uint32_t microcode_cycles(const struct frontend_parameters *frontend, unsigned micro_ops)
+{
+    return frontend->microcode_switch + howmany(micro_ops, MICROCODE_WIDTH);
+}
+
+/* The op cache reads from one line of code a cycle. Returns the block's duration. */
+static uint32_t plan_op_cache(const struct parameters *parameters, const struct block *block,
+                              struct delivery *deliveries)
+{
+    const struct frontend_parameters *frontend = &parameters->frontend;
+    uint32_t rate = frontend->op_cache_width, width = parameters->core.width;
+    uint64_t place = 0; /* in micro-ops, counting the places that go unused */
+    uint64_t line = block->instructions[0].address / parameters->hierarchy.line_size;
+    for (uint32_t i = 0; i < block->count; i++) {
+        unsigned micro_ops = deliveries[i].micro_ops;
+        uint64_t own_line = block->instructions[i].address / parameters->hierarchy.line_size;
+        if (own_line != line) {
+            place = roundup(place, rate) + (micro_ops == 0);
+            line = own_line;
+        }
+        deliveries[i].slot[PATH_OP_CACHE] = place * width / rate;
+        if (is_microcoded(frontend, micro_ops))
+            place = roundup(place, rate) + (uint64_t)microcode_cycles(frontend, micro_ops) * rate;
+        else
+            place += micro_ops;
+    }
+    return howmany(place * width, rate);
+}
+
+/* Finds where instructions end, in one aligned chunk of code a cycle. */
+struct predecoder {
+    uint64_t chunk;
+    uint32_t cycle, found;
+};
+
+/* Returns the cycle in which the instruction is found. */
+static uint32_t predecode(struct predecoder *predecoder, const struct frontend_parameters *frontend,
+                          const struct instruction *instruction)
+{
+    uint64_t chunk = (instruction_end(instruction) - 1) / frontend->fetch_bytes;
+    bool is_full = predecoder->found == frontend->predecoders;
+    if (chunk != predecoder->chunk) {
+        /* One that only begins in the old chunk must be looked at there too, once its opcode is in. */
+        uint64_t opcode_chunk = (instruction->address + instruction->opcode_offset) / frontend->fetch_bytes;
+        predecoder->cycle += chunk - predecoder->chunk + (is_full && opcode_chunk == predecoder->chunk);
+        predecoder->chunk = chunk;
+        predecoder->found = 0;
+    } else if (is_full) {
+        predecoder->cycle++;
+        predecoder->found = 0;
+    }
+    if (instruction->traits & TRAIT_LENGTH_CHANGING)
+        predecoder->cycle += frontend->length_change;
+    predecoder->found++;
+    return predecoder->cycle;
+}
+
+/* The instructions that are decoded in one cycle. */
+struct decode_group {
+    uint32_t cycle, size, room;
+};
+
+/* Returns the cycle in which an instruction that was found in cycle `found` is decoded. */
+static uint32_t decode(struct decode_group *group, const struct frontend_parameters *frontend, uint32_t found,
+                       const struct delivery *delivery)
+{
+    unsigned micro_ops = delivery->micro_ops;
+    bool is_complex = micro_ops > frontend->simple_micro_ops || delivery->needs_first_decoder;
+    if (found > group->cycle || group->room == 0 || (is_complex && group->size > 0))
+        *group = (struct decode_group){MAX(found, group->cycle + 1), 0, frontend->decoders};
+
+    uint32_t cycle = group->cycle;
+    group->size++;
+    if (is_microcoded(frontend, micro_ops)) {
+        group->cycle += microcode_cycles(frontend, micro_ops) - 1;
+        group->room = 0;
+    } else {
+        /* Together the decoders put out one micro-op more than there are of them. */
+        group->room -= MIN(group->room, is_complex ? MAX(micro_ops - 1, 1U) : 1);
+    }
+    return cycle;
+}
+
+static uint32_t plan_decoders(const struct parameters *parameters, const struct block *block,
+                              struct delivery *deliveries)
+{
+    const struct frontend_parameters *frontend = &parameters->frontend;
+    struct predecoder predecoder = {.chunk = block->instructions[0].address / frontend->fetch_bytes};
+    struct decode_group group = {.room = frontend->decoders};
+    for (uint32_t i = 0; i < block->count; i++) {
+        uint32_t found = predecode(&predecoder, frontend, &block->instructions[i]);
+        uint32_t cycle = group.cycle;
+        if (deliveries[i].micro_ops)
+            cycle = decode(&group, frontend, found, &deliveries[i]);
+        deliveries[i].slot[PATH_DECODERS] = cycle * parameters->core.width;
+    }
+    return (MAX(group.cycle, predecoder.cycle) + 1) * parameters->core.width;
+}
+
+struct fetch_plan delivery_plan(const struct parameters *parameters, const struct block *block,
+                                struct delivery *deliveries)
+{
+    struct fetch_plan plan = {.duration = {[PATH_OP_CACHE] = plan_op_cache(parameters, block, deliveries),
+                                           [PATH_DECODERS] = plan_decoders(parameters, block, deliveries)}};
+    enum flow flow = block->instructions[block->count - 1].flow;
+    uint32_t gap = parameters->frontend.taken_branch;
+    if (flow != FLOW_BRANCH && flow != FLOW_JUMP)
+        gap = MAX(gap, parameters->frontend.call_branch);
+    plan.taken_gap = hundredths_to_slots(gap, parameters->core.width);
+
+    for (uint32_t i = 0; i < block->count; i++)
+        plan.micro_ops += is_microcoded(&parameters->frontend, deliveries[i].micro_ops)
+                              ? parameters->frontend.microcode_above
+                              : deliveries[i].micro_ops;
+    return plan;
+}

@@ -1,0 +1,31 @@
+/* Who owns each guest address. Owners are numbers from 1; 0 is no one. Empty when zeroed.
+ *
+ * Mappings and large blocks are few, and are kept as ranges. Small blocks can be millions, so they are
+ * painted on a shadow of the pages that hold them, which lies over the ranges. */
+#pragma once
+
+#include "base/map.h"
+#include "base/memory.h"
+
+struct owned_range {
+    uint64_t start, end;
+    uint32_t owner;
+};
+
+struct address_map {
+    ARRAY(struct owned_range) ranges; /* in order, and not overlapping */
+    struct map shadows;               /* by page */
+};
+
+void address_map_clear(struct address_map *address_map);
+
+/* Replaces whatever was there, small blocks included. */
+void address_map_assign(struct address_map *address_map, struct owned_range owned);
+
+/* The range around `address`, or the gap. It takes no notice of small blocks. */
+struct owned_range address_map_range_at(const struct address_map *address_map, uint64_t address);
+
+/* A small block is taken to fill whole 8-byte words. */
+void address_map_add_block(struct address_map *address_map, struct owned_range block);
+void address_map_remove_block(struct address_map *address_map, uint64_t start);
+uint32_t address_map_block_owner(const struct address_map *address_map, uint64_t address);

@@ -1,0 +1,277 @@
+/* What a recorder does about the records between blocks: threads, signals, mappings and regions. */
+#include "profile/recording/data_recorder.h"
+#include "profile/recording/internal.h"
+
+/* Whatever changes the running thread's context goes between these two. While skipping, no thread runs. */
+
+static void leave_context(struct recorder *recorder)
+{
+    if (!recorder->thread)
+        return;
+    stack_pause(&recorder->stacks, recorder->thread->tracker.stack);
+    regions_leave(&recorder->regions, recorder->context, &recorder->stacks.total);
+}
+
+static void enter_context(struct recorder *recorder)
+{
+    struct thread *thread = recorder->thread;
+    if (!thread)
+        return;
+    recorder->context = regions_enter(&recorder->regions, MIN(thread->number, MAX_THREADS_APART),
+                                      &thread->visits, &recorder->stacks.total);
+    recorder->stacks.context = recorder->context->id;
+    stack_resume(&recorder->stacks, thread->tracker.stack);
+}
+
+/* Threads */
+
+static void pause_thread(struct recorder *recorder)
+{
+    const struct counts *total = &recorder->stacks.total;
+    leave_context(recorder);
+    array_each(visit, &recorder->thread->visits)
+        counts_add(&visit->counts, total);
+    recorder->thread->paused_at = total->of[EVENT_INSTRUCTIONS];
+    recorder->thread = NULL;
+}
+
+static void resume_thread(struct recorder *recorder, struct thread *thread)
+{
+    const struct counts *total = &recorder->stacks.total;
+    uint64_t meanwhile = total->of[EVENT_INSTRUCTIONS] - thread->paused_at;
+    array_each(presence, &thread->tracker.stack->present)
+        presence->function->meanwhile += meanwhile;
+    array_each(visit, &thread->visits) {
+        visit->region->meanwhile += meanwhile;
+        counts_subtract(&visit->counts, total);
+    }
+    recorder->thread = thread;
+    enter_context(recorder);
+}
+
+static struct thread *find_thread(const struct recorder *recorder, uint32_t number)
+{
+    array_each(thread, &recorder->threads)
+        if ((*thread)->number == number)
+            return *thread;
+    return NULL;
+}
+
+void recorder_switch_thread(struct recorder *recorder, uint32_t number)
+{
+    if (recorder->thread)
+        pause_thread(recorder);
+    recorder->running_thread = number;
+    recorder->most_threads = MAX(recorder->most_threads, number);
+    if (recorder->is_skipping)
+        return;
+    struct thread *thread = find_thread(recorder, number);
+    if (!thread) {
+        thread = *array_push(&recorder->threads) = NEW(struct thread);
+        thread->number = number;
+        call_tracker_start(&thread->tracker, recorder->options.isa);
+    }
+    resume_thread(recorder, thread);
+}
+
+static void end_open_visits(struct recorder *recorder, visit_list *visits)
+{
+    while (visits->count) {
+        struct region *region = visits->items->region;
+        ++*(recorder->is_skipping ? &region->cut_short : &region->unended);
+        visit_list_end(visits, visits->items, &recorder->stacks.total);
+    }
+}
+
+static void end_thread(struct recorder *recorder, struct thread *thread)
+{
+    struct thread *running = recorder->thread;
+    if (running == thread) {
+        recorder->last_info = thread->tracker.departure.info;
+    } else { /* It takes a last turn, to count what others did while it waited. */
+        if (running)
+            pause_thread(recorder);
+        resume_thread(recorder, thread);
+    }
+    end_open_visits(recorder, &thread->visits);
+    pause_thread(recorder);
+    if (running && running != thread)
+        resume_thread(recorder, running);
+
+    struct thread **place = recorder->threads.items;
+    while (*place != thread)
+        place++;
+    array_remove(&recorder->threads, place);
+    call_tracker_clear(&thread->tracker);
+    free(thread->visits.items);
+    free(thread);
+}
+
+void recorder_finish(struct recorder *recorder)
+{
+    while (recorder->threads.count)
+        end_thread(recorder, recorder->threads.items[0]);
+    end_open_visits(recorder, &recorder->regions.process_visits);
+}
+
+/* Regions */
+
+static visit_list *visits_of(struct recorder *recorder, const struct trace_event *event)
+{
+    return event->value == VISIT_OF_PROCESS ? &recorder->regions.process_visits : &recorder->thread->visits;
+}
+
+static void begin_visit(struct recorder *recorder, const struct trace_event *event)
+{
+    struct region *region = regions_named(&recorder->regions, event->data);
+    if (!recorder->thread) {
+        region->skipped++;
+        return;
+    }
+    leave_context(recorder);
+    visit_list_begin(visits_of(recorder, event), region, &recorder->stacks.total);
+    enter_context(recorder);
+}
+
+static void end_visit(struct recorder *recorder, const struct trace_event *event)
+{
+    struct region *region = regions_named(&recorder->regions, event->data);
+    struct visit *visit = recorder->thread ? visit_list_find(visits_of(recorder, event), region) : NULL;
+    if (!visit) /* It began while skipping. */
+        return;
+    leave_context(recorder);
+    visit_list_end(visits_of(recorder, event), visit, &recorder->stacks.total);
+    enter_context(recorder);
+}
+
+static void end_epoch(struct recorder *recorder, const struct trace_event *event)
+{
+    struct regions *regions = &recorder->regions;
+    if (regions->dumps.count == MAX_EPOCHS) {
+        recorder->too_many_epochs = true;
+        return;
+    }
+    struct region *dump = event->data ? regions_named(regions, event->data) : NULL;
+    bool lacks_some = event->value;
+    if (dump && lacks_some)
+        dump->skipped++;
+    leave_context(recorder);
+    regions_end_epoch(regions, lacks_some ? NULL : dump);
+    enter_context(recorder);
+}
+
+static void set_muted(struct recorder *recorder, bool muted)
+{
+    leave_context(recorder);
+    recorder->regions.is_muted = muted;
+    enter_context(recorder);
+}
+
+/* What the threads do while skipping is unknown, so each starts with a new stack afterwards. */
+static void set_skipping(struct recorder *recorder, bool skipping)
+{
+    recorder->is_skipping = skipping;
+    if (skipping) {
+        recorder_finish(recorder);
+        stacks_forget_parked(&recorder->stacks);
+    } else {
+        recorder_switch_thread(recorder, recorder->running_thread);
+    }
+}
+
+/* Code */
+
+static void add_module(struct recorder *recorder, const struct trace_event *event)
+{
+    struct image *image = event->data;
+    code_map(&recorder->code, event->address, event->address + event->length, image, event->value);
+    block_table_forget(&recorder->table, event->address, event->address + event->length);
+    array_each(bookmark, &image_facts(image)->bookmarks) {
+        struct region *region = regions_named(&recorder->regions, bookmark->name);
+        if (!region->image || (bookmark->begins && !region->is_placed_at_begin)) {
+            region->image = image;
+            region->address = bookmark->address;
+            region->is_placed_at_begin = bookmark->begins;
+        }
+    }
+}
+
+static void remove_code(struct recorder *recorder, uint64_t start, uint64_t end)
+{
+    if (code_unmap(&recorder->code, start, end))
+        block_table_forget(&recorder->table, start, end);
+}
+
+/* The running thread keeps its open regions. */
+static void start_program(struct recorder *recorder)
+{
+    remove_code(recorder, 0, UINT64_MAX);
+    struct thread *running = recorder->thread;
+    if (!running)
+        return;
+    while (recorder->threads.count > 1)
+        end_thread(recorder, recorder->threads.items[recorder->threads.items[0] == running]);
+    stack_pause(&recorder->stacks, running->tracker.stack);
+    call_tracker_clear(&running->tracker);
+    call_tracker_start(&running->tracker, recorder->options.isa);
+    stacks_forget_parked(&recorder->stacks);
+}
+
+void recorder_take_event(struct recorder *recorder, const struct record *record)
+{
+    const struct trace_event *event = record_event(record);
+    struct thread *thread = recorder->thread;
+    if (recorder->data)
+        objects_take_event(&recorder->data->objects, record, thread ? thread->tracker.stack : NULL);
+    switch (record->kind) {
+    case RECORD_THREAD:
+        recorder_switch_thread(recorder, event->value);
+        break;
+    case RECORD_THREAD_EXIT:
+        if ((thread = find_thread(recorder, event->value)))
+            end_thread(recorder, thread);
+        break;
+    case RECORD_SIGNAL_ENTER:
+        if (thread)
+            call_tracker_enter_signal(&thread->tracker, event->address);
+        break;
+    case RECORD_SIGNAL_RETURN:
+        if (thread)
+            call_tracker_leave_signal(&thread->tracker, &recorder->stacks);
+        break;
+    case RECORD_EXEC:
+        start_program(recorder);
+        break;
+    case RECORD_MAP:
+    case RECORD_UNMAP:
+        remove_code(recorder, event->address, event->address + event->length);
+        break;
+    case RECORD_MODULE:
+        add_module(recorder, event);
+        break;
+    case RECORD_REGION_DECLARED:
+        regions_named(&recorder->regions, event->data);
+        break;
+    case RECORD_REGION_BEGIN:
+        begin_visit(recorder, event);
+        break;
+    case RECORD_REGION_END:
+        end_visit(recorder, event);
+        break;
+    case RECORD_REGION_UNBEGUN:
+        regions_named(&recorder->regions, event->data)->unbegun++;
+        break;
+    case RECORD_EPOCH_END:
+        end_epoch(recorder, event);
+        break;
+    case RECORD_MUTED:
+        set_muted(recorder, event->value);
+        break;
+    case RECORD_SKIP:
+    case RECORD_COUNT:
+        set_skipping(recorder, record->kind == RECORD_SKIP);
+        break;
+    default:
+        break;
+    }
+}

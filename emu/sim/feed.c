@@ -1,0 +1,178 @@
+#include "sim/feed.h"
+
+#include <string.h>
+
+/* Readers write far more than usual for a batch with strings this long, so only one is in the ring at a time.
+ */
+enum { HEAVY_STRING_BYTES = 1 << 20 };
+
+static void start_batch(struct feed *feed)
+{
+    feed->batch = ring_take_batch(feed->ring);
+    feed->batch->from = feed->trace.instructions;
+    feed->events_before_batch = feed->trace.events;
+    feed->trace.record = batch_first(feed->batch);
+    feed->trace.limit = (const char *)(feed->batch->words + BATCH_WORDS);
+}
+
+static void publish(struct feed *feed, struct batch *batch, bool is_timed)
+{
+    bool is_heavy = batch->string_bytes >= HEAVY_STRING_BYTES;
+    batch->is_timed = is_timed;
+    ring_publish(feed->ring, batch);
+    if (is_heavy)
+        ring_drain(feed->ring);
+}
+
+static void drop_blocks(struct feed *feed, struct batch *batch)
+{
+    feed->has_dropped |= batch->to > batch->from;
+    if (!batch->has_events) {
+        ring_discard(feed->ring, batch);
+        return;
+    }
+    char *kept = (char *)batch->words;
+    for (const struct record *record = batch_first(batch), *next; record < batch->end; record = next) {
+        next = record_after(record);
+        size_t size = record->kind == RECORD_BLOCK ? 0 : (const char *)next - (const char *)record;
+        memmove(kept, record, size);
+        kept += size;
+    }
+    batch->end = (struct record *)kept;
+    batch->string_bytes = 0;
+    publish(feed, batch, false);
+}
+
+/* Moves the records from `first` on, which start at `position`, to a batch of their own. */
+static struct batch *split(struct feed *feed, struct batch *batch, struct record *first, uint64_t position)
+{
+    struct batch *rest = ring_take_batch(feed->ring);
+    memcpy(rest, batch, offsetof(struct batch, words));
+    rest->end = mempcpy(rest->words, first, (char *)batch->end - (char *)first);
+    batch->end = first;
+    batch->to = rest->from = position;
+    return rest;
+}
+
+/* The same for the records that start at `position` or later. NULL if there can be none. */
+static struct batch *split_at(struct feed *feed, struct batch *batch, uint64_t position)
+{
+    if (batch->to < position)
+        return NULL;
+    struct record *record = batch_first(batch);
+    uint64_t at = batch->from;
+    for (; at < position; record = (struct record *)record_after(record))
+        at += record->kind == RECORD_BLOCK ? block_completed_instructions(record->block) : 0;
+    return split(feed, batch, record, at);
+}
+
+/* The oldest batch's blocks are dropped before `warm_from`, and timed from `time_from` on. */
+static void release_oldest(struct feed *feed, uint64_t warm_from, uint64_t time_from)
+{
+    struct batch *batch = feed->oldest_held, *rest;
+    feed->oldest_held = batch->next;
+    if (batch->from < warm_from) {
+        rest = split_at(feed, batch, warm_from);
+        drop_blocks(feed, batch);
+        batch = rest;
+    }
+    if (batch && batch->from < time_from) {
+        rest = split_at(feed, batch, time_from);
+        publish(feed, batch, false);
+        batch = rest;
+    }
+    if (batch)
+        publish(feed, batch, true);
+}
+
+/* Where the last so many instructions begin. */
+static uint64_t start_of_last(const struct feed *feed, uint64_t instructions)
+{
+    return feed->trace.instructions - MIN(feed->trace.instructions, instructions);
+}
+
+/* Keeps a batch for as long as what happens next could change what becomes of it. */
+static void hold(struct feed *feed, struct batch *batch)
+{
+    batch->next = NULL;
+    *(feed->oldest_held ? &feed->newest_held->next : &feed->oldest_held) = batch;
+    feed->newest_held = batch;
+
+    uint64_t undecided = start_of_last(feed, feed->warm_up == WARM_UP_ALL ? PIPELINE_WARM_UP : feed->warm_up);
+    while (feed->oldest_held && feed->oldest_held->to < undecided)
+        release_oldest(feed, start_of_last(feed, feed->warm_up), UINT64_MAX);
+}
+
+static void flush(void *context)
+{
+    struct feed *feed = context;
+    struct batch *batch = feed->batch;
+    batch->end = feed->trace.record;
+    batch->to = feed->trace.instructions;
+    batch->has_events = feed->trace.events != feed->events_before_batch;
+    batch->string_bytes = feed->trace.string_bytes;
+    if (!feed->is_skipping) {
+        publish(feed, batch, true);
+    } else if (feed->skip_start) {
+        struct batch *skipped = split(feed, batch, feed->skip_start, feed->skipping_from);
+        feed->skip_start = NULL;
+        publish(feed, batch, true);
+        hold(feed, skipped);
+    } else {
+        hold(feed, batch);
+    }
+    start_batch(feed);
+}
+
+void feed_open(struct feed *feed, struct ring *ring, uint64_t warm_up)
+{
+    *feed = (struct feed){.trace = {.flush = flush, .flush_context = feed}, .ring = ring, .warm_up = warm_up};
+    start_batch(feed);
+}
+
+void feed_close(struct feed *feed)
+{
+    if (!feed->batch)
+        return;
+    trace_flush(&feed->trace);
+    while (feed->oldest_held)
+        release_oldest(feed, UINT64_MAX, UINT64_MAX);
+    ring_drain(feed->ring);
+    ring_discard(feed->ring, feed->batch);
+    feed->batch = NULL;
+}
+
+static void warm_up(struct feed *feed)
+{
+    uint64_t timed = MIN(feed->warm_up, (uint64_t)PIPELINE_WARM_UP);
+    if (feed->skip_start && feed->trace.instructions - feed->skipping_from <= timed)
+        return; /* All of it is in the running batch, and can stay there. */
+    trace_flush(&feed->trace);
+    while (feed->oldest_held)
+        release_oldest(feed, start_of_last(feed, feed->warm_up), start_of_last(feed, timed));
+    feed->warm_up_was_short |= feed->has_dropped;
+}
+
+void feed_set_skipping(struct feed *feed, bool skipping)
+{
+    if (skipping == feed->is_skipping)
+        return;
+    if (skipping) {
+        trace_emit(&feed->trace, RECORD_SKIP, (struct trace_event){0});
+        feed->is_skipping = true;
+        feed->has_dropped = false;
+        feed->skipping_from = feed->trace.instructions;
+        feed->skip_start = feed->trace.record;
+    } else {
+        warm_up(feed);
+        feed->is_skipping = false;
+        trace_emit(&feed->trace, RECORD_COUNT, (struct trace_event){0});
+    }
+}
+
+void feed_sync(struct feed *feed)
+{
+    if (!feed->is_skipping || feed->skip_start)
+        trace_flush(&feed->trace);
+    ring_drain(feed->ring);
+}

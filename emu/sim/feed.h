@@ -1,0 +1,41 @@
+/* Feeds the trace to the ring. It passes on all that is counted, and fast-forwards through the rest: of that
+ * it keeps only the latest stretch, to warm the caches and predictors when counting begins again. Events
+ * always get through.
+ *
+ * It cuts the trace by counts of instructions, never by where a batch happens to end, so readers see the same
+ * on any host. */
+#pragma once
+
+#include "profile/coverage.h"
+#include "sim/ring.h"
+
+/* Of the warm-up, so many instructions at the end go through the pipeline too. That is far more than it
+ * holds. */
+enum { PIPELINE_WARM_UP = 10000 };
+
+struct feed {
+    struct trace trace; /* for the engine to write */
+    struct ring *ring;
+    uint64_t warm_up; /* instructions, or WARM_UP_ALL */
+
+    struct batch *batch; /* that the trace is being written to */
+    uint64_t events_before_batch;
+    bool is_skipping;
+    uint64_t skipping_from;    /* in instructions */
+    struct record *skip_start; /* that place, if it is in `batch` */
+    struct batch *oldest_held, *newest_held;
+    bool has_dropped;       /* some blocks, since skipping began */
+    bool warm_up_was_short; /* Counting has begun again after that. */
+};
+
+/* It starts out counting. The feed must not move, and the ring must outlive it. */
+void feed_open(struct feed *feed, struct ring *ring, uint64_t warm_up);
+
+/* Lets the readers finish. The trace takes no more records. */
+void feed_close(struct feed *feed);
+
+/* Call these between blocks. */
+void feed_set_skipping(struct feed *feed, bool skipping);
+
+/* Returns once the readers have had all that was counted. */
+void feed_sync(struct feed *feed);

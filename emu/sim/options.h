@@ -1,0 +1,34 @@
+/* How to run a program. */
+#pragma once
+
+#include "base/memory.h"
+#include "profile/coverage.h"
+
+/* The defaults when zeroed. It owns its arrays and the strings in `environment`. */
+struct run_options {
+    char **command; /* the program and its arguments, ended by NULL */
+
+    const char *cpu;
+    ARRAY(const char *) settings; /* KEY=VALUE */
+    const char *isa_level;
+
+    ARRAY(char *) environment; /* NAME=VALUE */
+    const char *argv0, *sysroot;
+    uint64_t seed, layout;
+    bool real_paths;
+
+    const char *between;
+    const char *measure; /* a region or function */
+    uint64_t visits;     /* to it, after which to stop */
+    bool has_warm_up;
+    uint64_t warm_up; /* instructions, or WARM_UP_ALL */
+    bool cold, explain, untimed;
+
+    uint64_t max_instructions;
+    bool trace_syscalls, stepwise, quiet;
+};
+
+static inline uint64_t run_options_warm_up(const struct run_options *options)
+{
+    return options->has_warm_up ? options->warm_up : DEFAULT_WARM_UP;
+}

@@ -1,0 +1,47 @@
+/* The ring that carries batches of records from the thread that runs the guest to those that read them.
+ *
+ * Each batch goes through the readers in turn. Other threads do the reading, and the writer lends a hand when
+ * it gets ahead, so different readers can run at once. */
+#pragma once
+
+#include "engine/trace.h"
+
+/* The threads meet once a batch, which is a thousand records or so. The ring is long enough to ride out a
+ * burst of work on either side. */
+enum { BATCH_WORDS = 6144, RING_SLOTS = 32 };
+
+struct batch {
+    struct record *end;
+    bool is_timed;      /* If not, it only warms the caches and predictors. */
+    struct batch *next; /* in a list of the writer's, while it is not in the ring */
+    uint64_t from, to;  /* the instructions that ran before it, and by its end */
+    bool has_events;
+    uint64_t string_bytes; /* as in struct trace */
+    uint64_t words[BATCH_WORDS + sizeof(struct record) + MAX_RECORD_WORDS];
+};
+
+static inline struct record *batch_first(const struct batch *batch)
+{
+    return (struct record *)batch->words;
+}
+
+/* Gets every batch once and in order, never on two threads at a time. No other batch has its `slot` until the
+ * last reader is done with this one, so readers can keep their results by that. */
+typedef void ring_reader(void *context, const struct batch *batch, size_t slot);
+
+struct ring;
+
+/* With no `threads` of its own, the writer does all the reading. Readers see the same either way. */
+struct ring *ring_open(unsigned threads);
+void ring_close(struct ring *ring); /* after a last ring_drain */
+
+/* Before the first batch: adds a reader that gets each once the earlier ones have had it. */
+void ring_add_reader(struct ring *ring, ring_reader *reader, void *context);
+
+/* The rest are the writer's. It gives each batch that it takes back to one of the next two. */
+struct batch *ring_take_batch(struct ring *ring);
+void ring_publish(struct ring *ring, struct batch *batch);
+void ring_discard(struct ring *ring, struct batch *batch);
+
+/* Returns once the readers have had everything. Their state may be used until the next batch. */
+void ring_drain(struct ring *ring);

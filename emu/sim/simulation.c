@@ -1,0 +1,349 @@
+#include "sim/simulation.h"
+
+#include <sched.h>
+
+#include "base/text.h"
+#include "profile/writer.h"
+#include "sim/interruption.h"
+#include "sim/lane.h"
+#include "sim/probes.h"
+#include "sim/progress.h"
+
+struct simulation {
+    const struct simulation_request *request;
+    struct lane *lanes; /* one for each target */
+    struct ring *ring;
+    struct feed feed;
+    struct visits visits;
+    struct probes *probes;
+    char **environment;
+    struct process *process;
+    struct progress progress;
+};
+
+/* The recorders share their images, so they are one reader between them. */
+static void record_in_every_lane(void *context, const struct batch *batch, size_t slot)
+{
+    const struct simulation *simulation = context;
+    for (size_t i = 0; i < simulation->request->target_count; i++)
+        lane_record(&simulation->lanes[i], batch, slot);
+}
+
+/* The one way in which the later stages affect the engine. */
+static uint64_t read_cycles(void *context)
+{
+    struct simulation *simulation = context;
+    if (!simulation->request->options->untimed)
+        feed_sync(&simulation->feed);
+    return lane_cycles(simulation->lanes, simulation->feed.trace.instructions);
+}
+
+static void tick(void *context, struct engine *engine)
+{
+    struct simulation *simulation = context;
+    if (!progress_is_due(&simulation->progress))
+        return;
+    feed_sync(&simulation->feed);
+    char *function = simulation->feed.is_skipping ? text_copy("code that is skipped")
+                                                  : recorder_describe_running(simulation->lanes->recorder);
+    progress_show(&simulation->progress, engine_instructions(engine), function);
+    free(function);
+}
+
+static void code_mapped(void *context, struct engine *engine, const struct code_mapping *code)
+{
+    const struct simulation *simulation = context;
+    probes_code_mapped(simulation->probes, engine, code);
+}
+
+static void visits_finished(void *context)
+{
+    const struct simulation *simulation = context;
+    process_stop(simulation->process);
+}
+
+static unsigned spare_cores(void)
+{
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) - 1 : 1;
+}
+
+static event_set events_for(const struct run_options *options)
+{
+    return ALL_EVENTS & ~(options->untimed ? TIME_EVENTS : 0) & ~(options->explain ? 0 : MISS_CLASS_EVENTS);
+}
+
+static void open_stages(struct simulation *simulation)
+{
+    const struct simulation_request *request = simulation->request;
+    const struct run_options *options = request->options;
+    simulation->lanes = allocate(request->target_count, sizeof *simulation->lanes);
+    simulation->ring = ring_open(MIN(spare_cores(), 2 * request->target_count + 1));
+    for (size_t i = 0; i < request->target_count; i++) {
+        lane_open(&simulation->lanes[i], request->targets[i].model, events_for(options));
+        ring_add_reader(simulation->ring, lane_annotate, &simulation->lanes[i]);
+        ring_add_reader(simulation->ring, lane_time, &simulation->lanes[i]);
+    }
+    ring_add_reader(simulation->ring, record_in_every_lane, simulation);
+    feed_open(&simulation->feed, simulation->ring, run_options_warm_up(options));
+    visits_open(&simulation->visits, &simulation->feed,
+                (struct visits_options){options->cold, options->measure, options->visits, visits_finished,
+                                        simulation});
+}
+
+/* Each draft is only a trial: the program must not find it in its folder. */
+static bool can_save(const struct simulation_request *request, struct error *error)
+{
+    for (size_t i = 0; i < request->target_count; i++) {
+        struct draft draft;
+        if (!draft_open(&draft, request->targets[i].profile_path, error))
+            return false;
+        draft_discard(&draft);
+    }
+    return true;
+}
+
+static bool open_process(struct simulation *simulation, struct error *error)
+{
+    const struct simulation_request *request = simulation->request;
+    const struct run_options *options = request->options;
+    simulation->probes = probes_open(&simulation->visits, options, request->program->sysroot, error);
+    if (!simulation->probes)
+        return false;
+
+    simulation->environment = allocate(options->environment.count + 1, sizeof(char *));
+    for (size_t i = 0; i < options->environment.count; i++)
+        simulation->environment[i] = options->environment.items[i];
+
+    struct process_config config = {
+        .program = request->program,
+        .arguments = options->command + 1,
+        .argv0 = options->argv0,
+        .environment = simulation->environment,
+        .streams = {request->streams[0], request->streams[1], request->streams[2]},
+        .unlisted = request->targets->profile_path,
+        .real_paths = options->real_paths,
+        .seed = options->seed,
+        .layout = options->layout,
+        .max_instructions = options->max_instructions,
+        .system_call_log = options->trace_syscalls ? stderr : NULL,
+        .interrupted = &interruption_signal,
+        .cpu = model_identity(request->targets->model),
+        .stepwise = options->stepwise,
+        .trace = &simulation->feed.trace,
+        .read_cycles = read_cycles,
+        .tick = tick,
+        .code_mapped = code_mapped,
+        .context = simulation,
+    };
+    config.cpu.level = options->isa_level;
+    simulation->process = process_open(&config, error);
+    return simulation->process;
+}
+
+/* How the run ended, and where: a phrase for the caller to free. */
+static char *describe_ending(const struct simulation *simulation, const struct outcome *outcome)
+{
+    if (outcome->ending == ENDED_BY_EXIT)
+        return text_format("exited with status %d", outcome->status);
+    uint64_t visits = simulation->request->options->visits;
+    if (outcome->ending == ENDED_ON_REQUEST)
+        return text_format("stopped after %s visit%s", text_grouped(visits).text, visits == 1 ? "" : "s");
+    if (outcome->ending == ENDED_NOT_LOADED || outcome->ending == ENDED_IN_DEADLOCK)
+        return text_copy(outcome->message);
+    char *place = recorder_describe_address(simulation->lanes->recorder, outcome->pc);
+    char *ending = outcome->ending == ENDED_UNSUPPORTED
+                       ? text_format("stopped in %s: %s", place, outcome->message)
+                       : text_format("%s in %s", outcome->message, place);
+    free(place);
+    if (ending[strlen(ending) - 1] == '.') /* The engine's refusals are whole sentences. */
+        ending[strlen(ending) - 1] = '\0';
+    return ending;
+}
+
+static void complain_of_deadlock(const struct simulation *simulation, const struct outcome *outcome)
+{
+    for (size_t i = 0; i < outcome->stuck_count; i++)
+        complain("thread %u waits for %s", outcome->stuck[i].thread, outcome->stuck[i].waits_for);
+    char *stacks = recorder_describe_stacks(simulation->lanes->recorder);
+    for (char *rest = stacks, *line; (line = strsep(&rest, "\n")) && *line;) {
+        text_print_visible(stderr, line);
+        fputc('\n', stderr);
+    }
+    free(stacks);
+}
+
+static void warn_of_outcome(const struct outcome *outcome, warning_list *warnings)
+{
+    for (size_t i = 0; i < outcome->limit_count; i++) {
+        const struct limit_met *limit = &outcome->limits[i];
+        warnings_add(
+            warnings, text_equal(limit->what, "fork") ? WARNING_REFUSED_PROCESS : WARNING_REFUSED_CALL, NULL,
+            "Not supported: %s. The program was refused %s.", limit->what, text_times(limit->count).text);
+    }
+    if (outcome->wrote_alias)
+        warnings_add(
+            warnings, WARNING_ALIAS_WRITTEN, NULL,
+            "The program wrote a path under /cyclometer, its alias for a folder. For the real one, use "
+            "--real-paths.");
+}
+
+/* A miss that went to memory might have been a hit with a longer warm-up. That is worth a word if, by the
+ * cycles spent waiting or else by their number, such misses could be this much of the result. */
+static bool warm_up_may_matter(const struct recorder *recorder, const struct model *model)
+{
+    enum { ONE_IN = 50 };
+    const struct parameters *parameters = model_parameters(model);
+    uint64_t misses = recorder_total(recorder, EVENT_L3_MISSES);
+    uint64_t slots =
+        MIN(misses * parameters->hierarchy.memory.latency * parameters->core.width,
+            recorder_total(recorder, EVENT_STALL_MEMORY) + recorder_total(recorder, EVENT_STALL_FRONTEND));
+    return slots ? slots * ONE_IN > recorder_total(recorder, EVENT_CYCLES)
+                 : misses * ONE_IN > recorder_total(recorder, EVENT_L2_MISSES);
+}
+
+static void warn_of_skipping(const struct simulation *simulation, const struct recorder *recorder,
+                             struct run_facts *facts)
+{
+    const struct coverage *coverage = &facts->coverage;
+    bool all = coverage->warm_up == WARM_UP_ALL;
+    warnings_add(
+        &facts->warnings, WARNING_SKIPPED, NULL,
+        "Only '%s' was measured, and %s instructions were skipped. Caches and predictors were warmed on "
+        "%s%s before each visit.",
+        coverage->measured, text_grouped(coverage->skipped).text, all ? "all" : "up to ",
+        all ? " that came" : text_grouped(coverage->warm_up).text);
+    if (simulation->feed.warm_up_was_short && !facts->cold && warm_up_may_matter(recorder, facts->model))
+        warnings_add(
+            &facts->warnings, WARNING_SHORT_WARM_UP, NULL,
+            "Up to %s misses to memory might be hits after a longer warm-up. To be sure: --warm-up all",
+            text_grouped(recorder_total(recorder, EVENT_L3_MISSES)).text);
+}
+
+/* `facts` has what is the same for every target. */
+static bool save(const struct simulation *simulation, size_t index, const struct outcome *outcome,
+                 struct run_facts facts, struct error *error)
+{
+    const struct simulation_target *target = &simulation->request->targets[index];
+    struct recorder *recorder = simulation->lanes[index].recorder;
+    facts.model = target->model;
+    facts.coverage.skipped =
+        simulation->feed.trace.instructions - recorder_total(recorder, EVENT_INSTRUCTIONS);
+    if (facts.coverage.measured)
+        warn_of_skipping(simulation, recorder, &facts);
+    warn_of_outcome(outcome, &facts.warnings);
+    probes_warn(simulation->probes, &facts.warnings);
+
+    struct draft draft = {0};
+    bool saved = draft_open(&draft, target->profile_path, error) &&
+                 profile_write(recorder, &facts, &draft, error) && draft_commit(&draft, error);
+    draft_discard(&draft);
+    warnings_clear(&facts.warnings);
+    return saved;
+}
+
+/* A run that counted nothing has no profile worth replacing the last one with. `error` says how it ended. */
+static bool save_all(const struct simulation *simulation, const struct outcome *outcome,
+                     const struct simulation_result *result, struct error *error)
+{
+    const struct run_options *options = simulation->request->options;
+    struct error ending = *error;
+    if (options->measure && !simulation->visits.begun) {
+        probes_explain_unmeasured(simulation->probes, error);
+        return result->complete && result->status == 0
+                   ? false
+                   : error_set(error, "%s It %s%s.", error->message,
+                               result->complete ? "" : "did not finish: ", ending.message);
+    }
+    struct run_facts facts = {
+        .command = options->command,
+        .cold = options->cold,
+        .coverage = {options->measure, options->visits, .warm_up = run_options_warm_up(options)},
+        .totals_only = simulation->request->totals_only,
+        .complete = result->complete,
+        .ending = ending.message,
+        .exit_status = result->status,
+    };
+    for (size_t i = 0; i < simulation->request->target_count; i++)
+        if (!save(simulation, i, outcome, facts, error))
+            return false;
+    return true;
+}
+
+static struct simulation_result run_and_save(struct simulation *simulation, struct error *error)
+{
+    const struct run_options *options = simulation->request->options;
+    progress_start(&simulation->progress, !options->quiet && !options->trace_syscalls);
+    interruption_catch();
+    const struct outcome *outcome = process_run(simulation->process);
+    feed_close(&simulation->feed);
+    progress_erase(&simulation->progress);
+
+    struct simulation_result result = {.complete = outcome->ending == ENDED_BY_EXIT ||
+                                                   outcome->ending == ENDED_ON_REQUEST,
+                                       .status = outcome->status};
+    if (outcome->ending == ENDED_BY_INTERRUPT)
+        result.status = STATUS_SIGNAL_BASE + interruption_signal;
+    if (outcome->ending == ENDED_IN_DEADLOCK)
+        complain_of_deadlock(simulation, outcome);
+    char *ending = describe_ending(simulation, outcome);
+    error_set(error, "%s", ending);
+    free(ending);
+
+    if (outcome->ending != ENDED_NOT_LOADED) {
+        result.saved = save_all(simulation, outcome, &result, error);
+        if (!result.saved)
+            result.status = STATUS_RUN_FAILED;
+    }
+    interruption_release();
+    return result;
+}
+
+static void close_simulation(struct simulation *simulation)
+{
+    feed_close(&simulation->feed);
+    ring_close(simulation->ring);
+    if (simulation->process)
+        process_close(simulation->process);
+    for (size_t i = 0; i < simulation->request->target_count; i++)
+        lane_close(&simulation->lanes[i]);
+    probes_close(simulation->probes);
+    visits_close(&simulation->visits);
+    free(simulation->environment);
+    free(simulation->lanes);
+}
+
+struct simulation_result simulation_run(const struct simulation_request *request, struct error *error)
+{
+    struct simulation simulation = {.request = request};
+    struct simulation_result result = {.status = STATUS_RUN_FAILED};
+    if (!can_save(request, error))
+        return result;
+    open_stages(&simulation);
+    if (open_process(&simulation, error))
+        result = run_and_save(&simulation, error);
+    close_simulation(&simulation);
+    return result;
+}
+
+struct model *simulation_model(const struct run_options *options, const struct program *program,
+                               struct error *error)
+{
+    struct model_request request = {options->cpu, program->isa, options->settings.items,
+                                    options->settings.count};
+    return model_open(&request, error);
+}
+
+static bool same_shape(struct cache_shape a, struct cache_shape b)
+{
+    return a.size == b.size && a.ways == b.ways;
+}
+
+bool simulation_same_guest(const struct model *a, const struct model *b)
+{
+    struct cpu_identity x = model_identity(a), y = model_identity(b);
+    return text_equal(x.name, y.name) && text_equal(x.vendor, y.vendor) && x.signature == y.signature &&
+           text_equal(x.features, y.features) && x.frequency == y.frequency && x.line_size == y.line_size &&
+           same_shape(x.l1i, y.l1i) && same_shape(x.l1d, y.l1d) && same_shape(x.l2, y.l2) &&
+           same_shape(x.l3, y.l3);
+}

@@ -1,0 +1,47 @@
+/* The two things that make a transfer wait for others: buffers and bandwidth.
+ *
+ * Requests come in program order, so their cycles go backwards as well as forwards: a load that waits
+ * for its address is followed by one that need not. Neither limit lets the first hold up the second
+ * while there is room. */
+#pragma once
+
+#include "base/common.h"
+
+/* Miss status holding registers, or page walkers: buffers that are each held from the start of a miss to its
+ * end. */
+struct mshrs {
+    uint64_t *free_at; /* `count` of them, rising, in a window that slides along `times` */
+    uint64_t *times;   /* with room for twice as many */
+    uint32_t count;
+};
+
+/* A count of 0 makes them never run out. */
+void mshrs_init(struct mshrs *mshrs, uint32_t count);
+void mshrs_release(struct mshrs *mshrs);
+
+/* The first cycle from `cycle` on at which a buffer is free. */
+static inline uint64_t mshrs_wait(const struct mshrs *mshrs, uint64_t cycle)
+{
+    return MAX(cycle, *mshrs->free_at);
+}
+
+/* Takes the buffer that is free soonest, until `cycle`. */
+void mshrs_hold(struct mshrs *mshrs, uint64_t cycle);
+
+enum { CHANNEL_PERIODS = 256 };
+
+/* A path that carries one line at a time. It notes how much of each short period is
+ * booked, in ticks, which are fractions of a cycle. */
+struct channel {
+    uint32_t ticks_per_line;
+    struct channel_period {
+        uint64_t number;
+        uint32_t booked;
+    } periods[CHANNEL_PERIODS];
+};
+
+/* `bandwidth` is in bytes per 100 cycles, or 0 for no limit. */
+void channel_init(struct channel *channel, uint32_t bandwidth, uint32_t line_size);
+
+/* Books one line's passage, and returns the cycle from `cycle` on at which it starts. */
+uint64_t channel_book(struct channel *channel, uint64_t cycle);

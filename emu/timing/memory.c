@@ -1,0 +1,129 @@
+#include "timing/memory.h"
+
+void memory_timing_init(struct memory_timing *memory, const struct hierarchy_config *config)
+{
+    memory->config = config;
+    memory->l1d_latency = config->levels[LEVEL_L1D].latency;
+    for (enum cache_level level = 0; level < LEVEL_COUNT; level++) {
+        mshrs_init(&memory->mshrs[level], config->levels[level].misses);
+        channel_init(&memory->channels[level], config->levels[level].bandwidth, config->line_size);
+    }
+    channel_init(&memory->channels[LEVEL_MEMORY], config->memory.bandwidth, config->line_size);
+    mshrs_init(&memory->walkers, config->tlb.walkers);
+}
+
+void memory_timing_release(struct memory_timing *memory)
+{
+    for (enum cache_level level = 0; level < LEVEL_COUNT; level++)
+        mshrs_release(&memory->mshrs[level]);
+    mshrs_release(&memory->walkers);
+}
+
+static uint64_t schedule(struct memory_timing *memory, unsigned fill, uint64_t asked, uint64_t arrival)
+{
+    memory->fills[fill % FILL_IDS] = (struct fill){arrival, MIN(arrival - asked, MAX_FILL_DURATION)};
+    return arrival;
+}
+
+static uint64_t translate(struct memory_timing *memory, const struct transfer *transfer, uint64_t cycle)
+{
+    const struct tlb_config *tlb = &memory->config->tlb;
+    if (transfer->kind == TRANSFER_TLB_HIT)
+        return fill_ready(memory->fills[transfer->source], cycle, 0);
+    if (transfer->kind == TRANSFER_SECOND_TLB_HIT)
+        return schedule(memory, transfer->fill, cycle,
+                        fill_ready(memory->fills[transfer->source], cycle, tlb->l2_latency));
+    uint64_t ready = mshrs_wait(&memory->walkers, cycle) + tlb->walk_latency;
+    mshrs_hold(&memory->walkers, ready);
+    return schedule(memory, transfer->fill, cycle, ready);
+}
+
+/* When `level`, which has the transfer's line, can give it. */
+static uint64_t supply(struct memory_timing *memory, const struct transfer *transfer, enum cache_level level,
+                       uint64_t cycle)
+{
+    uint64_t latency = memory->config->levels[level].latency;
+    uint64_t ready = fill_ready(memory->fills[transfer->source], cycle, latency);
+    if (transfer->uses_prefetch)
+        *array_append(&memory->timed->late_prefetches) = ready > cycle + latency;
+    return ready;
+}
+
+static uint64_t from_memory(struct memory_timing *memory, uint64_t cycle)
+{
+    return channel_book(&memory->channels[LEVEL_MEMORY], cycle) + memory->config->memory.latency;
+}
+
+/* Each level that lacks the line holds a miss buffer until it arrives. Sets `asked` for those levels. */
+static uint64_t fill(struct memory_timing *memory, const struct transfer *transfer, uint64_t cycle,
+                     uint64_t asked[LEVEL_COUNT])
+{
+    enum cache_level source = transfer->other;
+    for (enum cache_level level = transfer->level; level != source;
+         level = hierarchy_config_below(memory->config, level)) {
+        asked[level] = cycle;
+        cycle = mshrs_wait(&memory->mshrs[level], cycle);
+    }
+    uint64_t arrival = source == LEVEL_MEMORY
+                           ? from_memory(memory, cycle)
+                           : supply(memory, transfer, source, channel_book(&memory->channels[source], cycle));
+    unsigned id = transfer->fill;
+    for (enum cache_level level = transfer->level; level != source;
+         level = hierarchy_config_below(memory->config, level))
+        mshrs_hold(&memory->mshrs[level], schedule(memory, id++, asked[level], arrival));
+    return arrival;
+}
+
+/* Nothing waits for it, but it may take bandwidth from reads. */
+static void write_back(struct memory_timing *memory, enum cache_level to, uint64_t cycle)
+{
+    if (to != LEVEL_MEMORY || !memory->config->memory.duplex)
+        channel_book(&memory->channels[to], cycle);
+}
+
+/* No data comes back, so the buffer is held for half of a round trip. */
+static uint64_t stream(struct memory_timing *memory, uint64_t cycle)
+{
+    struct mshrs *mshrs = &memory->mshrs[LEVEL_L1D];
+    cycle = mshrs_wait(mshrs, cycle);
+    mshrs_hold(mshrs,
+               channel_book(&memory->channels[LEVEL_MEMORY], cycle) + memory->config->memory.latency / 2);
+    return cycle + memory->l1d_latency;
+}
+
+uint64_t memory_transfer(struct memory_timing *memory, uint64_t cycle)
+{
+    uint64_t ready = cycle, translated = cycle, asked[LEVEL_COUNT] = {0};
+    const struct transfer *transfer;
+    do {
+        uint64_t done = 0;
+        switch ((transfer = memory->next++)->kind) {
+        case TRANSFER_TLB_HIT:
+        case TRANSFER_SECOND_TLB_HIT:
+        case TRANSFER_PAGE_WALK:
+            translated = translate(memory, transfer, cycle++);
+            break;
+        case TRANSFER_L1D_HIT:
+            done = supply(memory, transfer, LEVEL_L1D, translated);
+            break;
+        case TRANSFER_FILL:
+            done = fill(memory, transfer, translated, asked);
+            break;
+        case TRANSFER_WRITE_BACK:
+            write_back(memory, transfer->other, asked[transfer->level]);
+            break;
+        case TRANSFER_STREAM:
+            done = stream(memory, translated);
+            break;
+        case TRANSFER_COMBINE:
+            done = translated + memory->l1d_latency;
+            break;
+        case TRANSFER_FLUSH:
+            done = transfer->other == LEVEL_MEMORY ? from_memory(memory, cycle)
+                                                   : cycle + memory->config->levels[LEVEL_L2].latency;
+            break;
+        }
+        ready = transfer->is_prefetch ? ready : MAX(ready, done);
+    } while (!transfer->is_last);
+    return ready;
+}

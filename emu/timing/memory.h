@@ -1,0 +1,58 @@
+/* When data arrives. The caches have said what moves from where; this gives each transfer its latency, and
+ * makes it wait for miss buffers, page walkers and bandwidth.
+ *
+ * Each fill keeps its arrival time, so misses overlap with no further logic, and a hit on a line that is on
+ * its way waits for it. */
+#pragma once
+
+#include "cache/transfer.h"
+#include "timing/limit.h"
+#include "timing/timed_batch.h"
+
+enum { MAX_FILL_DURATION = (1 << 16) - 1 };
+
+struct fill {
+    uint64_t arrival : 48;  /* the first cycle at which a load can have its data */
+    uint64_t duration : 16; /* the cycles that it took to come */
+};
+
+struct memory_timing {
+    const struct hierarchy_config *config;
+    uint64_t l1d_latency;
+    const struct transfer *next; /* in the running batch */
+    struct timed_batch *timed;
+    struct mshrs mshrs[LEVEL_COUNT], walkers;
+    struct channel channels[LEVEL_MEMORY + 1]; /* each from its level towards the core */
+    struct fill fills[FILL_IDS + 1];
+};
+
+/* The config must outlive it. */
+void memory_timing_init(struct memory_timing *memory, const struct hierarchy_config *config);
+void memory_timing_release(struct memory_timing *memory);
+
+/* Times the transfers of the next access that has some, whose address is known at `cycle`. Returns when a
+ * load has its data, a store its line, or memory a flushed line. Each further line starts a cycle later. */
+uint64_t memory_transfer(struct memory_timing *memory, uint64_t cycle);
+
+/* When an access that starts at `cycle`, and would take `latency`, has what the fill brings. If it starts
+ * before the access that asked for the fill, though later in program order, it would have asked itself. */
+static inline uint64_t fill_ready(struct fill fill, uint64_t cycle, uint64_t latency)
+{
+    if (likely(fill.arrival <= cycle + latency))
+        return cycle + latency;
+    return MIN((uint64_t)fill.arrival, cycle + MAX((uint64_t)fill.duration, latency));
+}
+
+/* The same as memory_transfer, for an access that has none. */
+static inline uint64_t memory_hit(const struct memory_timing *memory, struct hit hit, uint64_t cycle)
+{
+    return fill_ready(memory->fills[hit.line], fill_ready(memory->fills[hit.page], cycle, 0),
+                      memory->l1d_latency);
+}
+
+/* The first cycle from `cycle` on at which a prefetch instruction finds a miss buffer. */
+static inline uint64_t memory_accepts_prefetch(const struct memory_timing *memory, enum cache_level into,
+                                               uint64_t cycle)
+{
+    return mshrs_wait(&memory->mshrs[into], cycle);
+}

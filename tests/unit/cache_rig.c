@@ -1,0 +1,52 @@
+#include "cache_rig.h"
+
+struct cache_rig *cache_rig_open(const struct hierarchy_config *config, bool classifies)
+{
+    struct cache_rig *rig = NEW(struct cache_rig);
+    rig->config = *config;
+    rig->hierarchy = hierarchy_open(config, classifies);
+    hierarchy_write_to(rig->hierarchy, &rig->log);
+    memory_timing_init(&rig->memory, &rig->config);
+    rig->memory.timed = &rig->timed;
+    return rig;
+}
+
+void cache_rig_close(struct cache_rig *rig)
+{
+    hierarchy_close(rig->hierarchy);
+    memory_timing_release(&rig->memory);
+    timed_batch_clear(&rig->timed);
+    free(rig->log.transfers.items);
+    free(rig->log.events.items);
+    free(rig);
+}
+
+struct hierarchy *cache_rig_begin(struct cache_rig *rig)
+{
+    rig->log.transfers.count = rig->log.events.count = rig->timed.late_prefetches.count = 0;
+    return rig->hierarchy;
+}
+
+struct timed_access cache_rig_time(struct cache_rig *rig, struct access_result result, uint64_t cycle)
+{
+    rig->memory.next = rig->log.transfers.items;
+    return (struct timed_access){result.has_transfers ? memory_transfer(&rig->memory, cycle)
+                                                      : memory_hit(&rig->memory, result.hit, cycle),
+                                 result.misses};
+}
+
+struct timed_access cache_rig_access(struct cache_rig *rig, uint64_t pc, uint64_t address, uint64_t size,
+                                     uint64_t cycle, bool write)
+{
+    const struct hit *hit = hierarchy_try_access(cache_rig_begin(rig), address, size, write);
+    return cache_rig_time(rig,
+                          hit ? (struct access_result){.hit = *hit}
+                              : hierarchy_access(rig->hierarchy, pc, address, size, write),
+                          cycle);
+}
+
+void cache_rig_prefetch(struct cache_rig *rig, uint64_t pc, uint64_t address, uint64_t cycle)
+{
+    hierarchy_prefetch(cache_rig_begin(rig), pc, address, LEVEL_L1D);
+    cache_rig_time(rig, (struct access_result){.has_transfers = true}, cycle);
+}
