@@ -64,7 +64,7 @@ agrees() {
 
 @test "with no warm-up the data is cold, and a warning says so" {
     run -7 cyclometer run --measure kernel --warm-up 0 "$X86"
-    contains "$output" "To be sure: --warm-up all"
+    contains "$output" "after a longer warm-up"
     between "$(total l3_misses)" 100 5000
 }
 

@@ -6,12 +6,10 @@
 #include "engine/x86/xsave.h"
 
 static x86_routine *const routines[METHOD_COUNT] = {
-    [METHOD_PUSH_MEMORY... METHOD_CALL_MEMORY] = x86_push_memory,
     [METHOD_GATHER] = x86_gather,
     [METHOD_SCATTER] = x86_scatter,
     [METHOD_STORE_BYTES] = x86_store_bytes,
     [METHOD_RECIPROCAL... METHOD_RECIPROCAL_ROOT] = x86_estimate,
-    [METHOD_ZERO_UPPER... METHOD_ZERO_ALL] = x86_zero_vectors,
     [METHOD_LOAD_MXCSR] = x86_load_mxcsr,
     [METHOD_STORE_MXCSR] = x86_store_mxcsr,
     [METHOD_FXSAVE] = x86_fxsave,
@@ -80,7 +78,8 @@ static void compile_piece(struct x86 *cpu, const struct host_source *whole, stru
     for (size_t i = 0; i < piece->count; i++) {
         const struct x86_instruction *insn = &source.insns[i];
         checkpoints[piece->first + i] = (struct checkpoint){
-            .operand = {insn->address, insn->memory_size, insn->stores, insn->aligned},
+            .operand = x86_memory_operand(insn),
+            .pushes = x86_pushes_from_memory(insn),
             .resume = layout.resumes[i],
             .uses_mxcsr = insn->uses_mxcsr,
         };
@@ -146,7 +145,10 @@ bool host_block_help(struct x86 *cpu, const struct host_block *host_block, const
     const struct checkpoint *checkpoint = &host_block->checkpoints[piece->first + frame->reached];
     if (faulted)
         return x86_stop(cpu, checkpoint->uses_mxcsr ? STOP_FLOAT : STOP_DIVIDE);
-    frame->pointer = x86_operand(cpu, &checkpoint->operand);
+    if (checkpoint->pushes && !x86_read(cpu, x86_address_of(cpu, &checkpoint->operand.address),
+                                        &frame->fetched, sizeof frame->fetched))
+        return false;
+    frame->pointer = x86_operand(cpu, checkpoint->pushes ? &X86_PUSH_OPERAND : &checkpoint->operand);
     frame->resume = piece->stub.entry + checkpoint->resume;
     return frame->pointer;
 }

@@ -16,7 +16,7 @@ struct host_source {
 struct checkpoint {
     struct memory_operand operand;
     uint16_t resume; /* an offset in the stub */
-    bool uses_mxcsr;
+    bool uses_mxcsr, pushes;
 };
 
 struct host_block {

@@ -21,12 +21,6 @@ bool x86_check(struct x86 *cpu, uint64_t address, size_t size, int access);
 bool x86_read(struct x86 *cpu, uint64_t address, void *buffer, size_t size);
 bool x86_write(struct x86 *cpu, uint64_t address, const void *buffer, size_t size);
 
-struct memory_operand {
-    struct x86_address address;
-    uint16_t size;
-    bool stores, aligned;
-};
-
 /* Where a stub should take the operand to be, or NULL for a fault. Call x86_settle whenever that stub
  * returns. */
 uint8_t *x86_operand(struct x86 *cpu, const struct memory_operand *operand);

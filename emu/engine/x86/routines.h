@@ -21,14 +21,11 @@ bool x86_read_lanes(struct x86 *cpu, const struct instruction *instruction,
 x86_routine x86_estimate;
 
 /* state.c: those that move the vector unit's state as a whole. */
-x86_routine x86_zero_vectors, x86_load_mxcsr, x86_store_mxcsr, x86_fxsave, x86_fxrstor, x86_xsave, x86_xrstor;
-
-/* stack.c */
-x86_routine x86_push_memory, x86_pop_flags;
+x86_routine x86_load_mxcsr, x86_store_mxcsr, x86_fxsave, x86_fxrstor, x86_xsave, x86_xrstor;
 
 /* strings.c */
 x86_routine x86_repeat;
 
 /* system.c: those that deal with the world outside. */
 x86_routine x86_ask_cpuid, x86_xgetbv, x86_read_time, x86_read_processor, x86_read_random, x86_read_base,
-    x86_write_base, x86_system_call, x86_raise;
+    x86_write_base, x86_pop_flags, x86_system_call, x86_raise;

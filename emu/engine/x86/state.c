@@ -5,17 +5,6 @@
 
 enum { FXSAVE_ALIGNMENT = 16, XSAVE_ALIGNMENT = 64 };
 
-bool x86_zero_vectors(struct x86 *cpu, UNUSED const struct instruction *instruction,
-                      const struct x86_instruction *insn)
-{
-    for (union x86_vector *vector = cpu->frame.vectors; vector < cpu->frame.vectors + 16; vector++) {
-        if (insn->method == METHOD_ZERO_ALL)
-            memset(vector->bytes, 0, 16);
-        memset(vector->bytes + 16, 0, sizeof *vector - 16);
-    }
-    return true;
-}
-
 bool x86_load_mxcsr(struct x86 *cpu, const struct instruction *instruction,
                     const struct x86_instruction *insn)
 {

@@ -96,3 +96,22 @@ bool x86_raise(struct x86 *cpu, const struct instruction *instruction, const str
         cpu->stop = (struct stop){.reason = STOP_ILLEGAL, .address = instruction->address};
     return false;
 }
+
+/* Unicorn runs as the kernel would, so its own popf changes too much. */
+bool x86_pop_flags(struct x86 *cpu, const struct instruction *instruction, const struct x86_instruction *insn)
+{
+    uint64_t *stack = &cpu->frame.general[RSP], flags = cpu->eflags;
+    if (!x86_read(cpu, *stack, &flags, insn->memory_size))
+        return false;
+    if (flags & FLAG_TRAP) {
+        cpu->stop =
+            (struct stop){STOP_UNSUPPORTED,
+                          .message = "it sets the trap flag, and Cyclometer cannot single-step a program"};
+        return false;
+    }
+    x86_trace_range(cpu, instruction, *stack, insn->memory_size);
+    *stack += insn->memory_size;
+    cpu->eflags = x86_user_flags(flags);
+    cpu->frame.flags = flags & STATUS_FLAGS;
+    return true;
+}

@@ -266,7 +266,7 @@ static void adjust_for_method(const struct x86_decoded *decoded, struct x86_inst
         insn->immediate = first->type == ZYDIS_OPERAND_TYPE_IMMEDIATE ? (int32_t)first->imm.value.s : 0;
         /* fall through */
     case METHOD_CALL:
-        insn->address = (struct x86_address){.base = RSP, .index = X86_NO_REGISTER, .displacement = -8};
+        insn->address = X86_PUSH_ADDRESS;
         break;
     case METHOD_BRANCH:
         insn->condition = instruction->opcode & 0xf;
@@ -336,6 +336,9 @@ void x86_describe(const struct instruction *instruction, struct x86_instruction 
     }
     if (insn->memory_size && (insn->masking || packs(&decoded.info)))
         describe_masked_memory(&decoded, insn);
+    if (decoded.info.mnemonic == ZYDIS_MNEMONIC_VZEROUPPER ||
+        decoded.info.mnemonic == ZYDIS_MNEMONIC_VZEROALL)
+        insn->read.vectors = insn->written.vectors = 0xffff; /* Zydis lists no operands. */
     describe_units(&decoded, insn);
     x86_choose_method(&decoded, insn);
     describe_flags(&decoded, insn);

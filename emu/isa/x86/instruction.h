@@ -40,20 +40,18 @@ enum __attribute__((packed)) x86_method {
     METHOD_JUMP,
     METHOD_CALL,
     METHOD_RETURN,
+    METHOD_PUSH_MEMORY, /* These two read their operand, and then write the stack. */
+    METHOD_CALL_MEMORY,
     METHOD_PREFETCH,
     METHOD_FLUSH,
     METHOD_MASKED, /* the host runs it, once its caller has checked the lanes that touch memory */
 
     /* The rest are the engine's to work out. */
-    METHOD_PUSH_MEMORY,
-    METHOD_CALL_MEMORY,
     METHOD_GATHER,
     METHOD_SCATTER,
     METHOD_STORE_BYTES, /* maskmovdqu */
     METHOD_RECIPROCAL,
     METHOD_RECIPROCAL_ROOT,
-    METHOD_ZERO_UPPER,
-    METHOD_ZERO_ALL,
     METHOD_LOAD_MXCSR,
     METHOD_STORE_MXCSR,
     METHOD_FXSAVE,
@@ -93,6 +91,16 @@ struct x86_address {
     enum x86_segment segment;
     bool narrow; /* it wraps at 32 bits */
 };
+
+#define X86_PUSH_ADDRESS ((struct x86_address){.base = RSP, .index = X86_NO_REGISTER, .displacement = -8})
+
+struct memory_operand {
+    struct x86_address address;
+    uint16_t size;
+    bool stores, aligned;
+};
+
+#define X86_PUSH_OPERAND ((struct memory_operand){X86_PUSH_ADDRESS, 8, .stores = true})
 
 /* Sets of registers, a bit each. */
 struct x86_usage {
@@ -176,4 +184,14 @@ static inline uint16_t x86_live_before_all(const struct x86_instruction *insns, 
     while (count)
         live_after = x86_live_before(&insns[--count], live_after);
     return live_after;
+}
+
+static inline bool x86_pushes_from_memory(const struct x86_instruction *insn)
+{
+    return insn->method == METHOD_PUSH_MEMORY || insn->method == METHOD_CALL_MEMORY;
+}
+
+static inline struct memory_operand x86_memory_operand(const struct x86_instruction *insn)
+{
+    return (struct memory_operand){insn->address, insn->memory_size, insn->stores, insn->aligned};
 }

@@ -227,24 +227,24 @@ static void compile_address(struct compiler *compiler, const struct x86_address 
     }
 }
 
-static void compile_trace(struct compiler *compiler, const struct instruction *instruction)
+/* Writes the address in `pointer` so many times. */
+static void compile_trace(struct compiler *compiler, size_t count)
 {
     emit_memory(&compiler->out, EMIT_LOAD, compiler->scratch, IN_FRAME(compiler, words));
-    for (int i = 0; i < instruction->access_count; i++) {
-        assert(!instruction->accesses[i].spans);
+    while (count--) {
         struct place word = place_at(compiler->scratch, compiler->word_count++ * sizeof(uint64_t));
         emit_memory(&compiler->out, EMIT_STORE, compiler->pointer, word);
     }
 }
 
 /* Turns the guest's address in `pointer` into the host's, or leaves. */
-static void compile_look_up(struct compiler *compiler, const struct x86_instruction *insn, size_t index)
+static void compile_look_up(struct compiler *compiler, struct memory_operand operand, size_t index)
 {
     enum { ENTRY_BITS = 4 };
     static_assert(sizeof(struct stub_page) == 1 << ENTRY_BITS, "the shift below also scales the index");
     struct emitter *out = &compiler->out;
     uint8_t pointer = compiler->pointer, scratch = compiler->scratch;
-    struct place entry = insn->stores ? IN_FRAME(compiler, writable) : IN_FRAME(compiler, readable);
+    struct place entry = operand.stores ? IN_FRAME(compiler, writable) : IN_FRAME(compiler, readable);
     entry.index = scratch;
     entry.scale = 1;
 
@@ -252,10 +252,10 @@ static void compile_look_up(struct compiler *compiler, const struct x86_instruct
     emit_constant(out, EMIT_SHIFT_RIGHT, scratch, STUB_PAGE_BITS - ENTRY_BITS);
     emit_constant(out, EMIT_AND, scratch, (STUB_PAGE_COUNT - 1) << ENTRY_BITS);
     emit_memory(out, EMIT_SUBTRACT, pointer, entry);
-    emit_constant(out, EMIT_COMPARE, pointer, STUB_PAGE - insn->memory_size);
+    emit_constant(out, EMIT_COMPARE, pointer, STUB_PAGE - operand.size);
     add_early_exit(compiler, emit_jump(out, JUMP_IF_ABOVE), index);
-    if (insn->aligned) {
-        emit_constant(out, EMIT_TEST, pointer, insn->memory_size - 1);
+    if (operand.aligned) {
+        emit_constant(out, EMIT_TEST, pointer, operand.size - 1);
         add_early_exit(compiler, emit_jump(out, JUMP_IF_NOT_ZERO), index);
     }
     entry.displacement += offsetof(struct stub_page, host);
@@ -313,6 +313,19 @@ static void expect_fault(struct compiler *compiler, size_t index)
     emit_memory(&compiler->out, EMIT_STORE, compiler->scratch, IN_FRAME(compiler, on_fault));
 }
 
+/* Leaves the operand's value in the frame, and the host's address for the stack in `pointer`. */
+static void compile_fetch_to_push(struct compiler *compiler, const struct x86_instruction *insn, size_t index)
+{
+    compile_address(compiler, &X86_PUSH_ADDRESS);
+    compile_trace(compiler, 1);
+    compile_address(compiler, &insn->address);
+    compile_look_up(compiler, x86_memory_operand(insn), index);
+    emit_memory(&compiler->out, EMIT_LOAD, compiler->scratch, place_at(compiler->pointer, 0));
+    emit_memory(&compiler->out, EMIT_STORE, compiler->scratch, IN_FRAME(compiler, fetched));
+    compile_address(compiler, &X86_PUSH_ADDRESS);
+    compile_look_up(compiler, X86_PUSH_OPERAND, index);
+}
+
 /* All that comes before an instruction's effect: after it, `pointer` is the host's address of its operand. */
 static void compile_checks(struct compiler *compiler, const struct instruction *instruction,
                            const struct x86_instruction *insn, size_t index, uint16_t live_before)
@@ -325,10 +338,12 @@ static void compile_checks(struct compiler *compiler, const struct instruction *
         expect_fault(compiler, index);
     if (addresses) {
         compile_address(compiler, &insn->address);
-        compile_trace(compiler, instruction);
+        compile_trace(compiler, instruction->access_count - x86_pushes_from_memory(insn));
     }
-    if (looks_up)
-        compile_look_up(compiler, insn, index);
+    if (x86_pushes_from_memory(insn))
+        compile_fetch_to_push(compiler, insn, index);
+    else if (looks_up)
+        compile_look_up(compiler, x86_memory_operand(insn), index);
 }
 
 static void move_stack(struct compiler *compiler, uint8_t base, int distance)
@@ -342,11 +357,14 @@ static void compile_transfer(struct compiler *compiler, const struct instruction
 {
     struct emitter *out = &compiler->out;
     uint8_t scratch = compiler->scratch, pointer = compiler->pointer;
-    if (insn->method == METHOD_CALL) {
+    bool calls = insn->method == METHOD_CALL || insn->method == METHOD_CALL_MEMORY;
+    if (calls) {
         emit_load_constant(out, scratch, instruction_end(instruction));
         emit_memory(out, EMIT_STORE, scratch, place_at(pointer, 0));
     }
-    if (insn->operand_count)
+    if (insn->method == METHOD_CALL_MEMORY)
+        emit_memory(out, EMIT_LOAD, pointer, IN_FRAME(compiler, fetched));
+    else if (insn->operand_count)
         emit_copy(out, pointer, insn->operands[0], 8);
     else if (insn->loads)
         emit_memory(out, EMIT_LOAD, pointer, place_at(pointer, 0));
@@ -359,8 +377,8 @@ static void compile_transfer(struct compiler *compiler, const struct instruction
     }
     if (!compiler->chained)
         emit_memory(out, EMIT_STORE, pointer, IN_FRAME(compiler, next));
-    if (insn->method == METHOD_CALL || insn->method == METHOD_RETURN)
-        move_stack(compiler, compiler->stack, insn->method == METHOD_CALL ? -8 : 8);
+    if (calls || insn->method == METHOD_RETURN)
+        move_stack(compiler, compiler->stack, calls ? -8 : 8);
 }
 
 static bool compile_effect(struct compiler *compiler, const struct instruction *instruction,
@@ -379,6 +397,11 @@ static bool compile_effect(struct compiler *compiler, const struct instruction *
         emit_memory(out, EMIT_STORE, insn->operand_count ? insn->operands[0] : compiler->scratch, operand);
         move_stack(compiler, compiler->stack, -8);
         return true;
+    case METHOD_PUSH_MEMORY:
+        emit_memory(out, EMIT_LOAD, compiler->scratch, IN_FRAME(compiler, fetched));
+        emit_memory(out, EMIT_STORE, compiler->scratch, operand);
+        move_stack(compiler, compiler->stack, -8);
+        return true;
     case METHOD_POP:
         emit_memory(out, EMIT_LOAD, insn->operands[0], operand);
         move_stack(compiler, compiler->stack, 8);
@@ -388,6 +411,7 @@ static bool compile_effect(struct compiler *compiler, const struct instruction *
         emit_memory(out, EMIT_LOAD, RBP, operand);
         return true;
     case METHOD_BRANCH ... METHOD_RETURN:
+    case METHOD_CALL_MEMORY:
         compile_transfer(compiler, instruction, insn);
         return true;
     case METHOD_HOST:

@@ -60,9 +60,11 @@ struct x86_legacy_area {
 struct stub_frame {
     const uint8_t *resume; /* in: where to go on, or NULL to start at the top */
     uint8_t *pointer;      /* in: the host's address for the operand of the instruction resumed at */
-    uint64_t *words;       /* in: where the stub's first trace word goes; a chained stub advances it */
-    uint8_t reached;       /* out: how many instructions have run, unless the stub is chained and finished */
-    uint64_t next;         /* out: where a jump, call or return goes, or a chain */
+    uint64_t fetched; /* in: the value of that operand instead, if the instruction pushes; `pointer` is the
+                         stack's */
+    uint64_t *words;  /* in: where the stub's first trace word goes; a chained stub advances it */
+    uint8_t reached;  /* out: how many instructions have run, unless the stub is chained and finished */
+    uint64_t next;    /* out: where a jump, call or return goes, or a chain */
     const uint8_t
         *on_fault; /* out: where to send the stub if the running instruction has an arithmetic fault */
 
@@ -83,7 +85,7 @@ struct stub_frame {
     struct stub_page readable[STUB_PAGE_COUNT], writable[STUB_PAGE_COUNT];
 };
 
-enum { MAX_STUB_INSTRUCTIONS = 128, MAX_STUB_BYTES = 2048 + 224 * MAX_STUB_INSTRUCTIONS };
+enum { MAX_STUB_INSTRUCTIONS = 128, MAX_STUB_BYTES = 2048 + 320 * MAX_STUB_INSTRUCTIONS };
 
 struct stub_source {
     const struct instruction *instructions;
