@@ -55,6 +55,7 @@ void emit_byte(struct emitter *out, uint8_t byte);
 void emit_nops(struct emitter *out, size_t size);
 
 void emit_memory(struct emitter *out, enum emitted operation, uint8_t reg, struct place place);
+void emit_prefetch(struct emitter *out, struct place place);
 void emit_copy(struct emitter *out, uint8_t to, uint8_t from, size_t size); /* of 2, 4 or 8 bytes */
 void emit_copy_if(struct emitter *out, uint8_t condition, uint8_t to, uint8_t from);
 void emit_constant(struct emitter *out, enum emitted_constant operation, uint8_t reg, int32_t constant);
