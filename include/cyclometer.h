@@ -7,6 +7,9 @@
  * Then `cyclometer report --by region` shows what ran between the two. The name is a string literal.
  * Regions may nest, overlap and repeat, and each thread has its own.
  *
+ * CYCLOMETER_SCOPE("parse"); is a declaration, whose region ends on any way out of the enclosing block: a
+ * return, a goto, or an exception (in C, with -fexceptions). Only longjmp and exit pass it by.
+ *
  * A bookmark is one nop, whose address and name are in an ELF note. The compiler moves no use of
  * memory across it, but may move work on registers alone, or drop a result that nothing reads.
  * CYCLOMETER_KEEP(value) makes it have `value` ready at that point.
@@ -39,6 +42,7 @@
 
 #define CYCLOMETER_BEGIN(name) CYCLOMETER_BOOKMARK_(1, name)
 #define CYCLOMETER_END(name) CYCLOMETER_BOOKMARK_(2, name)
+#define CYCLOMETER_SCOPE(name) CYCLOMETER_SCOPE_NUMBERED_(name, __COUNTER__)
 #define CYCLOMETER_KEEP(value) __asm__ __volatile__("" : : "r,m"(value) : "memory")
 
 /* GCC would take the note's many lines for much code, and inline less. */
@@ -48,36 +52,66 @@
 #define CYCLOMETER_ASM_ __asm__ __volatile__
 #endif
 
+/* A relocation that changes no byte, but keeps a linker from folding functions that differ only in their
+ * bookmarks. */
+#if !defined(__clang__) || __clang_major__ >= 13
+#define CYCLOMETER_UNIQUE_ ".reloc 880b, BFD_RELOC_NONE, 881f\n"
+#else
+#define CYCLOMETER_UNIQUE_ ""
+#endif
+
 /* The note's owner is "Cyclometer" and its type is 1 to begin or 2 to end. It holds the distance from
- * its content to the nop, in 4 bytes, and then the name.
+ * its content to the nop, in 4 bytes, and then the name. Type 3 ends the region whose name the first
+ * argument's register points to.
  *
  * Numbered labels let the compiler copy the statement. The flag "?" has the linker drop the note along
  * with a duplicate of its function. Without "a", gold would collect an unused function and then fail
  * on its note. The barriers stand apart because clobbers would give meaning to a % in the name. */
 /* clang-format off */
-#define CYCLOMETER_BOOKMARK_(type, name)                                    \
-    do {                                                                    \
-        (void)sizeof("" name); /* The name must be a string literal. */     \
-        __asm__ __volatile__("" : : : "memory");                            \
-        CYCLOMETER_ASM_("880: nop\n"                                        \
-                        ".pushsection .note.cyclometer, \"a?\", \"note\"\n" \
-                        ".balign 4\n"                                       \
-                        ".4byte 11, 882f - 881f, " #type "\n"               \
-                        ".asciz \"Cyclometer\"\n"                           \
-                        ".balign 4\n"                                       \
-                        "881: .4byte 880b - .\n"                            \
-                        ".ascii " #name "\n"                                \
-                        ".byte 0\n"                                         \
-                        "882: .balign 4\n"                                  \
-                        ".popsection");                                     \
-        __asm__ __volatile__("" : : : "memory");                            \
+#define CYCLOMETER_NOTE_(type, quoted_name)             \
+    "880: nop\n"                                        \
+    CYCLOMETER_UNIQUE_                                  \
+    ".pushsection .note.cyclometer, \"a?\", \"note\"\n" \
+    ".balign 4\n"                                       \
+    ".4byte 11, 882f - 881f, " #type "\n"               \
+    ".asciz \"Cyclometer\"\n"                           \
+    ".balign 4\n"                                       \
+    "881: .4byte 880b - .\n"                            \
+    ".ascii " quoted_name "\n"                          \
+    ".byte 0\n"                                         \
+    "882: .balign 4\n"                                  \
+    ".popsection"
+
+#define CYCLOMETER_BOOKMARK_(type, name)                                \
+    do {                                                                \
+        (void)sizeof("" name); /* The name must be a string literal. */ \
+        __asm__ __volatile__("" : : : "memory");                        \
+        CYCLOMETER_ASM_(CYCLOMETER_NOTE_(type, #name));                 \
+        __asm__ __volatile__("" : : : "memory");                        \
     } while (0)
+
+#define CYCLOMETER_SCOPE_NUMBERED_(name, number) CYCLOMETER_SCOPE_VARIABLE_(name, number)
+#define CYCLOMETER_SCOPE_VARIABLE_(name, number)                        \
+    __attribute__((__cleanup__(cyclometer_end_scope_), __unused__))     \
+    const char *const cyclometer_scope_##number = __extension__({ CYCLOMETER_BEGIN(name); "" name; })
+
+static __inline__ __attribute__((__always_inline__, __artificial__, __unused__))
+void cyclometer_end_scope_(const char *const *name)
+{
+#ifdef __x86_64__
+    CYCLOMETER_ASM_(CYCLOMETER_NOTE_(3, "\"\"") : : "D"(*name) : "memory");
+#else
+    register const char *argument __asm__("x0") = *name;
+    CYCLOMETER_ASM_(CYCLOMETER_NOTE_(3, "\"\"") : : "r"(argument) : "memory");
+#endif
+}
 /* clang-format on */
 
 #else
 
 #define CYCLOMETER_BEGIN(name) ((void)sizeof("" name))
 #define CYCLOMETER_END(name) ((void)sizeof("" name))
+#define CYCLOMETER_SCOPE(name) ((void)sizeof("" name))
 #define CYCLOMETER_KEEP(value) ((void)(value))
 
 #endif

@@ -1,12 +1,16 @@
 #include "base/file.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/memory.h"
 #include "base/text.h"
+
+#define DRAFT_SUFFIX ".part"
 
 char *file_read(const char *path, size_t limit, size_t *size, struct error *error)
 {
@@ -37,8 +41,66 @@ char *file_read(const char *path, size_t limit, size_t *size, struct error *erro
     return content;
 }
 
+bool file_exists(const char *path)
+{
+    return access(path, F_OK) == 0;
+}
+
+static bool same_inode(const char *a, const char *b)
+{
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+/* The caller frees it. */
+static char *folder_of(const char *path)
+{
+    return text_format("%.*s.", (int)(basename(path) - path), path);
+}
+
+bool file_same(const char *a, const char *b)
+{
+    char *first = folder_of(a), *second = folder_of(b);
+    bool same = same_inode(a, b) || (text_equal(basename(a), basename(b)) && same_inode(first, second));
+    free(first);
+    free(second);
+    return same;
+}
+
+static bool is_draft_of(const char *name, const char *final_name)
+{
+    if (!text_starts_with(name, final_name) || name[strlen(final_name)] != '.')
+        return false;
+    const char *number = name + strlen(final_name) + 1;
+    size_t digits = strspn(number, "0123456789");
+    return digits && text_equal(number + digits, DRAFT_SUFFIX);
+}
+
+static void clear_abandoned_drafts(const char *final_path)
+{
+    char *path = folder_of(final_path);
+    DIR *folder = opendir(path);
+    free(path);
+    if (!folder)
+        return;
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        if (!is_draft_of(entry->d_name, basename(final_path)))
+            continue;
+        int descriptor = openat(dirfd(folder), entry->d_name, O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+        if (descriptor < 0)
+            continue;
+        if (flock(descriptor, LOCK_EX | LOCK_NB) == 0)
+            unlinkat(dirfd(folder), entry->d_name, 0);
+        close(descriptor);
+    }
+    closedir(folder);
+}
+
 static void draft_forget(struct draft *draft)
 {
+    if (draft->path && draft->descriptor >= 0)
+        close(draft->descriptor);
     free(draft->path);
     free(draft->final_path);
     *draft = (struct draft){0};
@@ -61,24 +123,20 @@ bool draft_open(struct draft *draft, const char *final_path, struct error *error
         return error_set(error, "cannot write %s: it is not a regular file", final_path);
     char *target = exists ? realpath(final_path, NULL) : NULL;
     draft->final_path = target ? target : text_copy(final_path);
-    draft->path = text_format("%s.%d.part", draft->final_path, getpid());
+    draft->path = text_format("%s.%d" DRAFT_SUFFIX, draft->final_path, getpid());
 
+    clear_abandoned_drafts(draft->final_path);
     unlink(draft->path);
-    int descriptor = open(draft->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (descriptor < 0)
+    draft->descriptor = open(draft->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (draft->descriptor < 0)
         return draft_fail(draft, error);
-    close(descriptor);
+    flock(draft->descriptor, LOCK_EX | LOCK_NB); /* Where there are no locks, no draft is cleared either. */
     return true;
 }
 
 bool draft_commit(struct draft *draft, struct error *error)
 {
-    int descriptor = open(draft->path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return draft_fail(draft, error);
-    bool flushed = fdatasync(descriptor) == 0;
-    close(descriptor);
-    if (!flushed || rename(draft->path, draft->final_path) != 0)
+    if (fdatasync(draft->descriptor) != 0 || rename(draft->path, draft->final_path) != 0)
         return draft_fail(draft, error);
     draft_forget(draft);
     return true;

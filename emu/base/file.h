@@ -7,12 +7,19 @@
  * than `limit` bytes. `size` may be NULL. */
 char *file_read(const char *path, size_t limit, size_t *size, struct error *error);
 
+bool file_exists(const char *path);
+
+/* Whether the two paths lead to one file, or would once it is made. */
+bool file_same(const char *a, const char *b);
+
 /* A file being written under another name, beside the one that it will replace. */
 struct draft {
     char *path, *final_path;
+    int descriptor; /* Its lock tells others that the draft is in use. */
 };
 
-/* Creates an empty file at `draft->path`. Follow a success with a commit or a discard. */
+/* Creates an empty file at `draft->path`, and clears away drafts whose writers were killed. Follow a success
+ * with a commit or a discard. */
 bool draft_open(struct draft *draft, const char *final_path, struct error *error);
 
 /* Flushes the draft to disk and renames it. A failure discards it. */

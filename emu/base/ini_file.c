@@ -94,6 +94,7 @@ static char *next_line(char *line, int room, void *context)
 
 static bool read_text(struct reading *reading, const char *path)
 {
+    ini_allow_inline_comments = false; /* inih would find them inside quotes too. */
     int bad_line = ini_parse_stream(next_line, reading, take_pair, reading);
     if (bad_line && !(reading->failed && bad_line == reading->number))
         return error_set(reading->error, "%s:%d: this is not a [section], a KEY = VALUE or a ; comment", path,

@@ -49,3 +49,11 @@ void map_free_values(struct map *map);
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 struct map_entry *map_next(const struct map *map, const struct map_entry *previous);
+
+/* A map key made of two ids. */
+static inline uint64_t pair_key(uint32_t first, uint32_t second)
+{
+    /* The map's hash takes most from a key's low half, so both ids must show there. */
+    const uint32_t odd_scatter = 0x9e3779b1;
+    return (uint64_t)second << 32 | (uint32_t)(first + second * odd_scatter);
+}

@@ -4,9 +4,11 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "cli/check_files.h"
 #include "cli/check_jobs.h"
 #include "cli/check_options.h"
 #include "cli/command.h"
+#include "report/caveats.h"
 
 struct session {
     struct check_options options;
@@ -42,7 +44,8 @@ static bool prepare(struct session *session, struct error *error)
 {
     const struct check_options *options = &session->options;
     if (!suite_read(&session->suite, options->suite_path, error) ||
-        !results_plan(&session->results, &session->suite, options->choice, error))
+        !results_plan(&session->results, &session->suite, options->choice, error) ||
+        !check_files_are_apart(options, &session->suite, error))
         return false;
     array_each(output, &options->outputs)
         if (!can_write(output->path, error))
@@ -79,6 +82,17 @@ static bool write_output(const struct check *check, const struct check_output *o
     return written;
 }
 
+/* What standard output has no place for. */
+static void tell_the_rest(const struct verdict *verdict, const struct check_format *format)
+{
+    char *subject = text_format("%s on %s", verdict->result->job->benchmark->name, verdict->cpu);
+    if (verdict->failure && format->tells == TELLS_FIGURES)
+        complain("%s: %s", subject, verdict->failure);
+    if (format->tells == TELLS_FIGURES || (format->tells == TELLS_FAILURES && !verdict_is_explained(verdict)))
+        caveats_warn(&verdict->result->measurement.warnings, subject);
+    free(subject);
+}
+
 static bool judge_and_tell(struct session *session, struct error *error)
 {
     const struct check_options *options = &session->options;
@@ -88,10 +102,9 @@ static bool judge_and_tell(struct session *session, struct error *error)
         return false;
 
     options->format->print(check, stdout);
+    fflush(stdout);
     array_each(verdict, &check->verdicts)
-        if (verdict->failure && !options->format->tells_failures)
-            complain("%s on %s: %s", verdict->result->job->benchmark->name, result_cpu(verdict->result),
-                     verdict->failure);
+        tell_the_rest(verdict, options->format);
     array_each(output, &options->outputs)
         if (!write_output(check, output, error))
             return false;

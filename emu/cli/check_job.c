@@ -49,6 +49,7 @@ static struct run_options options_for(const struct job *job, char **command)
         .sysroot = benchmark->sysroot,
         .seed = benchmark->seed,
         .layout = benchmark->layout,
+        .as_valgrind = benchmark->as_valgrind,
         .between = benchmark->between,
         .measure = benchmark->measure,
         .visits = benchmark->visits,
@@ -69,18 +70,11 @@ static struct run_options options_for(const struct job *job, char **command)
 
 static bool read_profile(const struct attempt *attempt, const char *path, struct error *error)
 {
-    const struct benchmark *benchmark = attempt->benchmark;
     struct profile *profile = profile_open(path, error);
     if (!profile)
         return false;
-    struct query query = {
-        .function = benchmark->function,
-        .region = benchmark->region    ? benchmark->region
-                  : benchmark->measure ? benchmark->measure
-                                       : benchmark->between,
-        .inclusive = benchmark->inclusive,
-    };
-    enum query_result result = measurement_take(attempt->measurement, profile, &query, error);
+    struct measuring how = benchmark_measuring(attempt->benchmark);
+    enum query_result result = measurement_take(attempt->measurement, profile, &how, error);
     profile_close(profile);
     if (result == QUERY_NO_COST)
         error_set(error, "It measured nothing: %s", error->message);
@@ -97,10 +91,12 @@ static bool simulate(struct attempt *attempt, const struct model *model, const c
         return error_set(error, "It measured nothing: %s", error->message);
     if (!result.complete)
         return error_set(error, "It did not finish: %s.", error->message);
+    /* Its warnings may tell why it failed. */
+    bool has_read = read_profile(attempt, path, error);
     if ((uint64_t)result.status != attempt->benchmark->exit_status)
         return error_set(error, "It exited with status %d, not %" PRIu64 ".", result.status,
                          attempt->benchmark->exit_status);
-    return read_profile(attempt, path, error);
+    return has_read;
 }
 
 /* BENCHMARK.CPU.db, with a slash in either spelled %2F so that no two are the same. */
@@ -134,6 +130,7 @@ static bool run_on_model(struct attempt *attempt, struct error *error)
     struct model *model = simulation_model(&attempt->options, attempt->request.program, error);
     if (!model)
         return false;
+    attempt->measurement->cpu = measurement_keep(attempt->measurement, model_name(model));
     bool measured;
     if (attempt->profile_folder) {
         char *path = profile_path(attempt->profile_folder, attempt->benchmark->name, model_name(model));
@@ -168,6 +165,25 @@ static bool run_program(struct attempt *attempt, int errors, struct error *error
     return measured;
 }
 
+/* Each has its own random numbers too, since programs seed hash tables with either. */
+static bool run_other_layouts(struct attempt attempt, int errors, struct error *error)
+{
+    struct measurement *first = attempt.measurement, other = {0};
+    attempt.measurement = &other;
+    attempt.profile_folder = NULL;
+    bool measured = true;
+    while (measured && first->layouts < attempt.benchmark->layouts) {
+        attempt.options.layout++;
+        attempt.options.seed++;
+        measured = run_program(&attempt, errors, error);
+        if (measured)
+            measurement_add_layout(first, &other);
+        measurement_clear(&other);
+    }
+    return measured || error_set(error, "With layout and seed %" PRIu64 " and %" PRIu64 ": %s",
+                                 attempt.options.layout, attempt.options.seed, error->message);
+}
+
 bool check_job_measure(const struct suite *suite, const struct job *job, const char *profile_folder,
                        int errors, struct measurement *measurement, struct error *error)
 {
@@ -178,7 +194,7 @@ bool check_job_measure(const struct suite *suite, const struct job *job, const c
         return false;
     struct attempt attempt = {job->benchmark, profile_folder, options_for(job, words.we_wordv),
                               .measurement = measurement};
-    bool measured = run_program(&attempt, errors, error);
+    bool measured = run_program(&attempt, errors, error) && run_other_layouts(attempt, errors, error);
     run_options_clear(&attempt.options);
     wordfree(&words);
     return measured;

@@ -31,8 +31,8 @@ static const struct argp_option option_table[] = {
     {"profiles", OPTION_PROFILES, "DIR", 0, "Keep the profiles, as DIR/BENCHMARK.CPU.db", 0},
 
     {0, 0, 0, 0, "Output:", 3},
-    {"format", OPTION_FORMAT, "table|markdown|json|junit|bencher|github", 0, "What to print (default table)",
-     0},
+    {"format", OPTION_FORMAT, "table|markdown|json|junit|bencher|bencher-v1|github", 0,
+     "What to print (default table)", 0},
     {"write", OPTION_WRITE, "FORMAT=FILE", 0, "Also write a format to a file; may be repeated", 0},
 
     {0, 0, 0, 0, "Spreading a suite over machines:", 4},
@@ -154,8 +154,11 @@ static const struct argp parser = {
         "  command = build/parser --fast\n"
         "  input = data/large.json\n"
         "  function = parse\n\n"
-        "The other keys are region, inclusive, exit_status and baseline, and these options of 'run': set, "
-        "env, isa, argv0, sysroot, between, seed, layout, cold, explain and max_instructions.\n\n"
+        "The other keys are region, inclusive, all_threads, per, layouts, accept, exit_status and baseline, "
+        "and these "
+        "options of 'run': set, env, isa, argv0, sysroot, between, measure, visits, warm_up, untimed, seed, "
+        "layout, "
+        "as_valgrind, cold, explain and max_instructions.\n\n"
         "Examples:\n"
         "  cyclometer check --update\n"
         "  cyclometer check --jobs 4 --write junit=results.xml\n\n"

@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/option_values.h"
+#include "cli/reading.h"
+#include "report/caveats.h"
 #include "report/gate/comparison.h"
 #include "report/json.h"
 
@@ -13,7 +15,8 @@ enum { SIDE_OLD, SIDE_NEW, SIDE_COUNT };
 
 struct arguments {
     const char *paths[SIDE_COUNT];
-    struct query query;
+    struct measuring how;
+    warning_set accepted;
     struct limits limits;
     enum event order;
     enum diff_format format;
@@ -26,6 +29,9 @@ enum {
     OPTION_FUNCTION,
     OPTION_REGION,
     OPTION_INCLUSIVE,
+    OPTION_ALL_THREADS,
+    OPTION_PER,
+    OPTION_ACCEPT,
     OPTION_SORT,
     OPTION_ROWS,
     OPTION_FORMAT,
@@ -38,6 +44,10 @@ static const struct argp_option option_table[] = {
     {"function", OPTION_FUNCTION, "NAME", 0, "Only the cost inside this function", 0},
     {"region", OPTION_REGION, "NAME", 0, "Only the cost inside this region", 0},
     {"inclusive", OPTION_INCLUSIVE, 0, 0, "Include the function's callees", 0},
+    {"all-threads", OPTION_ALL_THREADS, 0, 0, ALL_THREADS_HELP, 0},
+    {"per", OPTION_PER, "call|visit", 0,
+     "Compare the mean of one call of the function, or one visit to the region", 0},
+    {"accept", OPTION_ACCEPT, "WARNING,...", 0, "Let the gate pass in spite of these", 0},
     {"sort", OPTION_SORT, "EVENT", 0, "The event to list by (default: the one that fails, or cycles)", 0},
     {"rows", OPTION_ROWS, "N", 0, "The most rows in a table (default 10)", 0},
     {"format", OPTION_FORMAT, "table|json|markdown", 0, "How to print it (default table)", 0},
@@ -56,13 +66,23 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
             argp_error(state, "--fail-above: %s", error.message);
         break;
     case OPTION_FUNCTION:
-        arguments->query.function = value;
+        arguments->how.query.function = value;
         break;
     case OPTION_REGION:
-        arguments->query.region = value;
+        arguments->how.query.region = value;
         break;
     case OPTION_INCLUSIVE:
-        arguments->query.inclusive = true;
+        arguments->how.query.inclusive = true;
+        break;
+    case OPTION_ALL_THREADS:
+        arguments->how.query.all_threads = true;
+        break;
+    case OPTION_PER:
+        arguments->how.per = option_choice(state, "--per", value, per_names);
+        break;
+    case OPTION_ACCEPT:
+        if (!warning_set_parse(&arguments->accepted, value, &error))
+            argp_error(state, "--accept: %s", error.message);
         break;
     case OPTION_SORT:
         events = option_events(state, value);
@@ -86,6 +106,9 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     case ARGP_KEY_END:
         if (state->arg_num != SIDE_COUNT)
             argp_error(state, "name two profiles, the old and then the new");
+        arguments->how.needs_calls = limits_events(&arguments->limits) & EVENT_BIT(EVENT_CALLS);
+        if (!measuring_check(&arguments->how, &error))
+            argp_error(state, "%s", error.message);
         break;
     default:
         return ARGP_ERR_UNKNOWN;
@@ -119,7 +142,8 @@ static int measure_side(struct diff *diff, int side, struct error *error)
     const struct arguments *arguments = diff->arguments;
     struct profile *profile = diff->profiles[side] = profile_open(arguments->paths[side], error);
     event_set sorted_by = arguments->order == EVENT_COUNT ? 0 : EVENT_BIT(arguments->order);
-    struct event_list needed = event_list_of(limits_events(&arguments->limits) | sorted_by);
+    struct event_list needed =
+        event_list_of((limits_events(&arguments->limits) & PROFILE_EVENTS) | sorted_by);
     if (!profile || !event_list_check(&needed, profile, error))
         return STATUS_BAD_INPUT;
     if (!profile->complete && !arguments->force) {
@@ -127,9 +151,11 @@ static int measure_side(struct diff *diff, int side, struct error *error)
                   profile->path, profile->ending);
         return STATUS_BAD_INPUT;
     }
-    enum query_result result = measurement_take(&diff->measurements[side], profile, &arguments->query, error);
-    if (result == QUERY_NO_COST)
+    enum query_result result = measurement_take(&diff->measurements[side], profile, &arguments->how, error);
+    if (result == QUERY_NO_COST) {
+        caveats_warn(&diff->measurements[side].warnings, profile->path);
         error_set(error, "in %s, %s", profile->path, error->message);
+    }
     return (int)result;
 }
 
@@ -146,13 +172,28 @@ static bool ended_alike(const struct diff *diff, struct error *error)
                      old->path, new->exit_status, new->path);
 }
 
+/* Why the gate fails, for the caller to free; or NULL. */
+static char *judge(const struct diff *diff)
+{
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        const struct warning *spoiling =
+            warnings_find_spoiling(&diff->measurements[side].warnings, diff->arguments->accepted);
+        if (spoiling)
+            return text_format("%s did not measure its work. To gate it all the same: --accept %s",
+                               diff->profiles[side]->path, warning_name(spoiling->kind));
+    }
+    return diff->comparison.breach.kind ? comparison_describe_failure(&diff->comparison) : NULL;
+}
+
 static void print_diff(const struct diff *diff, const char *failure)
 {
     const struct arguments *arguments = diff->arguments;
     const struct measurement *new = &diff->measurements[SIDE_NEW];
     if (arguments->format == DIFF_JSON) {
-        json_t *json = json_pack("{si ss ss sb so}", "schema", JSON_SCHEMA, "cpu", new->cpu, "selection",
-                                 new->selection, "passed", !failure, "failure", json_text(failure));
+        json_t *json = json_pack("{si ss ss sb so so so}", "schema", JSON_SCHEMA, "cpu", new->cpu,
+                                 "selection", new->selection, "passed", !failure, "failure",
+                                 json_text(failure), "warnings", json_warnings(&new->warnings),
+                                 "old_warnings", json_warnings(&diff->measurements[SIDE_OLD].warnings));
         json_print(comparison_add_json(json, &diff->comparison), stdout);
         return;
     }
@@ -188,7 +229,7 @@ static int compare(struct diff *diff)
         *array_push(&comparison->remarks) = text_format("Compared by force, though %s.", error.message);
     char *failure = NULL;
     if (ended_alike(diff, &error))
-        failure = comparison->exceeded ? comparison_describe_failure(comparison) : NULL;
+        failure = arguments->limits.count ? judge(diff) : NULL;
     else if (arguments->limits.count)
         failure = text_copy(error.message);
     else

@@ -1,6 +1,5 @@
 /* cyclometer export: a profile for another viewer, or as a page. */
 #include <errno.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -53,18 +52,11 @@ static const struct format *find_format(const char *name, const struct argp_stat
     return NULL;
 }
 
-static bool same_file(const char *a, const char *b)
-{
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
 static void check_arguments(const struct arguments *arguments, const struct argp_state *state)
 {
     if (!arguments->format)
         argp_error(state, "choose a --format: " FORMAT_NAMES);
-    else if (arguments->output && same_file(arguments->output, arguments->profile))
+    else if (arguments->output && file_same(arguments->output, arguments->profile))
         argp_error(state, "-o names the profile itself. Choose another file.");
     else if (!arguments->output && !arguments->format->suits_terminal && isatty(STDOUT_FILENO))
         argp_error(state, "name a file for the %s with -o FILE", arguments->format->name);
@@ -124,6 +116,20 @@ static bool write_draft(const struct draft *draft, exporter *write, struct expor
     return sound;
 }
 
+static bool is_input(const char *path, const struct export *export)
+{
+    const struct profile *profile = export->selection->profile;
+    bool is_read = false;
+    array_each(module, &profile->modules)
+        is_read |= module->path && file_same(path, export_module_path(module).text);
+    array_each(file, &profile->files) {
+        char *mapped = sources_locate(export->sources, file);
+        is_read |= file_same(path, mapped);
+        free(mapped);
+    }
+    return is_read;
+}
+
 static bool write_export(const struct selection *selection, void *context, struct error *error)
 {
     struct arguments *arguments = context;
@@ -133,6 +139,10 @@ static bool write_export(const struct selection *selection, void *context, struc
     if (!arguments->output)
         return arguments->format->write(&export, error);
 
+    if (file_exists(arguments->output) && is_input(arguments->output, &export))
+        return error_set(error,
+                         "cannot write %s: it is part of the program or its source. Choose another file.",
+                         arguments->output);
     struct draft draft;
     if (!draft_open(&draft, arguments->output, error))
         return false;

@@ -30,12 +30,12 @@ int read_selection(const char *path, const struct query *query, const struct eve
         result = QUERY_FAILED;
 
     fflush(stdout);
-    if (result == QUERY_ANSWERED)
-        caveat_if_others_worked(query, &selection);
-    else
+    if (result != QUERY_ANSWERED)
         complain("%s", error.message);
-    if (result != QUERY_FAILED)
+    if (result != QUERY_FAILED) {
+        caveats_warn(&selection.warnings, NULL);
         caveat_if_incomplete(profile);
+    }
     selection_clear(&selection);
     profile_close(profile);
     return result;

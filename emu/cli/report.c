@@ -23,7 +23,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 /* The help lists the events as if they were options. */
 static const struct argp_option event_help[] = {
     {NULL, 0, NULL, 0,
-     "Events (retiring and the stalls add up to cycles; the last six need 'run --explain'):", 1},
+     "Events (retiring and the stalls add up to cycles; the classes of misses need 'run --explain'):", 1},
 #define X(constant, name, meaning) {#name, 0, NULL, OPTION_DOC | OPTION_NO_USAGE, meaning, 1},
     EVENTS(X)
 #undef X

@@ -11,6 +11,7 @@ enum {
     OPTION_FUNCTION,
     OPTION_REGION,
     OPTION_INCLUSIVE,
+    OPTION_ALL_THREADS,
     OPTION_TREE,
     OPTION_CALLERS,
     OPTION_CALLEES,
@@ -25,6 +26,7 @@ static const struct argp_option option_table[] = {
     {"function", OPTION_FUNCTION, "NAME", 0, "Only the cost inside this function; with no --by, one row", 0},
     {"region", OPTION_REGION, "NAME", 0, "Only the cost inside this region; with no --by, one row", 0},
     {"inclusive", OPTION_INCLUSIVE, NULL, 0, "Include callees", 0},
+    {"all-threads", OPTION_ALL_THREADS, NULL, 0, ALL_THREADS_HELP, 0},
     {"tree", OPTION_TREE, NULL, 0, "The call tree, from main or from --function", 0},
     {"callers", OPTION_CALLERS, "NAME", 0, "Who calls this function, how often, and at what cost", 0},
     {"callees", OPTION_CALLEES, "NAME", 0, "What this function calls, how often, and at what cost", 0},
@@ -76,6 +78,9 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
         break;
     case OPTION_INCLUSIVE:
         query->inclusive = true;
+        break;
+    case OPTION_ALL_THREADS:
+        query->all_threads = true;
         break;
     case OPTION_TREE:
         set_grouping(state, query, BY_TREE);

@@ -91,6 +91,8 @@ static int profile_program(const struct arguments *arguments, const struct progr
         own_status = present(arguments);
     else
         complain("%s", error.message);
+    if (result.kept_last)
+        complain("the last complete profile is now %s" KEPT_PROFILE_SUFFIX, arguments->profile_path);
     model_close(model);
     return result.status ? result.status : own_status;
 }

@@ -14,6 +14,7 @@ enum {
     OPTION_SEED,
     OPTION_LAYOUT,
     OPTION_REAL_PATHS,
+    OPTION_AS_VALGRIND,
     OPTION_BETWEEN,
     OPTION_MEASURE,
     OPTION_VISITS,
@@ -39,6 +40,7 @@ static const struct argp_option option_table[] = {
     {"seed", OPTION_SEED, "N", 0, "The seed of its random numbers", 0},
     {"layout", OPTION_LAYOUT, "N", 0, "The seed of where stack, heap and libraries go", 0},
     {"real-paths", OPTION_REAL_PATHS, 0, 0, "Show it where it really is; counts then vary with that", 0},
+    {"as-valgrind", OPTION_AS_VALGRIND, 0, 0, "Tell it that it runs on Valgrind, for harnesses that ask", 0},
 
     {0, 0, 0, 0, "What to measure:", 3},
     {"between", OPTION_BETWEEN, "FROM,TO", 0, "Make a region between two functions or FILE:LINEs", 0},
@@ -114,6 +116,9 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
         break;
     case OPTION_REAL_PATHS:
         options->real_paths = true;
+        break;
+    case OPTION_AS_VALGRIND:
+        options->as_valgrind = true;
         break;
     case OPTION_BETWEEN:
         options->between = value;

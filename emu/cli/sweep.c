@@ -12,6 +12,7 @@
 #include "cli/replay.h"
 #include "cli/report_options.h"
 #include "cli/run_options.h"
+#include "report/caveats.h"
 #include "sim/interruption.h"
 #include "sim/simulation.h"
 
@@ -243,6 +244,23 @@ static enum query_result ask(struct job *job, size_t index, struct error *error)
     return result;
 }
 
+/* Most rows have the same ones, in words that may differ by a count. */
+static void warn_once_of_each_kind(const struct sweep *sweep)
+{
+    warning_list shown = {0};
+    warning_set earlier = 0;
+    array_each(row, &sweep->rows) {
+        array_each(warning, &row->answer.warnings)
+            if (!(earlier & WARNING_BIT(warning->kind)))
+                warnings_add_copy(&shown, warning);
+        array_each(warning, &row->answer.warnings)
+            earlier |= WARNING_BIT(warning->kind);
+    }
+    fflush(stdout);
+    caveats_warn(&shown, NULL);
+    warnings_clear(&shown);
+}
+
 static int run_job(struct job *job, struct error *error)
 {
     const struct arguments *arguments = job->arguments;
@@ -258,8 +276,6 @@ static int run_job(struct job *job, struct error *error)
         if (result != QUERY_ANSWERED)
             return result;
     }
-    array_each(warning, &job->sweep.rows.items->profile->warnings)
-        complain("%s", warning->text);
     sweep_print(&job->sweep, arguments->report.format, stdout);
     return STATUS_OK;
 }
@@ -298,6 +314,7 @@ static int sweep_main(int argc, char **argv)
         PROGRAM_RUNNABLE) {
         job.variants = allocate(arguments.row_count, sizeof *job.variants);
         status = run_job(&job, &error);
+        warn_once_of_each_kind(&job.sweep);
         clear_job(&job);
     }
     if (status != STATUS_OK)

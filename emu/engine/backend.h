@@ -120,4 +120,4 @@ struct stop engine_interrupt_string(struct engine *engine, const uint64_t *words
 struct stop engine_memory_fault(const struct engine *engine, uint64_t address, uint64_t size, int access);
 
 /* Emits Valgrind's client request, whose six-word argument block is at `address`. */
-void engine_client_request(struct engine *engine, uint64_t address);
+void engine_client_request(struct engine *engine, uint64_t address, int result_register);

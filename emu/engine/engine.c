@@ -73,6 +73,7 @@ struct engine *engine_open(const struct engine_config *config, struct space *spa
     engine->space = space;
     engine->backend = backends[config->isa];
     engine->stepwise = config->stepwise;
+    engine->as_valgrind = config->as_valgrind;
     engine->hot = config->eager ? 0 : HOT;
     if (!start_unicorn(engine, config, error)) {
         engine_close(engine);
@@ -320,13 +321,15 @@ void engine_watch_stack(struct engine *engine, struct stack_watch watch)
     engine->running.stack_limit = watch.passed ? watch.limit : UINT64_MAX;
 }
 
-void engine_client_request(struct engine *engine, uint64_t address)
+void engine_client_request(struct engine *engine, uint64_t address, int result_register)
 {
-    enum { CALLGRIND_DUMP_WITH_NAME = 0x43540003, MAX_NAME = 255 };
+    enum { RUNNING_ON_VALGRIND = 0x1001, CALLGRIND_DUMP_WITH_NAME = 0x43540003, MAX_NAME = 255 };
     uint64_t arguments[2];
     if (!space_read(engine->space, address, arguments, sizeof arguments))
         return;
     struct trace_event event = {.value = arguments[0]};
+    if (event.value == RUNNING_ON_VALGRIND && engine->as_valgrind)
+        engine_set(engine, result_register, 1);
     if (event.value == CALLGRIND_DUMP_WITH_NAME) {
         char name[MAX_NAME + 1] = {0};
         space_read(engine->space, arguments[1], name,

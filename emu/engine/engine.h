@@ -11,6 +11,7 @@ struct engine_config {
     enum isa isa;
     struct cpu_identity cpu; /* Its strings must outlive the engine. */
     bool stepwise;           /* hook every instruction: slow, and the oracle for the fast way */
+    bool as_valgrind;        /* RUNNING_ON_VALGRIND gives 1 */
     bool eager;              /* for tests: take every block for a hot one */
     /* Answers for rdtsc, rdrand and their like. They are called between blocks. */
     uint64_t (*read_cycles)(void *context);

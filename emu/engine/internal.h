@@ -50,7 +50,7 @@ struct engine {
     size_t region_count;
     const struct backend *backend;
     void *state;
-    bool stepwise;
+    bool stepwise, as_valgrind;
     int64_t hot; /* the heat at which a translation is compiled */
     struct names request_names;
 

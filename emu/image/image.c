@@ -9,7 +9,7 @@
 /* The note that include/cyclometer.h writes. */
 #define NOTE_SECTION ".note.cyclometer"
 #define NOTE_OWNER "Cyclometer"
-enum { NOTE_BEGIN = 1, NOTE_END = 2 };
+enum { NOTE_BEGIN = 1, NOTE_END = 2, NOTE_END_OF_SCOPE = 3 };
 
 struct image {
     struct image_facts facts;
@@ -32,12 +32,12 @@ static void read_bookmarks(struct image *image)
         int32_t distance;
         struct bookmark bookmark = {.begins = note.n_type == NOTE_BEGIN};
         if (note.n_namesz != sizeof NOTE_OWNER || memcmp(owner, NOTE_OWNER, sizeof NOTE_OWNER) != 0 ||
-            (note.n_type != NOTE_BEGIN && note.n_type != NOTE_END) || note.n_descsz <= sizeof distance ||
+            note.n_type < NOTE_BEGIN || note.n_type > NOTE_END_OF_SCOPE || note.n_descsz <= sizeof distance ||
             content[note.n_descsz - 1] != '\0')
             continue;
         memcpy(&distance, content, sizeof distance);
         bookmark.address = header.sh_addr + content_at + distance;
-        bookmark.name = content + sizeof distance;
+        bookmark.name = note.n_type == NOTE_END_OF_SCOPE ? NULL : content + sizeof distance;
         if (elf_file_is_code(&image->file, bookmark.address))
             *array_push(&image->facts.bookmarks) = bookmark;
     }
@@ -57,6 +57,19 @@ static bool is_program(const struct elf_file *file)
     return false;
 }
 
+/* Relative if it can be, so that a project's profiles do not depend on where it was checked out. */
+static char *portable_path(const char *host_path, const char *path)
+{
+    char *real = realpath(host_path, NULL), *folder = realpath(".", NULL), *portable = NULL;
+    if (real && folder && !text_equal(real, path)) {
+        bool is_beneath = text_starts_with(real, folder) && real[strlen(folder)] == '/';
+        portable = text_copy(is_beneath ? real + strlen(folder) + 1 : real);
+    }
+    free(real);
+    free(folder);
+    return portable;
+}
+
 struct image *image_open(const char *host_path, const char *path, const char *sysroot)
 {
     struct elf_file file;
@@ -73,6 +86,7 @@ struct image *image_open(const char *host_path, const char *path, const char *sy
     struct stat status;
     GElf_Shdr header;
     facts->path = text_copy(path);
+    facts->host_path = portable_path(host_path, path);
     facts->name = basename(facts->path);
     facts->build_id = elf_file_build_id(&file);
     facts->modified = fstat(file.descriptor, &status) == 0 ? status.st_mtime : 0;
@@ -98,6 +112,7 @@ void image_close(struct image *image)
     free(image->facts.bookmarks.items);
     free(image->facts.build_id);
     free(image->facts.path);
+    free(image->facts.host_path);
     free(image);
 }
 

@@ -14,11 +14,12 @@
 struct bookmark {
     uint64_t address; /* of its nop, in the file */
     bool begins;
-    const char *name;
+    const char *name; /* NULL at the end of a CYCLOMETER_SCOPE, where the first argument points to it */
 };
 
 struct image_facts {
     char *path;
+    char *host_path;  /* if that is another: from the working directory, if it is beneath that. Else NULL. */
     const char *name; /* the last part of the path */
     char *build_id;   /* in hexadecimal, or NULL */
     time_t modified;

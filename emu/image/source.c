@@ -80,6 +80,19 @@ const struct source_function *source_function_at(struct source *source, uint64_t
     return scope ? scope->function : NULL;
 }
 
+const struct source_function *source_callee(struct source *source, uint64_t start, uint64_t end)
+{
+    struct unit *unit = spans_find(&source->code, start);
+    if (!unit)
+        return NULL;
+    units_read(source, unit);
+    /* An inlined copy's ranges can stop short of its call, so look in the whole function. */
+    struct copy *copy = spans_find(&unit->code, start);
+    while (copy && copy->scope.parent)
+        copy = (struct copy *)copy->scope.parent;
+    return copy ? units_find_callee(source, &copy->die, start, end) : NULL;
+}
+
 static bool path_ends_in(const char *path, const char *tail)
 {
     size_t length = strlen(path), tail_length = strlen(tail);

@@ -46,6 +46,9 @@ struct source_place source_locate(struct source *source, uint64_t address);
 /* The out-of-line function that holds `address`, or NULL. */
 const struct source_function *source_function_at(struct source *source, uint64_t address);
 
+/* The function that the source calls with the instruction from `start` to `end`, or NULL if unknown. */
+const struct source_function *source_callee(struct source *source, uint64_t start, uint64_t end);
+
 /* Adds the first address of the line in each copy of its function. `file` is a path's last parts. */
 void source_find_line(struct source *source, const char *file, unsigned line, address_list *found);
 

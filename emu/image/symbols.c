@@ -5,7 +5,9 @@
 #include "base/hash.h"
 #include "base/names.h"
 #include "base/text.h"
+#include "image/demangle.h"
 #include "image/elf_file.h"
+#include "image/function_name.h"
 #include "image/spans.h"
 
 typedef ARRAY(struct symbol) symbol_list;
@@ -37,6 +39,15 @@ static bool code_section_of(Elf *elf, const GElf_Sym *entry, GElf_Shdr *section)
            section->sh_flags & SHF_EXECINSTR && entry->st_value - section->sh_addr < section->sh_size;
 }
 
+/* Nothing marks merged functions, so we tell them from deliberate aliases by how libraries make those: weak,
+ * or with reserved names. In C++ and Rust neither says anything. */
+static bool could_be_merged(const GElf_Sym *entry, const char *name)
+{
+    bool is_mangled = text_starts_with(name, "_Z") || text_starts_with(name, "_R");
+    bool is_plain = name[0] != '_' && !strchr(name, '@') && GELF_ST_BIND(entry->st_info) != STB_WEAK;
+    return GELF_ST_TYPE(entry->st_info) == STT_FUNC && entry->st_size && (is_mangled || is_plain);
+}
+
 /* Labels are symbols of no type, as assembly code often has. False if there is no such table. */
 static bool read_table(struct symbols *symbols, const struct elf_file *file, const char *table_name,
                        symbol_list *labels)
@@ -62,6 +73,7 @@ static bool read_table(struct symbols *symbols, const struct elf_file *file, con
             .address = entry.st_value,
             .size = entry.st_size ? MIN(entry.st_size, room) : room | OPEN_ENDED,
             .name = tidy_name(symbols, name, type),
+            .is_merged = could_be_merged(&entry, name),
             .object = GELF_ST_BIND(entry.st_info) == STB_LOCAL ? object : 0,
         };
     }
@@ -124,6 +136,30 @@ static int by_address_and_merit(const void *left, const void *right)
     return order ? order : strcmp(a->name, b->name);
 }
 
+static char *written_name(const struct symbol *symbol)
+{
+    char *name = demangle(symbol->name), *base = function_name_base(name);
+    free(name);
+    return base;
+}
+
+/* Leaves `is_merged` on one symbol for each function of the source, if there are several. */
+static void settle_merged(struct symbol *first)
+{
+    struct names functions = {0};
+    struct symbol *end = first + first->alias_count + 1;
+    for (struct symbol *symbol = first; first->alias_count && symbol < end; symbol++) {
+        char *name = symbol->is_merged ? written_name(symbol) : NULL;
+        symbol->is_merged = name && !names_find(&functions, name);
+        if (name)
+            names_intern(&functions, name);
+        free(name);
+    }
+    for (struct symbol *symbol = first; symbol < end; symbol++)
+        symbol->is_merged &= functions.all.count > 1;
+    names_clear(&functions);
+}
+
 static void index_functions(struct symbols *symbols)
 {
     array_sort(&symbols->all, by_address_and_merit);
@@ -140,6 +176,7 @@ static void index_functions(struct symbols *symbols)
                 size = MIN(size, symbols->all.items[next].address - symbol->address);
         }
         symbol->alias_count = next - i - 1;
+        settle_merged(symbol);
         for (size_t alias = i; alias < next; alias++)
             symbols->all.items[alias].size = size;
         spans_add(&symbols->functions, symbol->address, symbol->address + size, symbol);
@@ -232,6 +269,35 @@ const struct symbol *symbols_find(const struct symbols *symbols, uint64_t addres
 {
     const struct symbol *symbol = spans_find(&symbols->functions, address);
     return symbol && symbol->whole ? symbol->whole : symbol;
+}
+
+bool symbol_is_shared(const struct symbol *symbol)
+{
+    for (uint32_t i = 0; i <= symbol->alias_count; i++)
+        if (symbol[i].is_merged)
+            return true;
+    return false;
+}
+
+char *symbol_describe_shared(const struct symbol *symbol)
+{
+    enum { MOST_NAMED = 3 };
+    size_t count = 0, named = 0;
+    for (uint32_t i = 0; i <= symbol->alias_count; i++)
+        count += symbol[i].is_merged;
+    char *text = text_copy("");
+    for (uint32_t i = 0; named < MIN(count, MOST_NAMED); i++) {
+        if (!symbol[i].is_merged)
+            continue;
+        char *whole = written_name(&symbol[i]), *name = function_name_short(whole);
+        free(whole);
+        named++;
+        text_append(&text, "%s%.100s", named == 1 ? "" : named == count ? " and " : ", ", name);
+        free(name);
+    }
+    if (count > named)
+        text_append(&text, " and %zu more", count - named);
+    return text;
 }
 
 bool symbols_is_plt(const struct symbols *symbols, uint64_t address)

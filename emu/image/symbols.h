@@ -13,6 +13,7 @@ struct symbol {
     const char *name;           /* as linked, with no version; NULL if only the unwinding tables know it */
     uint32_t alias_count;       /* so many symbols after it are other names for it */
     const struct symbol *whole; /* the function that this is the cold part of, or NULL */
+    bool is_merged;             /* It was a function of its own, and now shares another's code. */
     uint32_t object;            /* numbers the object file of a local symbol; 0 for an exported one */
 };
 
@@ -25,6 +26,12 @@ void symbols_free(struct symbols *symbols);
 
 /* The function around `address`, under its best name and never a cold part; or NULL. */
 const struct symbol *symbols_find(const struct symbols *symbols, uint64_t address);
+
+/* For what symbols_find gives: whether the compiler or linker merged several functions into it. */
+bool symbol_is_shared(const struct symbol *symbol);
+
+/* Their names, as in "decode and encode", for the caller to free. */
+char *symbol_describe_shared(const struct symbol *symbol);
 
 /* Whether `address` is in the procedure linkage table. */
 bool symbols_is_plt(const struct symbols *symbols, uint64_t address);

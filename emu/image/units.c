@@ -259,3 +259,41 @@ const struct source_scope *units_describe(struct source *source, struct copy *co
     }
     return &copy->scope;
 }
+
+static bool has_address(Dwarf_Die *die, unsigned name, uint64_t wanted)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Addr address;
+    return dwarf_formaddr(dwarf_attr(die, name, &attribute), &address) == 0 && address == wanted;
+}
+
+/* Before DWARF 5, call sites were an extension with other names for everything. */
+static bool is_call_site(Dwarf_Die *die, uint64_t start, uint64_t end, Dwarf_Die *callee)
+{
+    Dwarf_Attribute origin;
+    if (dwarf_tag(die) == DW_TAG_GNU_call_site)
+        return has_address(die, DW_AT_low_pc, end) &&
+               dwarf_formref_die(dwarf_attr(die, DW_AT_abstract_origin, &origin), callee);
+    return dwarf_tag(die) == DW_TAG_call_site &&
+           (has_address(die, DW_AT_call_return_pc, end) || has_address(die, DW_AT_call_pc, start)) &&
+           dwarf_formref_die(dwarf_attr(die, DW_AT_call_origin, &origin), callee);
+}
+
+static bool find_call_site(Dwarf_Die *parent, uint64_t start, uint64_t end, unsigned depth, Dwarf_Die *callee)
+{
+    Dwarf_Die die;
+    if (depth > MAX_NESTING || dwarf_child(parent, &die) != 0)
+        return false;
+    do {
+        if (is_call_site(&die, start, end, callee) || find_call_site(&die, start, end, depth + 1, callee))
+            return true;
+    } while (dwarf_siblingof(&die, &die) == 0);
+    return false;
+}
+
+const struct source_function *units_find_callee(struct source *source, Dwarf_Die *function, uint64_t start,
+                                                uint64_t end)
+{
+    Dwarf_Die callee;
+    return find_call_site(function, start, end, 0, &callee) ? function_of(source, &callee) : NULL;
+}

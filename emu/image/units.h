@@ -52,3 +52,7 @@ const struct source_scope *units_describe(struct source *source, struct copy *co
 
 /* The full and tidy path of a file that libdw names in the line table of `unit`. */
 const char *units_path(struct source *source, Dwarf_Die *unit, const char *name);
+
+/* As source_callee, among the call sites inside `function`. */
+const struct source_function *units_find_callee(struct source *source, Dwarf_Die *function, uint64_t start,
+                                                uint64_t end);

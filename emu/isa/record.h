@@ -31,6 +31,7 @@ enum __attribute__((packed)) record_kind {
     RECORD_THREAD_EXIT,    /* thread `value` has ended */
     RECORD_SIGNAL_ENTER,   /* a handler for signal `value` starts, with stack pointer `address` */
     RECORD_SIGNAL_RETURN,  /* sigreturn has restored stack pointer `address` */
+    RECORD_WAIT,           /* no thread could run for `length` cycles, until thread `value`'s time was up */
     RECORD_EXEC,           /* a new program starts: every mapping, and every other thread, is gone */
     RECORD_MAP,            /* the range was mapped, for the `enum map_purpose` in `value` */
     RECORD_UNMAP,          /* the range was unmapped */

@@ -5,6 +5,7 @@
 
 #define EPOCH_SECONDS UINT64_C(1735689600) /* 2025-01-01 00:00:00 UTC */
 #define UPTIME_SECONDS UINT64_C(1000)
+#define MAX_WAIT_CYCLES (UINT64_C(1) << 62)
 
 static uint64_t scale(uint64_t value, uint64_t numerator, uint64_t denominator)
 {
@@ -37,16 +38,32 @@ uint64_t clock_now(struct process *process)
     return clock_cpu_time(process) + process->clocks.skipped;
 }
 
+static void count_reading(struct process *process)
+{
+    uint64_t readings = ++process->current->clock_readings;
+    process->outcome.clock_readings = MAX(process->outcome.clock_readings, readings);
+}
+
 uint64_t clock_counter(struct process *process)
 {
+    count_reading(process);
     uint64_t skipped = scale(process->clocks.skipped, process->config.cpu.frequency, NANOSECONDS);
     return process->config.read_cycles(process->config.context) + skipped;
 }
 
-void clock_skip_to(struct process *process, uint64_t time)
+/* Counts of centuries would overflow, so they stop here. */
+static uint64_t waited_cycles(const struct process *process)
 {
-    uint64_t now = clock_now(process);
+    return MIN((unsigned __int128)process->clocks.skipped * process->config.cpu.frequency / NANOSECONDS,
+               MAX_WAIT_CYCLES);
+}
+
+void clock_skip_to(struct process *process, uint64_t time, unsigned sleeper)
+{
+    uint64_t now = clock_now(process), before = waited_cycles(process);
     process->clocks.skipped += MAX(time, now) - now;
+    trace_emit(process->config.trace, RECORD_WAIT,
+               (struct trace_event){.length = waited_cycles(process) - before, .value = sleeper});
 }
 
 void clock_charge_thread(struct process *process)
@@ -201,6 +218,7 @@ struct timespec call_time_left(struct process *process)
 
 static struct timespec read_clock(struct process *process, clockid_t clock)
 {
+    count_reading(process);
     return time_to_timespec(clock_origin(clock) + clock_elapsed(process, clock));
 }
 
@@ -234,6 +252,7 @@ int64_t sys_time(struct process *process, uint64_t address)
 int64_t sys_times(struct process *process, uint64_t address)
 {
     const uint64_t tick = NANOSECONDS / TICKS_PER_SECOND;
+    count_reading(process);
     struct tms used = {.tms_utime = clock_cpu_time(process) / tick};
     if (guest_offer(process, address, &used))
         return -EFAULT;

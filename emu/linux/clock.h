@@ -42,7 +42,7 @@ struct clocks {
 uint64_t clock_now(struct process *process);
 uint64_t clock_cpu_time(struct process *process);
 uint64_t clock_counter(struct process *process); /* clock_now in cycles, for rdtsc and its like */
-void clock_skip_to(struct process *process, uint64_t time);
+void clock_skip_to(struct process *process, uint64_t time, unsigned sleeper); /* a thread's number */
 
 /* Gives the current thread the cycles since the last switch. */
 void clock_charge_thread(struct process *process);

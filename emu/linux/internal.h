@@ -39,6 +39,7 @@ struct thread {
     uint64_t id_address;  /* to clear and wake when it ends */
     uint64_t robust_list; /* of the locks that it holds */
     uint64_t instructions, cycles;
+    uint64_t clock_readings; /* since it last waited */
 };
 
 struct process {

@@ -103,6 +103,8 @@ int64_t sys_mmap(struct process *process, uint64_t hint, uint64_t length, int pr
     int64_t start = choose_address(process, hint, length, flags);
     if (start < 0)
         return start;
+    if (file && file->on_disk && type != MAP_PRIVATE && protection & PROT_WRITE)
+        inode_modified(&process->files, file->host, "");
     struct mapping mapping = {
         .start = start,
         .end = start + length,

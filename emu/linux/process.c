@@ -109,6 +109,7 @@ struct process *process_open(const struct process_config *config, struct error *
         .isa = config->program->isa,
         .cpu = config->cpu,
         .stepwise = config->stepwise,
+        .as_valgrind = config->as_valgrind,
         .read_cycles = read_counter,
         .read_random = read_random,
         .context = process,

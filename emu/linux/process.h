@@ -35,6 +35,8 @@ struct code_mapping {
     uint64_t offset; /* of `start`, in the file */
 };
 
+#define KEPT_PROFILE_SUFFIX ".old"
+
 /* Whatever it points to must outlive the process. */
 struct process_config {
     const struct program *program;
@@ -43,7 +45,7 @@ struct process_config {
     char *const *environment; /* NAME=VALUE, ended by NULL; or NULL for none */
     int streams[3];           /* the host's descriptors for standard input, output and error */
     bool real_paths;          /* show the guest where it and its working directory really are */
-    const char *unlisted;     /* the profile, which directory listings leave out; or NULL */
+    const char *unlisted; /* the profile, which directory listings leave out with its kept copy; or NULL */
 
     uint64_t seed;             /* of the random stream */
     uint64_t layout;           /* seeds the placing of stack, heap and libraries; 0 is the default place */
@@ -52,7 +54,7 @@ struct process_config {
     const volatile sig_atomic_t *interrupted; /* the run ends soon after this is set; may be NULL */
 
     struct cpu_identity cpu;
-    bool stepwise;
+    bool stepwise, as_valgrind;
     struct trace *trace;
 
     /* These are called between blocks. Only the first is required. */
@@ -85,6 +87,9 @@ struct limit_met {
     uint64_t count;
 };
 
+#define LIMIT_OF_PROCESSES "fork"
+#define LIMIT_OF_THREADS "more than 4096 threads"
+
 struct outcome {
     enum ending ending;
     int status;      /* for a shell: the guest's own, 128 + a signal's number, 127 if not loaded, or 125 */
@@ -98,7 +103,8 @@ struct outcome {
     size_t stuck_count;
     const struct limit_met *limits; /* in the order in which they were first met */
     size_t limit_count;
-    bool wrote_alias; /* Its output names a folder as only the guest knows it: see `real_paths`. */
+    uint64_t clock_readings; /* the most that one thread took with no wait in between */
+    bool wrote_alias;        /* Its output names a folder as only the guest knows it: see `real_paths`. */
 };
 
 struct process;

@@ -31,6 +31,7 @@ int scheduler_wait(struct process *process, enum wait_kind kind)
         return deadline == NEVER ? CALL_INTERRUPTED : -EINTR;
 
     thread->wait.kind = kind;
+    thread->clock_readings = 0;
     TAILQ_REMOVE(&process->scheduler.runnable, thread, in_queue);
     TAILQ_INSERT_TAIL(&process->scheduler.waiting, thread, in_queue);
     return CALL_BLOCKED;
@@ -118,7 +119,8 @@ void scheduler_idle(struct process *process)
     scheduler_wake_all(process, WAIT_FOR_LOCK);
 
     if (next != NEVER) {
-        clock_skip_to(process, next);
+        bool is_time_out = sleeper && sleeper->call.deadline == next;
+        clock_skip_to(process, next, is_time_out ? sleeper->number : process->scheduler.last_run);
         wake_those_due(process);
     } else if (TAILQ_EMPTY(&process->scheduler.runnable)) {
         report_deadlock(process);

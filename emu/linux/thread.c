@@ -67,9 +67,9 @@ static int64_t start_thread(struct process *process, const struct clone_args *re
 {
     const uint64_t shared = CLONE_VM | CLONE_SIGHAND | CLONE_FILES | CLONE_FS;
     if (!(request->flags & CLONE_THREAD) || (request->flags & shared) != shared)
-        return process_refuse(process, "fork", -ENOSYS);
+        return process_refuse(process, LIMIT_OF_PROCESSES, -ENOSYS);
     if (process->threads.count == MAX_THREADS)
-        return process_refuse(process, "more than 4096 threads", -EAGAIN);
+        return process_refuse(process, LIMIT_OF_THREADS, -EAGAIN);
 
     struct thread *child = thread_create(process);
     child->registers[process->abi->result_register] = 0;

@@ -10,6 +10,13 @@ enum {
     COUNTING_RULES = 1,                  /* rises when docs/counting.md changes what a number means */
 };
 
+/* The function that stands where a call path was cut short. */
+#define OTHER_PATHS "[other paths]"
+
+/* A run with much code on many threads keeps the costs of that code together for threads from this one on, in
+ * contexts of POOLED_THREAD. */
+enum { FIRST_POOLED_THREAD = 32, POOLED_THREAD = 0 };
+
 /* What `file.digest` holds for a source file with this content. */
 static inline struct digest source_digest(const void *content, size_t size)
 {

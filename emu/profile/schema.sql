@@ -6,7 +6,8 @@
 --
 -- In tables, `cycles` and its causes are whole retire slots: divide by `run.width` for cycles.
 -- Every charge has a context and two owners, an instruction and a call path. So for any context,
--- instruction_cost, scope_cost and path_cost each add up to the context's own counts.
+-- instruction_cost, scope_cost and path_cost each add up to the context's own counts, unless threads
+-- were pooled: see `context`.
 -- Ids but those of events count from 1 with no gaps, and a parent's is lower than its children's.
 -- Addresses are those in the module's file: add `module.base` for the address in the run.
 
@@ -43,7 +44,8 @@ CREATE TABLE note (
     text TEXT NOT NULL,
     -- Format 1 lacks the rest.
     name TEXT NOT NULL,             -- the kind of warning, such as 'region_unended'
-    region TEXT                     -- the one that it is about; NULL if it is about the run
+    region TEXT,                    -- the one that it is about, if any
+    function INTEGER REFERENCES function -- likewise
 );
 
 CREATE TABLE event (
@@ -64,7 +66,9 @@ CREATE TABLE module (
     build_id TEXT,                  -- in hexadecimal
     is_program INTEGER NOT NULL,    -- an executable, as against a library or the dynamic linker
     has_symbols INTEGER NOT NULL,   -- 0 if stripped: only exported functions have names
-    has_debug_info INTEGER NOT NULL
+    has_debug_info INTEGER NOT NULL,
+    host_path TEXT                  -- where it really was, if `path` is an alias or in a sysroot: from the
+                                    -- working directory, if it was beneath that. Not in format 1
 );
 
 CREATE TABLE file (
@@ -85,8 +89,7 @@ CREATE TABLE function (
     inlined INTEGER NOT NULL,
     address INTEGER,                -- of its entry; NULL if inlined
     file INTEGER REFERENCES file,   -- where it is defined
-    line INTEGER,
-    meanwhile INTEGER NOT NULL      -- instructions that other threads ran while it was on a stack
+    line INTEGER
 );
 
 -- Other names for a function that ran: `__libc_malloc` for `malloc`, or `memcpy` for the variant of it
@@ -143,11 +146,23 @@ CREATE TABLE listing (
 -- frame of that function if that drops no function from the path: main;a;a is main;a, and
 -- main;a;b;a;b is main;a;b. So a function can appear twice, and its inclusive cost is the sum of
 -- the paths that hold it at least once. Past the limit on paths, which leaves a note, new paths
--- are cut short with a frame named '[other paths]', followed by the function that ran.
+-- are cut short with a frame named '[other paths]', followed by the function that ran, and
+-- inclusive costs are in `outermost_cost`.
 CREATE TABLE path (
     id INTEGER PRIMARY KEY,
     parent INTEGER REFERENCES path,
     function INTEGER NOT NULL REFERENCES function
+);
+
+-- Empty unless paths were cut short, and not in format 1. A row stands for the frames of a function
+-- that have this caller, and no frame of the same function further out. `relative` is the next such
+-- row further out for another copy of the function, such as a clone. The inclusive cost of some copies
+-- is that of their rows which have none of them among their relatives.
+CREATE TABLE outermost (
+    id INTEGER PRIMARY KEY,
+    function INTEGER NOT NULL REFERENCES function,
+    caller INTEGER REFERENCES function,
+    relative INTEGER REFERENCES outermost
 );
 
 -- Threads and regions
@@ -162,7 +177,6 @@ CREATE TABLE region (
     visits INTEGER NOT NULL,        -- 0 if it was never reached
     unended INTEGER NOT NULL,       -- visits that lasted until their thread's end
     unbegun INTEGER NOT NULL,       -- ends that were reached while it was not open
-    meanwhile INTEGER NOT NULL,     -- instructions that other threads ran during its visits
     skipped INTEGER NOT NULL        -- visits that began outside what --measure counts; not in format 1
 );
 
@@ -174,6 +188,8 @@ CREATE TABLE region_extreme (
 );
 
 -- A thread with a set of open regions, and all that ran so. These rows add up to the total.
+-- Where there is much code on many threads, those from the 32nd on are pooled: their own rows have their
+-- counts, but the other tables of costs refer to a row for thread 0, whose counts are zero.
 CREATE TABLE context (
     id INTEGER PRIMARY KEY,
     thread INTEGER NOT NULL,        -- from 1, the main thread, in order of creation
@@ -188,7 +204,14 @@ CREATE TABLE context_region (
     PRIMARY KEY (region, context)
 ) WITHOUT ROWID;
 
+-- The regions that are open only on other threads, for as many contexts as there was room. Not in format 1.
+CREATE TABLE context_meanwhile (region INTEGER NOT NULL REFERENCES region, context INTEGER NOT NULL REFERENCES context);
+
 -- The costs
+
+-- What ran outside a function or a region while another thread was in it. Each copy of a function has
+-- the figures for all of them. Format 1 has only the instructions, as a column of those two tables.
+CREATE TABLE meanwhile (function INTEGER REFERENCES function, region INTEGER REFERENCES region, $COUNTS);
 
 CREATE TABLE instruction_cost (
     instruction INTEGER NOT NULL REFERENCES instruction,
@@ -213,6 +236,18 @@ CREATE TABLE path_cost (
     $COUNTS
 );
 
+-- Inclusive costs, where `outermost` has rows.
+CREATE TABLE outermost_cost (
+    outermost INTEGER NOT NULL REFERENCES outermost,
+    context INTEGER NOT NULL REFERENCES context,
+    $COUNTS
+);
+CREATE TABLE module_inclusive_cost (
+    module INTEGER NOT NULL REFERENCES module,
+    context INTEGER NOT NULL REFERENCES context,
+    $COUNTS
+);
+
 -- Calls and tail calls between out-of-line functions, with all that they cost. While recursion has
 -- the caller running again, the cost goes to that inner run of it and not to this call. So a host
 -- function's instructions and calls add up to its inclusive cost, with nothing counted twice.
@@ -230,7 +265,7 @@ CREATE TABLE call (
 
 CREATE VIEW total AS SELECT $SUMS FROM context;
 
-CREATE VIEW by_thread AS SELECT thread, $SUMS FROM context GROUP BY thread;
+CREATE VIEW by_thread AS SELECT thread, $SUMS FROM context WHERE thread > 0 GROUP BY thread;
 
 -- A region includes those nested in it.
 CREATE VIEW by_region AS

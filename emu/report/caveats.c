@@ -8,19 +8,24 @@ void caveat_if_incomplete(const struct profile *profile)
         complain("%s is incomplete: %s", profile->path, profile->ending);
 }
 
-void caveat_if_others_worked(const struct query *query, const struct selection *selection)
+static void warn(const struct warning *warning, const char *subject)
 {
-    if (selection->meanwhile)
-        complain("other threads ran %s instructions meanwhile, which are not counted in '%s'.\n"
-                 "See them with: cyclometer report --by thread",
-                 text_grouped(selection->meanwhile).text, query->region ? query->region : query->function);
+    char *text = warning_describe(warning);
+    complain("warning: %s%s%s", subject ? subject : "", subject ? ": " : "", text);
+    free(text);
+}
+
+void caveats_warn(const warning_list *warnings, const char *subject)
+{
+    array_each(warning, warnings)
+        warn(warning, subject);
 }
 
 void caveats_when_quiet(const struct profile *profile)
 {
     array_each(warning, &profile->warnings)
-        if (warning_spoils_figure(warning->kind))
-            complain("%s", warning->text);
+        if ((warning->spoils && !warning->function) || warning->kind == WARNING_REFUSED_CALL)
+            warn(warning, NULL);
     if (!profile->complete)
         complain("%s. The profile is incomplete.", profile->ending);
 }

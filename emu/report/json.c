@@ -19,17 +19,26 @@ json_t *json_text(const char *text)
     return string;
 }
 
-json_t *json_notes(const struct profile *profile)
+json_t *json_notes(const warning_list *warnings)
 {
     json_t *notes = json_array();
-    array_each(warning, &profile->warnings)
+    array_each(warning, warnings)
         json_array_append_new(notes, json_text(warning->text));
     return notes;
 }
 
+json_t *json_warnings(const warning_list *warnings)
+{
+    json_t *items = json_array();
+    array_each(warning, warnings)
+        json_array_append_new(items, json_pack("{ss so sb}", "name", warning_name(warning->kind), "text",
+                                               json_text(warning->text), "spoils", warning->spoils));
+    return items;
+}
+
 json_t *json_figure(const struct figures *figures, enum event event)
 {
-    if (event_is_time(event) && figures->of[event] % THOUSANDTHS)
+    if (figures->of[event] % figure_unit(figures, event))
         return json_real(figure_value(figures, event));
     return json_count(figure_whole(figures, event));
 }

@@ -22,7 +22,9 @@ static inline json_t *json_count(uint64_t count)
 /* A string, whatever its bytes; or null for NULL. */
 json_t *json_text(const char *text);
 
-json_t *json_notes(const struct profile *profile);
+/* An array of their texts; and one of objects with a name, a text and `spoils`. */
+json_t *json_notes(const warning_list *warnings);
+json_t *json_warnings(const warning_list *warnings);
 
 json_t *json_figure(const struct figures *figures, enum event event);
 

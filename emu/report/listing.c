@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "profile/reading/function_name.h"
+#include "image/function_name.h"
 #include "profile/reading/scan.h"
 
 static struct listed_instruction *entry_for(struct map *entries,

@@ -136,7 +136,8 @@ void report_print_json(const struct report *report, FILE *out)
     print_value(out, "{\n  \"schema\": ", json_integer(JSON_SCHEMA));
     print_value(out, ",\n  \"cpu\": ", json_text(profile->cpu));
     print_value(out, ",\n  \"complete\": ", json_boolean(profile->complete));
-    print_value(out, ",\n  \"notes\": ", json_notes(profile));
+    print_value(out, ",\n  \"notes\": ", json_notes(&answer->warnings));
+    print_value(out, ",\n  \"warnings\": ", json_warnings(&answer->warnings));
     if (answer->meanwhile)
         print_value(out, ",\n  \"other_threads_instructions\": ", json_count(answer->meanwhile));
     print_value(out, ",\n  \"total\": ", json_add_figures(json_object(), &answer->total_figures, &events));
@@ -159,7 +160,11 @@ static void add_csv_field(struct table *table, json_t *value)
 
 void report_print_csv(const struct report *report, FILE *out)
 {
+    /* Unless asked for, the kernel's events come last, which leaves the other columns where scripts expect
+     * them. */
+    struct event_list last = event_list_of(report->events.count ? 0 : report->answer->events & KERNEL_EVENTS);
     struct event_list events = events_of(report);
+    events = event_list_among(&events, ~event_list_set(&last));
     struct table table = {0};
     table_column(&table, "name", COLUMN_TEXT);
     array_each(event, &events)
@@ -167,6 +172,8 @@ void report_print_csv(const struct report *report, FILE *out)
     for (enum field field = 0; field < FIELD_COUNT; field++)
         if (has_field(report->query, field))
             table_column(&table, fields[field].name, COLUMN_TEXT);
+    array_each(event, &last)
+        table_column(&table, event_name(*event), COLUMN_NUMBER);
 
     array_each(row, &report->answer->rows) {
         table_cell(&table, STYLE_PLAIN, "%s", row->name);
@@ -175,6 +182,8 @@ void report_print_csv(const struct report *report, FILE *out)
         for (enum field field = 0; field < FIELD_COUNT; field++)
             if (has_field(report->query, field))
                 add_csv_field(&table, field_value(row, field));
+        array_each(event, &last)
+            table_cell(&table, STYLE_PLAIN, "%s", figure_text(&row->figures, *event).text);
     }
     table_print_csv(&table, out);
     table_clear(&table);

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "profile/reading/function_name.h"
+#include "image/function_name.h"
 #include "report/report.h"
 #include "report/share.h"
 
@@ -38,7 +38,7 @@ void report_add_name(struct table *table, enum style style, const char *before, 
 bool report_has_visits(const struct report *report, const struct row *row)
 {
     const struct query *query = report->query;
-    return row->region && row->calls && !query->function &&
+    return row->region && row->calls && !query->function && !(query->all_threads && query->region) &&
            (!query->region || text_equal(query->region, row->region->name));
 }
 

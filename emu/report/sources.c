@@ -9,8 +9,9 @@
 
 enum { LARGEST_SOURCE = 64 << 20, TAB_WIDTH = 4 };
 
-static char *mapped_path(const struct sources *sources, const char *path)
+char *sources_locate(const struct sources *sources, const struct profile_file *file)
 {
+    const char *path = file->path;
     array_each(map, &sources->maps) {
         const char *replacement = strchr(*map, '=') + 1;
         size_t length = replacement - 1 - *map;
@@ -65,7 +66,7 @@ const struct source_text *sources_get(struct sources *sources, const struct prof
     struct source_text *source = map_get(&sources->by_file, file->id);
     if (!source) {
         source = NEW(struct source_text);
-        source->path = mapped_path(sources, file->path);
+        source->path = sources_locate(sources, file);
         read_source(source, file);
         map_put(&sources->by_file, file->id, source);
     }

@@ -21,6 +21,9 @@ struct sources {
     struct map by_file;
 };
 
+/* Where the file is looked for, for the caller to free. */
+char *sources_locate(const struct sources *sources, const struct profile_file *file);
+
 const struct source_text *sources_get(struct sources *sources, const struct profile_file *file);
 void sources_clear(struct sources *sources);
 

@@ -64,6 +64,10 @@ static void print_totals(const struct summary *summary)
         add_total(&table, figure_whole(&summary->total, EVENT_CYCLES), "cycles");
         add_duration(&table, figure_value(&summary->total, EVENT_CYCLES), summary->profile->frequency);
     }
+    if (count[EVENT_WAIT_CYCLES]) {
+        add_total(&table, count[EVENT_WAIT_CYCLES], "wait cycles");
+        add_duration(&table, (double)count[EVENT_WAIT_CYCLES], summary->profile->frequency);
+    }
     add_total(&table, instructions, "instructions");
     if (summary->is_timed)
         table_cell(&table, STYLE_FAINT, "%.2f a cycle",
@@ -157,18 +161,20 @@ static void print_caveats(const struct summary *summary)
     screen_newline(screen);
     if (!profile->complete)
         screen_paragraph(screen, STYLE_HOT, "  The profile is incomplete: %s.", profile->ending);
-    array_each(warning, &profile->warnings)
-        screen_paragraph(screen, STYLE_WARM, "  %s", warning->text);
+    array_each(warning, &summary->functions.warnings) {
+        char *text = warning_describe(warning);
+        screen_paragraph(screen, STYLE_WARM, "  %s", text);
+        free(text);
+    }
     if (!summary->is_timed) {
         screen_paragraph(screen, STYLE_FAINT, "  The run was untimed, so it has no cycles.");
         return;
     }
-    if (profile->guessed_instructions) {
-        double share = share_of(profile->guessed_instructions, profile->total.of[EVENT_INSTRUCTIONS]);
-        screen_paragraph(screen, share >= 0.01 ? STYLE_WARM : STYLE_FAINT,
+    double guessed = share_of(profile->guessed_instructions, profile->total.of[EVENT_INSTRUCTIONS]);
+    if (guessed > 0 && 100 * guessed < NOTABLE_PERCENT_GUESSED)
+        screen_paragraph(screen, STYLE_FAINT,
                          "  %s of the instructions had no entry in the model, and got a default cost.",
-                         share_percent(share).text);
-    }
+                         share_percent(guessed).text);
     screen_paragraph(screen, STYLE_FAINT, "  Model %s: %s", profile->cpu, profile->accuracy);
 }
 

@@ -40,10 +40,7 @@ static void widen_range(range_list *ranges, const char *name, const struct figur
         if (!text_equal(range->name, name))
             continue;
         range->layouts++;
-        for (enum event event = 0; event < EVENT_COUNT; event++) {
-            range->least.of[event] = MIN(range->least.of[event], figures->of[event]);
-            range->most.of[event] = MAX(range->most.of[event], figures->of[event]);
-        }
+        figures_widen(&range->least, &range->most, figures);
         return;
     }
     *array_push(ranges) = (struct range){text_copy(name), 1, *figures, *figures};
@@ -79,6 +76,7 @@ static json_t *row_object(const struct sweep *sweep, const struct sweep_row *row
     json_object_set_new(object, "settings", settings);
     json_object_set_new(object, "cpu", json_text(row->profile->cpu));
     json_object_set_new(object, "complete", json_boolean(row->profile->complete));
+    json_object_set_new(object, "warnings", json_warnings(&row->answer.warnings));
     if (sweep->query.by != BY_NOTHING) {
         json_t *parts = json_array();
         array_each(part, &row->answer.rows)

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "image/demangle.h"
-#include "profile/reading/function_name.h"
+#include "image/function_name.h"
 
 struct search {
     const char *typed;

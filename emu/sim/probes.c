@@ -15,7 +15,7 @@ struct probe {
     uint64_t address; /* in its file */
     bool begins;
     enum region_mark mark;
-    const char *region;
+    const char *region; /* NULL if the program names it on getting there */
 };
 
 /* The image goes to the recorder's thread, so all that is needed to map the file again is here. */
@@ -45,7 +45,8 @@ struct probes {
     struct client_requests requests;
     struct call_watch *calls; /* or NULL */
     struct heap_watch *heap;  /* or NULL */
-    struct map files;         /* by file_key */
+    warning_list warnings;
+    struct map files; /* by file_key */
 };
 
 static void hear(void *context, enum record_kind kind, const struct trace_event *event)
@@ -91,6 +92,7 @@ void probes_close(struct probes *probes)
         free(file->measured_entries.items);
     }
     map_free_values(&probes->files);
+    warnings_clear(&probes->warnings);
     heap_watch_close(probes->heap);
     call_watch_close(probes->calls);
     free(probes->from.place.text);
@@ -104,6 +106,22 @@ static void add_addresses(address_list *list, const address_list *more)
         *array_push(list) = *address;
 }
 
+static void warn_if_merged(struct probes *probes, struct image *image, const address_list *entries,
+                           const char *region)
+{
+    array_each(entry, entries) {
+        const struct symbol *symbol = symbols_find(image_symbols(image), *entry);
+        if (!symbol || !symbol_is_shared(symbol))
+            continue;
+        char *names = symbol_describe_shared(symbol);
+        warnings_add(&probes->warnings, warning_of_merging(image_facts(image)->is_program), region,
+                     "The compiler or linker merged %s, so '%s' acts on calls to any of them. Build with "
+                     "-fno-ipa-icf and without --icf.",
+                     names, region);
+        free(names);
+    }
+}
+
 /* An endpoint is in the first module that has it, and the program comes before its libraries. */
 static void probe_endpoint(struct probes *probes, struct probed_file *file, struct endpoint *endpoint,
                            bool begins)
@@ -115,7 +133,13 @@ static void probe_endpoint(struct probes *probes, struct probed_file *file, stru
         source_find_line(image_source(file->image), endpoint->place.text, endpoint->place.line, &found.whole);
     else
         found = places_find_function(file->image, endpoint->place.text);
+    if (!endpoint->place.line)
+        warn_if_merged(probes, file->image, &found.whole, probes->between);
     add_addresses(&found.whole, &found.inlined);
+    /* One call may pass both a beginning and its part. That changes nothing, unless each also ends a visit.
+     */
+    if (!text_equal(probes->from.place.text, probes->to.place.text))
+        add_addresses(&found.whole, &found.parts);
 
     struct map seen = {0};
     array_each(address, &found.whole) {
@@ -136,6 +160,7 @@ static void probe_measured(struct probes *probes, struct probed_file *file)
     bool is_program = image_facts(file->image)->is_program;
     if (!measured->is_region && (is_program || !measured->is_in_program)) {
         struct function_entries found = places_find_function(file->image, probes->visits->measured);
+        warn_if_merged(probes, file->image, &found.whole, probes->visits->measured);
         add_addresses(&file->measured_entries, &found.whole);
         add_addresses(&file->measured_entries, &found.parts);
         measured->is_function |= file->measured_entries.count > 0;
@@ -145,6 +170,28 @@ static void probe_measured(struct probes *probes, struct probed_file *file)
     }
     if (measured->is_region || measured->is_function)
         client_requests_rule_out_dumps(&probes->requests);
+}
+
+/* A linker that folds identical code leaves the bookmarks of each function on the one copy. */
+static void probe_bookmarks(struct probes *probes, struct probed_file *file)
+{
+    struct map first_at = {0};
+    array_each(bookmark, &image_facts(file->image)->bookmarks) {
+        const char *region = bookmark->name ? visits_region(probes->visits, bookmark->name) : NULL;
+        *array_push(&file->probes) =
+            (struct probe){probes->visits, bookmark->address, bookmark->begins, MARK_BOOKMARK, region};
+        if (!region)
+            continue;
+        probes->measured.is_region |= region == probes->visits->measured;
+        const char *other = map_get(&first_at, bookmark->address);
+        map_put(&first_at, bookmark->address, (void *)region);
+        for (int i = 0; other && other != region && bookmark->begins && i < 2; i++)
+            warnings_add(&probes->warnings, WARNING_MERGED_BOOKMARK, i ? region : other,
+                         "The linker merged the code of regions '%s' and '%s', so each has the cost of both. "
+                         "Link without --icf, or use the latest cyclometer.h.",
+                         i ? region : other, i ? other : region);
+    }
+    map_clear(&first_at);
 }
 
 static struct probed_file *open_file(struct probes *probes, const struct code_mapping *code)
@@ -159,12 +206,7 @@ static struct probed_file *open_file(struct probes *probes, const struct code_ma
         probe_endpoint(probes, file, &probes->to, false);
         probe_endpoint(probes, file, &probes->from, true);
     }
-    array_each(bookmark, &image_facts(file->image)->bookmarks) {
-        const char *region = visits_region(probes->visits, bookmark->name);
-        *array_push(&file->probes) =
-            (struct probe){probes->visits, bookmark->address, bookmark->begins, MARK_BOOKMARK, region};
-        probes->measured.is_region |= region == probes->visits->measured;
-    }
+    probe_bookmarks(probes, file);
     if (probes->visits->measured)
         probe_measured(probes, file);
     return file;
@@ -178,10 +220,22 @@ static uint64_t file_key(const struct stat *status)
     return hash_bytes(identity, sizeof identity);
 }
 
-static void reached(void *context, struct engine *engine UNUSED)
+static const char *region_in_argument(struct visits *visits, struct engine *engine)
+{
+    ARRAY(char) name = {0};
+    for (uint64_t at = engine_argument(engine, 0);
+         engine_read(engine, at, array_push(&name), 1) && name.items[name.count - 1];)
+        at++;
+    const char *region = visits_region(visits, name.items);
+    free(name.items);
+    return region;
+}
+
+static void reached(void *context, struct engine *engine)
 {
     const struct probe *probe = context;
-    (probe->begins ? visits_begin : visits_end)(probe->visits, probe->region, VISIT_OF_THREAD, probe->mark);
+    const char *region = probe->region ? probe->region : region_in_argument(probe->visits, engine);
+    (probe->begins ? visits_begin : visits_end)(probe->visits, region, VISIT_OF_THREAD, probe->mark);
 }
 
 void probes_code_mapped(struct probes *probes, struct engine *engine, const struct code_mapping *code)
@@ -237,6 +291,7 @@ void probes_warn(const struct probes *probes, warning_list *warnings)
 {
     const char *measured = probes->visits->measured;
     struct error unmatched;
+    warnings_merge(warnings, &probes->warnings);
     if (!found_between(probes, &unmatched))
         warnings_add(warnings, WARNING_BETWEEN_NOT_FOUND, probes->between, "%s", unmatched.message);
     if (probes->measured.is_function && probes->measured.is_inlined)

@@ -3,11 +3,12 @@
 #include <sched.h>
 
 #include "base/text.h"
-#include "profile/writer.h"
 #include "sim/interruption.h"
 #include "sim/lane.h"
 #include "sim/probes.h"
 #include "sim/progress.h"
+#include "sim/run_warnings.h"
+#include "sim/saving.h"
 
 struct simulation {
     const struct simulation_request *request;
@@ -70,7 +71,8 @@ static unsigned spare_cores(void)
 
 static event_set events_for(const struct run_options *options)
 {
-    return ALL_EVENTS & ~(options->untimed ? TIME_EVENTS : 0) & ~(options->explain ? 0 : MISS_CLASS_EVENTS);
+    return PROFILE_EVENTS & ~(options->untimed ? TIME_EVENTS : 0) &
+           ~(options->explain ? 0 : MISS_CLASS_EVENTS);
 }
 
 static void open_stages(struct simulation *simulation)
@@ -89,18 +91,6 @@ static void open_stages(struct simulation *simulation)
     visits_open(&simulation->visits, &simulation->feed,
                 (struct visits_options){options->cold, options->measure, options->visits, visits_finished,
                                         simulation});
-}
-
-/* Each draft is only a trial: the program must not find it in its folder. */
-static bool can_save(const struct simulation_request *request, struct error *error)
-{
-    for (size_t i = 0; i < request->target_count; i++) {
-        struct draft draft;
-        if (!draft_open(&draft, request->targets[i].profile_path, error))
-            return false;
-        draft_discard(&draft);
-    }
-    return true;
 }
 
 static bool open_process(struct simulation *simulation, struct error *error)
@@ -130,6 +120,7 @@ static bool open_process(struct simulation *simulation, struct error *error)
         .interrupted = &interruption_signal,
         .cpu = model_identity(request->targets->model),
         .stepwise = options->stepwise,
+        .as_valgrind = options->as_valgrind,
         .trace = &simulation->feed.trace,
         .read_cycles = read_cycles,
         .tick = tick,
@@ -173,56 +164,9 @@ static void complain_of_deadlock(const struct simulation *simulation, const stru
     free(stacks);
 }
 
-static void warn_of_outcome(const struct outcome *outcome, warning_list *warnings)
-{
-    for (size_t i = 0; i < outcome->limit_count; i++) {
-        const struct limit_met *limit = &outcome->limits[i];
-        warnings_add(
-            warnings, text_equal(limit->what, "fork") ? WARNING_REFUSED_PROCESS : WARNING_REFUSED_CALL, NULL,
-            "Not supported: %s. The program was refused %s.", limit->what, text_times(limit->count).text);
-    }
-    if (outcome->wrote_alias)
-        warnings_add(
-            warnings, WARNING_ALIAS_WRITTEN, NULL,
-            "The program wrote a path under /cyclometer, its alias for a folder. For the real one, use "
-            "--real-paths.");
-}
-
-/* A miss that went to memory might have been a hit with a longer warm-up. That is worth a word if, by the
- * cycles spent waiting or else by their number, such misses could be this much of the result. */
-static bool warm_up_may_matter(const struct recorder *recorder, const struct model *model)
-{
-    enum { ONE_IN = 50 };
-    const struct parameters *parameters = model_parameters(model);
-    uint64_t misses = recorder_total(recorder, EVENT_L3_MISSES);
-    uint64_t slots =
-        MIN(misses * parameters->hierarchy.memory.latency * parameters->core.width,
-            recorder_total(recorder, EVENT_STALL_MEMORY) + recorder_total(recorder, EVENT_STALL_FRONTEND));
-    return slots ? slots * ONE_IN > recorder_total(recorder, EVENT_CYCLES)
-                 : misses * ONE_IN > recorder_total(recorder, EVENT_L2_MISSES);
-}
-
-static void warn_of_skipping(const struct simulation *simulation, const struct recorder *recorder,
-                             struct run_facts *facts)
-{
-    const struct coverage *coverage = &facts->coverage;
-    bool all = coverage->warm_up == WARM_UP_ALL;
-    warnings_add(
-        &facts->warnings, WARNING_SKIPPED, NULL,
-        "Only '%s' was measured, and %s instructions were skipped. Caches and predictors were warmed on "
-        "%s%s before each visit.",
-        coverage->measured, text_grouped(coverage->skipped).text, all ? "all" : "up to ",
-        all ? " that came" : text_grouped(coverage->warm_up).text);
-    if (simulation->feed.warm_up_was_short && !facts->cold && warm_up_may_matter(recorder, facts->model))
-        warnings_add(
-            &facts->warnings, WARNING_SHORT_WARM_UP, NULL,
-            "Up to %s misses to memory might be hits after a longer warm-up. To be sure: --warm-up all",
-            text_grouped(recorder_total(recorder, EVENT_L3_MISSES)).text);
-}
-
 /* `facts` has what is the same for every target. */
 static bool save(const struct simulation *simulation, size_t index, const struct outcome *outcome,
-                 struct run_facts facts, struct error *error)
+                 struct run_facts facts, bool *kept, struct error *error)
 {
     const struct simulation_target *target = &simulation->request->targets[index];
     struct recorder *recorder = simulation->lanes[index].recorder;
@@ -230,21 +174,18 @@ static bool save(const struct simulation *simulation, size_t index, const struct
     facts.coverage.skipped =
         simulation->feed.trace.instructions - recorder_total(recorder, EVENT_INSTRUCTIONS);
     if (facts.coverage.measured)
-        warn_of_skipping(simulation, recorder, &facts);
+        warn_of_skipping(&simulation->feed, recorder, &facts);
     warn_of_outcome(outcome, &facts.warnings);
     probes_warn(simulation->probes, &facts.warnings);
 
-    struct draft draft = {0};
-    bool saved = draft_open(&draft, target->profile_path, error) &&
-                 profile_write(recorder, &facts, &draft, error) && draft_commit(&draft, error);
-    draft_discard(&draft);
+    bool saved = saving_write(target->profile_path, recorder, &facts, kept, error);
     warnings_clear(&facts.warnings);
     return saved;
 }
 
 /* A run that counted nothing has no profile worth replacing the last one with. `error` says how it ended. */
 static bool save_all(const struct simulation *simulation, const struct outcome *outcome,
-                     const struct simulation_result *result, struct error *error)
+                     struct simulation_result *result, struct error *error)
 {
     const struct run_options *options = simulation->request->options;
     struct error ending = *error;
@@ -265,7 +206,7 @@ static bool save_all(const struct simulation *simulation, const struct outcome *
         .exit_status = result->status,
     };
     for (size_t i = 0; i < simulation->request->target_count; i++)
-        if (!save(simulation, i, outcome, facts, error))
+        if (!save(simulation, i, outcome, facts, &result->kept_last, error))
             return false;
     return true;
 }
@@ -317,8 +258,9 @@ struct simulation_result simulation_run(const struct simulation_request *request
 {
     struct simulation simulation = {.request = request};
     struct simulation_result result = {.status = STATUS_RUN_FAILED};
-    if (!can_save(request, error))
-        return result;
+    for (size_t i = 0; i < request->target_count; i++)
+        if (!saving_can_replace(request->targets[i].profile_path, request, error))
+            return result;
     open_stages(&simulation);
     if (open_process(&simulation, error))
         result = run_and_save(&simulation, error);

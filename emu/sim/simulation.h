@@ -22,10 +22,11 @@ struct simulation_request {
 };
 
 struct simulation_result {
-    bool saved;    /* the profiles were written; if not, the error says why */
-    bool complete; /* the program ran to its own exit, or through its --visits; if not, the error says how it
-                      ended */
-    int status;    /* for `run` to exit with */
+    bool saved;     /* the profiles were written; if not, the error says why */
+    bool complete;  /* the program ran to its own exit, or through its --visits; if not, the error says how it
+                       ended */
+    bool kept_last; /* it was not, so the last complete profile has been moved aside */
+    int status;     /* for `run` to exit with */
 };
 
 /* A place where a profile cannot be written is found before the program starts. Meanwhile Ctrl-C and

@@ -59,14 +59,17 @@ static uint64_t fill(struct memory_timing *memory, const struct transfer *transf
                      uint64_t asked[LEVEL_COUNT])
 {
     enum cache_level source = transfer->other;
+    uint64_t passage = 0; /* No line comes sooner than a hit at a level on its way. */
     for (enum cache_level level = transfer->level; level != source;
          level = hierarchy_config_below(memory->config, level)) {
         asked[level] = cycle;
+        passage = MAX(passage, memory->config->levels[level].latency);
         cycle = mshrs_wait(&memory->mshrs[level], cycle);
     }
     uint64_t arrival = source == LEVEL_MEMORY
                            ? from_memory(memory, cycle)
                            : supply(memory, transfer, source, channel_book(&memory->channels[source], cycle));
+    arrival = MAX(arrival, cycle + passage);
     unsigned id = transfer->fill;
     for (enum cache_level level = transfer->level; level != source;
          level = hierarchy_config_below(memory->config, level))

@@ -50,11 +50,19 @@ void pipeline_close(struct pipeline *pipeline)
     free(pipeline);
 }
 
+/* The front end's own figures allow for an L1I as quick as L1D. This is the part of its latency that they
+ * cover. */
+static uint64_t hidden_fetch_latency(const struct parameters *parameters)
+{
+    const struct cache_config *levels = parameters->hierarchy.levels;
+    return MIN(levels[LEVEL_L1I].latency, levels[LEVEL_L1D].latency);
+}
+
 /* The branch predictor runs ahead of the decoders and asks for code early, which hides part of a miss. */
 static NOINLINE void wait_for_code(struct pipeline *pipeline, unsigned lines)
 {
     struct frontend *frontend = &pipeline->frontend;
-    uint64_t latency = pipeline->parameters->hierarchy.levels[LEVEL_L1I].latency;
+    uint64_t latency = hidden_fetch_latency(pipeline->parameters);
     for (; lines > 0; lines--) {
         uint64_t asked = clock_cycle(&pipeline->clock,
                                      MAX(frontend->predicted, time_beyond(frontend->now, frontend->lead)));
@@ -164,7 +172,9 @@ ALWAYS_INLINE uint64_t run_uops(struct pipeline *pipeline, const struct plan *pl
 /* The branch owns the time until the first instruction on the right path could retire. */
 static void recover(struct pipeline *pipeline, uint32_t branch, uint64_t resolved)
 {
-    uint64_t restart = clock_slot(&pipeline->clock, resolved + pipeline->parameters->branch.penalty);
+    const struct parameters *parameters = pipeline->parameters;
+    uint64_t slow_fetch = parameters->hierarchy.levels[LEVEL_L1I].latency - hidden_fetch_latency(parameters);
+    uint64_t restart = clock_slot(&pipeline->clock, resolved + parameters->branch.penalty + slow_fetch);
     frontend_restart(&pipeline->frontend, restart);
     pipeline->renamed = MAX(pipeline->renamed, restart);
     pipeline->lost_to_frontend = pipeline->lost_to_stores = 0;

@@ -46,7 +46,7 @@ as_native() {
 }
 
 @test "a thread past the 4096th is refused, and the profile says so" {
-    run -0 simulate threads too_many
+    run -0 --separate-stderr simulate threads too_many
     equal "$output" "4096 Resource temporarily unavailable"
     contains "$(sqlite3 cyclometer.db .dump | grep 'Not supported')" "more than 4096 threads"
 }
@@ -161,7 +161,7 @@ as_native() {
 @test "no system call is brought down by bad arguments" {
     touch -d 2001-01-01 input
     before=$(stat -c '%a %u %g %s %Y' input)
-    run -0 simulate bad_calls every <input
+    run -0 --separate-stderr simulate bad_calls every <input
     equal "$output" "survived 460"
     equal "$(stat -c '%a %u %g %s %Y' input)" "$before"
 }

@@ -155,7 +155,7 @@ agrees() {
         # shellcheck disable=SC2086 # several words
         run -0 --separate-stderr cyclometer $command
         contains "$output" instructions
-        [[ $output != *cycles* ]]
+        [[ $(sed "s/wait_cycles.*//" <<<"$output") != *cycles* ]]
     done
     for command in 'report --events cycles' 'annotate --events stall_memory' explain; do
         # shellcheck disable=SC2086 # several words

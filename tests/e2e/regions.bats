@@ -57,8 +57,8 @@ visits() {
 
 @test "a region belongs to its thread, and knows how much others ran meanwhile" {
     cyclometer run --quiet "$(guest regions.c)" threads
-    equal "$(ask "SELECT thread FROM context JOIN region ON region.id = region WHERE name = 'touch'")" 2
-    equal "$(ask "SELECT meanwhile FROM region WHERE name = 'waiting'")" \
+    equal "$(ask "SELECT DISTINCT thread FROM context JOIN region ON region.id = region WHERE name = 'touch'")" 2
+    equal "$(ask "SELECT instructions FROM meanwhile JOIN region ON id = region WHERE name = 'waiting'")" \
         "$(ask 'SELECT instructions FROM by_thread WHERE thread = 2')"
 }
 
@@ -133,5 +133,5 @@ END
     gcc -O2 -I"$ROOT/include" nested.c
     cyclometer run --quiet ./a.out
     equal "$(ask 'SELECT visits FROM by_region')" 1
-    equal "$(ask 'SELECT count(*) FROM note')" 0
+    equal "$(ask 'SELECT count(*) FROM note WHERE function IS NULL')" 0
 }

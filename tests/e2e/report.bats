@@ -235,7 +235,7 @@ END
     cyclometer run --quiet ./worker
     equal "$(rows .name --by thread --function work)" "thread 2"
     run -0 --separate-stderr cyclometer report --region wait --format json
-    contains "$stderr" "other threads ran"
+    contains "$stderr" "Other threads ran"
     equal "$(jq .other_threads_instructions <<<"$output")" "$(rows 'select(.thread == 2) | .instructions' --by thread)"
 }
 

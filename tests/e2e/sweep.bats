@@ -9,7 +9,7 @@ rows_equal_runs() {
     cat input | cyclometer sweep --vary "$key=$values" --format json "$@" >sweep.json
     for value in ${values//,/ }; do
         cyclometer run -q "$prefix$value" "$@" <input >/dev/null
-        equal "$(jq -c ".rows[$row] | del(.name, .settings, .cpu, .complete)" sweep.json)" \
+        equal "$(jq -c ".rows[$row] | del(.name, .settings, .cpu, .complete, .warnings)" sweep.json)" \
             "$(cyclometer report --format json | jq -c .total)"
         row=$((row + 1))
     done

@@ -1,4 +1,4 @@
-#include "profile/reading/function_name.h"
+#include "image/function_name.h"
 
 #include <stdlib.h>
 
@@ -27,6 +27,7 @@ TEST(the_base_name_keeps_a_go_package)
 
 TEST(the_short_name_drops_types)
 {
+    assert_spelled(function_name_short, "main.(*T).work", "main.(*T).work");
     assert_spelled(function_name_short, "void ns::sort<std::pair<int, int> >(int*, int (*)(int)) const &",
                    "ns::sort");
     assert_spelled(function_name_short, "(anonymous namespace)::step[abi:cxx11](int)", "step");

@@ -166,7 +166,7 @@ static int start(void **state)
 {
     struct guest *guest = *state = NEW(struct guest);
     guest->recorder =
-        recorder_open((struct recorder_options){ISA_X86_64, .events = ALL_EVENTS & ~MISS_CLASS_EVENTS});
+        recorder_open((struct recorder_options){ISA_X86_64, .events = PROFILE_EVENTS & ~MISS_CLASS_EVENTS});
     guest->stack = STACK_TOP;
     enter(guest, MAIN);
     return 0;
@@ -376,21 +376,22 @@ TEST(a_region_leaves_out_other_threads_and_says_how_much_they_ran)
     step(guest);
     end(guest, "r");
     assert_string_equal(ask(guest, "SELECT instructions FROM region_extreme"), "2, 2");
-    assert_string_equal(ask(guest, "SELECT meanwhile FROM region"), "3");
-    assert_string_equal(ask(guest, "SELECT name, meanwhile FROM function"), "1000 3, 2000 0");
+    assert_string_equal(ask(guest, "SELECT instructions FROM meanwhile WHERE region"), "3");
+    assert_string_equal(ask(guest, "SELECT name, instructions FROM meanwhile JOIN function ON id = function"),
+                        "1000 3");
     assert_string_equal(ask(guest, "SELECT thread, instructions FROM by_thread"), "1 3, 2 3");
 }
 
 TEST(threads_past_the_limit_share_a_row_and_a_note_says_so)
 {
     struct guest *guest = *state;
-    for (unsigned thread = 2; thread <= 1200; thread++) {
+    for (unsigned thread = 2; thread <= 10200; thread++) {
         switch_to(guest, thread);
         enter(guest, A);
     }
-    assert_string_equal(ask(guest, "SELECT thread, instructions FROM by_thread WHERE thread >= 999"),
-                        "999 1, 1000 201");
-    assert_non_null(strstr(ask(guest, "SELECT text FROM note"), "1,200 threads"));
+    assert_string_equal(ask(guest, "SELECT thread, instructions FROM by_thread WHERE thread >= 9999"),
+                        "9999 1, 10000 201");
+    assert_non_null(strstr(ask(guest, "SELECT text FROM note"), "10,200 threads"));
 }
 
 TEST(paths_past_the_limit_are_cut_short_and_still_add_up)

@@ -385,6 +385,9 @@ TEST(random_sequences_do_what_the_host_does)
         end_round();
     }
     printf("# note: %zu comparisons of sequences\n", comparisons);
+    if (getenv("X86_TEST_ONLY"))
+        skip();
+    assert_true(comparisons >= rounds() * SEQUENCES / 2);
     assert_int_equal(failures, 0);
 }
 

@@ -14,6 +14,7 @@ enum {
     CNTVCT = SYSTEM_REGISTER(3, 14, 0, 2),
     SMALLEST_PAGE =
         1024, /* Unicorn ends its blocks at pages, and its pages are this small in some versions */
+    REQUEST_RESULT_REGISTER = 3,
     REQUEST_BLOCK_REGISTER = 4,
 };
 
@@ -224,8 +225,9 @@ bool aarch64_run_alone(void *state, const struct instruction *instruction, UNUSE
         *stop = (struct stop){.reason = STOP_ILLEGAL, .address = instruction->address};
         return read_system_register(cpu, instruction);
     }
-    /* The whole of a client request counts as its first instruction, and its result stays the default. */
-    engine_client_request(cpu->engine, engine_get(cpu->engine, REQUEST_BLOCK_REGISTER));
+    /* The whole of a client request counts as its first instruction. */
+    engine_client_request(cpu->engine, engine_get(cpu->engine, REQUEST_BLOCK_REGISTER),
+                          REQUEST_RESULT_REGISTER);
     engine_set(cpu->engine, REGISTER_PC, instruction->address + sizeof client_request);
     return true;
 }

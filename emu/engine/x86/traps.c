@@ -165,7 +165,7 @@ static int on_trap(UNUSED uc_engine *unicorn, void *context)
     return true; /* Skip Unicorn's own cpuid. */
 }
 
-/* The whole sequence counts as its first instruction. Its result stays the default, as on hardware. */
+/* The whole sequence counts as its first instruction. */
 static bool take_client_request(struct x86 *cpu, const struct instruction *instruction)
 {
     uint8_t code[sizeof client_request];
@@ -173,7 +173,7 @@ static bool take_client_request(struct x86 *cpu, const struct instruction *instr
         !space_read(cpu->space, instruction->address, code, sizeof code) ||
         !is_client_request(code, sizeof code))
         return false;
-    engine_client_request(cpu->engine, engine_get(cpu->engine, RAX));
+    engine_client_request(cpu->engine, engine_get(cpu->engine, RAX), RDX);
     engine_set(cpu->engine, REGISTER_PC, instruction->address + sizeof client_request);
     return true;
 }

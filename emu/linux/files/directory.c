@@ -34,9 +34,15 @@ static void add_entry(void *context, const char *name, mode_t type)
 static bool is_unlisted(const struct process *process, const char *name, const struct stat *status)
 {
     const char *path = process->config.unlisted;
+    if (!path || !text_starts_with(name, basename(path)))
+        return false;
+    const char *suffix = name + strlen(basename(path));
+    char *whole = text_format("%s%s", path, suffix);
     struct stat ours;
-    return path && text_equal(basename(path), name) && lstat(path, &ours) == 0 &&
-           ours.st_ino == status->st_ino && ours.st_dev == status->st_dev;
+    bool is_ours = (!*suffix || text_equal(suffix, KEPT_PROFILE_SUFFIX)) && lstat(whole, &ours) == 0 &&
+                   ours.st_ino == status->st_ino && ours.st_dev == status->st_dev;
+    free(whole);
+    return is_ours;
 }
 
 static int list_host(const struct process *process, int directory, struct listing *listing)

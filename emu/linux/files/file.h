@@ -5,6 +5,7 @@
 
 #include "base/map.h"
 #include "base/memory.h"
+#include "linux/files/inode.h"
 
 struct process;
 struct path;
@@ -43,7 +44,7 @@ struct descriptor {
 struct files {
     ARRAY(struct descriptor) table;
     void *buffer;      /* of FILE_BUFFER_SIZE bytes, for the length of one system call */
-    struct map inodes; /* the guest's number for each of the host's files that it has seen */
+    struct map inodes; /* of the host's files that the guest has seen or changed */
     uint64_t last_inode;
     mode_t umask;
     int host_umask; /* to go back to, or -1 */
@@ -82,11 +83,6 @@ bool synthetic_exists(const char *name);
 int synthetic_open(struct process *process, const char *name, int flags, struct file **file);
 void synthetic_list(struct process *process, const char *folder,
                     void (*add)(void *context, const char *name, mode_t type), void *context);
-
-/* The guest's number for a file of the host. Numbers are given in order of first sight, and a new file
- * must be made known, since the host reuses its own at whim. */
-uint64_t inode_number(struct files *files, dev_t device, ino_t inode);
-void inode_renew(struct files *files, int directory, const char *host_path);
 
 /* Joins two new files so that each reads what the other writes; or, if not `both_ways`, the first what the
  * second does. Writes their descriptors at `address`. */

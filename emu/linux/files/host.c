@@ -100,9 +100,11 @@ static int regular_file(const struct process *process, int descriptor)
     return file->type == S_IFREG ? file->host : -EINVAL;
 }
 
-static int after_resizing(struct process *process, int host_status)
+static int after_resizing(struct process *process, int host, int host_status)
 {
     int result = host_result(host_status);
+    if (result == 0)
+        inode_modified(&process->files, host, "");
     space_refresh(process->space);
     return result;
 }
@@ -110,7 +112,7 @@ static int after_resizing(struct process *process, int host_status)
 int64_t sys_ftruncate(struct process *process, int descriptor, int64_t length)
 {
     int host = regular_file(process, descriptor);
-    int result = host < 0 ? host : after_resizing(process, ftruncate(host, length));
+    int result = host < 0 ? host : after_resizing(process, host, ftruncate(host, length));
     if (result == 0)
         memory_cut_file(process, descriptor_file(process, descriptor)->name, length);
     return result;
@@ -133,7 +135,7 @@ int64_t sys_fallocate(struct process *process, int descriptor, int mode, int64_t
     if (host < 0 || mode)
         return host < 0 ? host : -EOPNOTSUPP;
     errno = posix_fallocate(host, offset, length);
-    return after_resizing(process, errno ? -1 : 0);
+    return after_resizing(process, host, errno ? -1 : 0);
 }
 
 int64_t sys_fsync(struct process *process, int descriptor)

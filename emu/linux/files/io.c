@@ -81,6 +81,8 @@ static int64_t write_buffer(struct process *process, struct file *file, const st
     int64_t result = transfer->offset == AT_POSITION
                          ? file->kind->write(process, file, buffer, size)
                          : host_result(pwrite(file->host, buffer, size, transfer->offset + done));
+    if (file->on_disk && result > 0)
+        inode_modified(&process->files, file->host, "");
     if (file->type == S_IFREG)
         space_refresh(process->space);
     if ((result == -EPIPE && !(transfer->flags & MSG_NOSIGNAL)) || result == -EFBIG) {

@@ -49,8 +49,12 @@ static int open_on_host(struct process *process, const struct path *path, int fl
     int host = openat(path->directory, path->host, host_flags, mode & ~process->files.umask);
     if (host < 0)
         return -errno;
-    if (is_new)
-        inode_renew(&process->files, host, "");
+    if (is_new) {
+        inode_made(&process->files, host, "", mode & ~process->files.umask);
+        inode_entry_changed(&process->files, path->directory, path->host);
+    } else if (flags & O_TRUNC) {
+        inode_modified(&process->files, host, "");
+    }
     *file = adopt(process, host, flags, path->link ? path->link : path->guest);
     if (flags & O_TRUNC)
         memory_cut_file(process, (*file)->name, 0);

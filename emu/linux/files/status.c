@@ -1,38 +1,14 @@
-/* Asking about a file. Its type, permissions, size and modification time are input, and are the host's.
- * All that depends on the file system or the user is made up. */
+/* Asking about a file. Its type, permissions, size and modification time are input, and are the host's
+ * until the guest changes them. All that depends on the file system or the user is made up. */
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <sys/sysmacros.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
-#include "base/hash.h"
 #include "linux/handlers.h"
 
 enum { BLOCK_SIZE = 4096, SECTOR_SIZE = 512, DISK_DEVICE = 0x801, OTHER_DEVICE = 0xc };
-
-static uint64_t inode_key(dev_t device, ino_t inode)
-{
-    return hash_bytes(&device, sizeof device) ^ inode;
-}
-
-uint64_t inode_number(struct files *files, dev_t device, ino_t inode)
-{
-    uint64_t *number = map_get(&files->inodes, inode_key(device, inode));
-    if (!number) {
-        number = NEW(uint64_t);
-        *number = ++files->last_inode;
-        map_put(&files->inodes, inode_key(device, inode), number);
-    }
-    return *number;
-}
-
-void inode_renew(struct files *files, int directory, const char *host_path)
-{
-    struct stat status;
-    if (fstatat(directory, host_path, &status, AT_EMPTY_PATH | AT_SYMLINK_NOFOLLOW) == 0)
-        free(map_remove(&files->inodes, inode_key(status.st_dev, status.st_ino)));
-}
 
 static struct stat made_up_status(mode_t mode, uint64_t inode, off_t size)
 {
@@ -59,6 +35,7 @@ static int host_status(struct process *process, int directory, const char *path,
     struct stat real;
     if (fstatat(directory, path, &real, flags) != 0)
         return -errno;
+    inode_hide_host(process, &real);
     bool is_directory = S_ISDIR(real.st_mode);
     *status = made_up_status(real.st_mode, inode_number(&process->files, real.st_dev, real.st_ino),
                              is_directory ? BLOCK_SIZE : real.st_size);

@@ -11,12 +11,19 @@ static int read_entry(struct process *process, int directory, uint64_t name, str
     return !failure && (path->link || path->synthetic) ? -EPERM : failure;
 }
 
-static int after_making(struct process *process, const struct path *path, int host_status)
+static int after_entry_change(struct process *process, const struct path *path, int host_status)
 {
     if (host_status != 0)
         return -errno;
-    inode_renew(&process->files, path->directory, path->host);
+    inode_entry_changed(&process->files, path->directory, path->host);
     return 0;
+}
+
+static int after_making(struct process *process, const struct path *path, mode_t mode, int host_status)
+{
+    if (host_status == 0)
+        inode_made(&process->files, path->directory, path->host, mode);
+    return after_entry_change(process, path, host_status);
 }
 
 int64_t sys_mkdirat(struct process *process, int directory, uint64_t name, int mode)
@@ -24,7 +31,7 @@ int64_t sys_mkdirat(struct process *process, int directory, uint64_t name, int m
     struct path path;
     int failure = read_entry(process, directory, name, &path);
     mode &= ~process->files.umask;
-    return failure ? failure : after_making(process, &path, mkdirat(path.directory, path.host, mode));
+    return failure ? failure : after_making(process, &path, mode, mkdirat(path.directory, path.host, mode));
 }
 
 int64_t sys_mkdir(struct process *process, uint64_t name, int mode)
@@ -37,7 +44,8 @@ int64_t sys_mknodat(struct process *process, int directory, uint64_t name, int m
     struct path path;
     int failure = S_ISCHR(mode) || S_ISBLK(mode) ? -EPERM : read_entry(process, directory, name, &path);
     mode &= ~process->files.umask;
-    return failure ? failure : after_making(process, &path, mknodat(path.directory, path.host, mode, 0));
+    return failure ? failure
+                   : after_making(process, &path, mode, mknodat(path.directory, path.host, mode, 0));
 }
 
 int64_t sys_mknod(struct process *process, uint64_t name, int mode)
@@ -49,7 +57,7 @@ int64_t sys_unlinkat(struct process *process, int directory, uint64_t name, int 
 {
     struct path path;
     int failure = read_entry(process, directory, name, &path);
-    return failure ? failure : host_result(unlinkat(path.directory, path.host, flags));
+    return failure ? failure : after_entry_change(process, &path, unlinkat(path.directory, path.host, flags));
 }
 
 int64_t sys_unlink(struct process *process, uint64_t name)
@@ -69,7 +77,9 @@ int64_t sys_renameat2(struct process *process, int old_directory, uint64_t old_n
     int failure = read_entry(process, old_directory, old_name, &old);
     if (failure || (failure = read_entry(process, directory, name, &path)))
         return failure;
-    return host_result(renameat2(old.directory, old.host, path.directory, path.host, flags));
+    int status = renameat2(old.directory, old.host, path.directory, path.host, flags);
+    after_entry_change(process, &old, status);
+    return after_entry_change(process, &path, status);
 }
 
 int64_t sys_renameat(struct process *process, int old_directory, uint64_t old_name, int directory,
@@ -91,7 +101,8 @@ int64_t sys_linkat(struct process *process, int old_directory, uint64_t old_name
     if (failure || (failure = read_entry(process, directory, name, &path)))
         return failure;
     flags = old.file ? AT_SYMLINK_FOLLOW : flags & AT_SYMLINK_FOLLOW;
-    return host_result(linkat(old.directory, old.host, path.directory, path.host, flags));
+    return after_entry_change(process, &path,
+                              linkat(old.directory, old.host, path.directory, path.host, flags));
 }
 
 int64_t sys_link(struct process *process, uint64_t old_name, uint64_t name)
@@ -110,7 +121,7 @@ int64_t sys_symlinkat(struct process *process, uint64_t target_address, int dire
     /* The host follows links, now and after the run, and it knows nothing of our aliases. */
     bool translated =
         path_is_aliased(target) && path_read(process, AT_FDCWD, target_address, 0, &pointed_at) == 0;
-    return after_making(process, &path,
+    return after_making(process, &path, ACCESSPERMS,
                         symlinkat(translated ? pointed_at.host : target, path.directory, path.host));
 }
 
@@ -119,11 +130,21 @@ int64_t sys_symlink(struct process *process, uint64_t target, uint64_t name)
     return sys_symlinkat(process, target, AT_FDCWD, name);
 }
 
+static int after_setting_mode(struct process *process, int directory, const char *host_path, int host_status)
+{
+    if (host_status != 0)
+        return -errno;
+    inode_mode_set(&process->files, directory, host_path);
+    return 0;
+}
+
 int64_t sys_fchmodat(struct process *process, int directory, uint64_t name, int mode)
 {
     struct path path;
     int failure = path_read(process, directory, name, 0, &path);
-    return failure ? failure : host_result(fchmodat(path.directory, path.host, mode, 0));
+    return failure ? failure
+                   : after_setting_mode(process, path.directory, path.host,
+                                        fchmodat(path.directory, path.host, mode, 0));
 }
 
 int64_t sys_chmod(struct process *process, uint64_t name, int mode)
@@ -136,7 +157,7 @@ int64_t sys_fchmod(struct process *process, int descriptor, int mode)
     const struct file *file = descriptor_file(process, descriptor);
     if (!file)
         return -EBADF;
-    return file->on_disk ? host_result(fchmod(file->host, mode)) : 0;
+    return file->on_disk ? after_setting_mode(process, file->host, "", fchmod(file->host, mode)) : 0;
 }
 
 /* The guest appears to own every file, and like any ordinary user it cannot give one away. */
@@ -166,6 +187,17 @@ int64_t sys_fchown(struct process *process, int descriptor, int user, int group)
     return descriptor_file(process, descriptor) ? check_owner(user, group) : -EBADF;
 }
 
+static int after_setting_time(struct process *process, int directory, const char *host_path,
+                              struct timespec modified, int host_status)
+{
+    if (host_status != 0)
+        return -errno;
+    if (modified.tv_nsec != UTIME_OMIT)
+        (modified.tv_nsec == UTIME_NOW ? inode_modified : inode_time_set)(&process->files, directory,
+                                                                          host_path);
+    return 0;
+}
+
 int64_t sys_utimensat(struct process *process, int directory, uint64_t name, uint64_t times_address,
                       int flags)
 {
@@ -176,10 +208,14 @@ int64_t sys_utimensat(struct process *process, int directory, uint64_t name, uin
         const struct file *file = descriptor_file(process, directory);
         if (!file)
             return -EBADF;
-        return file->on_disk ? host_result(futimens(file->host, times)) : 0;
+        return file->on_disk
+                   ? after_setting_time(process, file->host, "", times[1], futimens(file->host, times))
+                   : 0;
     }
     struct path path;
     int failure = path_read(process, directory, name, flags, &path);
-    return failure ? failure
-                   : host_result(utimensat(path.directory, path.host, times, flags & AT_SYMLINK_NOFOLLOW));
+    return failure
+               ? failure
+               : after_setting_time(process, path.directory, path.host, times[1],
+                                    utimensat(path.directory, path.host, times, flags & AT_SYMLINK_NOFOLLOW));
 }

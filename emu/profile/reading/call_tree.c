@@ -1,5 +1,6 @@
 #include "profile/reading/call_tree.h"
 
+#include "base/map.h"
 #include "base/text.h"
 #include "profile/reading/scan.h"
 
@@ -12,34 +13,54 @@ static bool is_root(const struct selection *selection, enum tree_roots roots,
            text_equal(function->name, "main");
 }
 
-/* Returns the node of each path, by id. */
+static struct tree_node *node_for(struct call_tree *tree, struct map *by_parent_and_function,
+                                  struct tree_node *parent, const struct profile_function *function)
+{
+    uint64_t key = pair_key(parent ? parent - tree->items + 1 : 0, function->primary->id);
+    struct tree_node *node = map_get(by_parent_and_function, key);
+    if (!node) {
+        node = &tree->items[tree->count++];
+        *node = (struct tree_node){function->primary, .parent = parent};
+        map_put(by_parent_and_function, key, node);
+    }
+    node->inlined |= function->inlined;
+    node->out_of_line |= !function->inlined;
+    return node;
+}
+
+/* "FUNCTION;[other paths]", for the part of its inclusive cost that has no path. */
+static struct tree_node *node_for_rest(struct call_tree *tree, struct map *by_parent_and_function,
+                                       const struct selection *selection)
+{
+    const struct profile_function *function = selection->profile->functions.items;
+    while (!selection_names(selection, function))
+        function++;
+    struct tree_node *root = node_for(tree, by_parent_and_function, NULL, function);
+    struct tree_node *rest = node_for(tree, by_parent_and_function, root, selection->profile->other_paths);
+    root->is_selected = rest->is_selected = true;
+    return rest;
+}
+
+/* Returns the node of each path, by id, and after those the one for costs with no path. */
 static struct tree_node **make_nodes(struct call_tree *tree, const struct scan *scan, enum tree_roots roots)
 {
     const struct profile *profile = scan->selection->profile;
-    struct tree_node **nodes = allocate(profile->paths.count, sizeof *nodes);
+    struct tree_node **nodes = allocate(profile->paths.count + 1, sizeof *nodes);
     bool *is_rooted = allocate(profile->paths.count, sizeof(bool));
     struct map by_parent_and_function = {0};
-    tree->items = allocate(profile->paths.count, sizeof *tree->items);
+    tree->items = allocate(profile->paths.count + 2, sizeof *tree->items);
 
     array_each(path, &profile->paths) {
         bool below_root = path->parent && is_rooted[path->parent->id];
         bool starts_over = !below_root && is_root(scan->selection, roots, path->function);
         is_rooted[path->id] = below_root || starts_over;
         struct tree_node *parent = path->parent && !starts_over ? nodes[path->parent->id] : NULL;
-
-        uint64_t key = (uint64_t)(parent ? parent - tree->items + 1 : 0) << 32 | path->function->primary->id;
-        struct tree_node *node = map_get(&by_parent_and_function, key);
-        if (!node) {
-            node = &tree->items[tree->count++];
-            node->function = path->function->primary;
-            node->parent = parent;
-            map_put(&by_parent_and_function, key, node);
-        }
-        node->inlined |= path->function->inlined;
-        node->out_of_line |= !path->function->inlined;
+        struct tree_node *node = node_for(tree, &by_parent_and_function, parent, path->function);
         node->is_selected |= scan->paths[path->id];
         nodes[path->id] = node;
     }
+    if (scan->owed)
+        nodes[profile->paths.count] = node_for_rest(tree, &by_parent_and_function, scan->selection);
     map_clear(&by_parent_and_function);
     free(is_rooted);
     return nodes;
@@ -52,7 +73,7 @@ bool call_tree_build(struct call_tree *tree, const struct selection *selection, 
     struct scan scan = scan_start(selection, SCAN_PATHS);
     struct tree_node **nodes = make_nodes(tree, &scan, roots);
     while (scan_next(&scan)) {
-        struct tree_node *node = nodes[scan.cost.path->id];
+        struct tree_node *node = nodes[scan.cost.path ? scan.cost.path->id : selection->profile->paths.count];
         node->is_used = true;
         node->calls += scan.cost.calls;
         tally_add(&node->own, &scan.cost.tally);

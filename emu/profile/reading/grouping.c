@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "profile/format.h"
 #include "profile/reading/scan.h"
 
 struct gathered_row *gathering_row(struct gathering *gathering, uint64_t key)
@@ -52,15 +53,19 @@ static bool add_each(struct gathering *gathering, enum scan_table table, cost_ad
 
 /* One row */
 
+/* A call that goes on to a part which the compiler split off is still one call. */
 static void add_calls_to_only_row(struct gathering *gathering, const struct scanned_cost *cost)
 {
-    gathering_row(gathering, 0)->row.calls += cost->calls;
+    bool goes_on = cost->caller && selection_names(gathering->selection, cost->caller) &&
+                   !strstr(cost->caller->name, ".part.") && strstr(cost->callee->name, ".part.");
+    if (!goes_on)
+        gathering_row(gathering, 0)->row.calls += cost->calls;
 }
 
 bool gather_nothing(struct gathering *gathering, struct error *error)
 {
     const struct selection *selection = gathering->selection;
-    struct row *row = add_to_row(gathering, 0, &selection->total);
+    struct row *row = add_to_row(gathering, 0, &gathering->answer->total);
     if (!selection->functions) {
         row->region = selection->region;
         row->calls = selection->region ? selection->region->visits : 0;
@@ -74,9 +79,13 @@ bool gather_nothing(struct gathering *gathering, struct error *error)
 
 /* Functions and modules. A stack's cost counts once for each, at its outermost frame. */
 
+static bool is_summed_in_advance(const struct selection *selection)
+{
+    return profile_has_outermost(selection->profile) && !selection->functions;
+}
+
 static bool build_inclusive_tree(struct gathering *gathering, struct error *error)
 {
-    gathering->answer->adds_up = false;
     enum tree_roots roots = gathering->selection->functions ? ROOTS_AT_FUNCTION : ROOTS_AT_ENTRIES;
     return call_tree_build(&gathering->tree, gathering->selection, roots, error);
 }
@@ -101,7 +110,8 @@ static bool gather_inclusive_functions(struct gathering *gathering, struct error
 
 static void add_function_cost(struct gathering *gathering, const struct scanned_cost *cost)
 {
-    add_to_function(gathering, cost->scope->function, &cost->tally);
+    add_to_function(gathering, cost->outermost ? cost->outermost->function : cost->scope->function,
+                    &cost->tally);
 }
 
 static void add_function_calls(struct gathering *gathering, const struct scanned_cost *cost)
@@ -112,9 +122,11 @@ static void add_function_calls(struct gathering *gathering, const struct scanned
 
 bool gather_functions(struct gathering *gathering, struct error *error)
 {
-    if (gathering->selection->inclusive)
+    bool inclusive = gathering->selection->inclusive;
+    gathering->answer->adds_up = !inclusive;
+    if (inclusive && !is_summed_in_advance(gathering->selection))
         return gather_inclusive_functions(gathering, error);
-    return add_each(gathering, SCAN_SCOPES, add_function_cost, error) &&
+    return add_each(gathering, inclusive ? SCAN_OUTERMOST : SCAN_SCOPES, add_function_cost, error) &&
            add_each(gathering, SCAN_CALL_COUNTS, add_function_calls, error);
 }
 
@@ -125,8 +137,10 @@ static void add_module_cost(struct gathering *gathering, const struct scanned_co
 
 bool gather_modules(struct gathering *gathering, struct error *error)
 {
-    if (!gathering->selection->inclusive)
-        return add_each(gathering, SCAN_SCOPES, add_module_cost, error);
+    bool inclusive = gathering->selection->inclusive;
+    gathering->answer->adds_up = !inclusive;
+    if (!inclusive || is_summed_in_advance(gathering->selection))
+        return add_each(gathering, inclusive ? SCAN_INCLUSIVE_MODULES : SCAN_SCOPES, add_module_cost, error);
     if (!build_inclusive_tree(gathering, error))
         return false;
     array_each(node, &gathering->tree) {
@@ -218,12 +232,30 @@ bool gather_regions(struct gathering *gathering, struct error *error)
 
 static void add_thread_cost(struct gathering *gathering, const struct scanned_cost *cost)
 {
-    add_to_row(gathering, cost->context->thread, &cost->tally)->thread = cost->context->thread;
+    if (cost->context->thread != POOLED_THREAD)
+        add_to_row(gathering, cost->context->thread, &cost->tally)->thread = cost->context->thread;
+}
+
+/* The first threads to be pooled also have some costs of their own. */
+static void add_pooled_thread_cost(struct gathering *gathering, const struct scanned_cost *cost)
+{
+    if (cost->context->thread != POOLED_THREAD && cost->context->thread < FIRST_POOLED_THREAD) {
+        add_thread_cost(gathering, cost);
+        return;
+    }
+    struct row *row = add_to_row(gathering, POOLED_THREAD, &cost->tally);
+    if (!row->name)
+        row->name = text_format("threads %d and later", FIRST_POOLED_THREAD);
 }
 
 bool gather_threads(struct gathering *gathering, struct error *error)
 {
-    return add_each(gathering, scan_coarsest_table(gathering->selection), add_thread_cost, error);
+    const struct selection *selection = gathering->selection;
+    bool is_pooled = false;
+    array_each(context, &selection->profile->contexts)
+        is_pooled |= selection->functions && context->thread == POOLED_THREAD;
+    return add_each(gathering, scan_coarsest_table(selection),
+                    is_pooled ? add_pooled_thread_cost : add_thread_cost, error);
 }
 
 /* Paths */
@@ -270,29 +302,46 @@ static void add_caller_calls(struct gathering *gathering, const struct scanned_c
         add_to_function(gathering, cost->scope->function, &(struct tally){0})->calls += cost->calls;
 }
 
-static bool is_called_from_outside(const struct gathering *gathering)
+/* These two add the cost of each caller, and find whether some stack begins with the function. */
+
+static bool add_callers_in_tree(struct gathering *gathering, bool *is_entry, struct error *error)
 {
-    array_each(node, &gathering->tree)
-        if (node->is_used && node->is_selected && !node->parent)
-            return true;
-    return false;
+    if (!call_tree_build(&gathering->tree, gathering->selection, ROOTS_AT_ENTRIES, error))
+        return false;
+    array_each(node, &gathering->tree) {
+        const struct tree_node *caller = node->parent;
+        if (!node->is_used || !node->is_selected)
+            continue;
+        *is_entry |= !caller;
+        if (caller && !caller->is_selected)
+            add_to_function(gathering, caller->function, &node->inclusive)->inlined |= caller->inlined;
+    }
+    return true;
+}
+
+static bool add_callers_of_outermost(struct gathering *gathering, bool *is_entry, struct error *error)
+{
+    struct scan scan = scan_start(gathering->selection, SCAN_OUTERMOST);
+    while (scan_next(&scan)) {
+        const struct profile_function *caller = scan.cost.outermost->caller;
+        *is_entry |= !caller;
+        if (caller)
+            add_to_function(gathering, caller, &scan.cost.tally);
+    }
+    return scan_finish(&scan, error);
 }
 
 /* A stack's cost goes to the caller of the function's outermost frame, so recursion adds only calls. */
 bool gather_callers(struct gathering *gathering, struct error *error)
 {
-    gathering->answer->adds_up = false;
-    if (!call_tree_build(&gathering->tree, gathering->selection, ROOTS_AT_ENTRIES, error))
-        return false;
-    array_each(node, &gathering->tree) {
-        const struct tree_node *caller = node->parent;
-        if (node->is_used && node->is_selected && caller && !caller->is_selected)
-            add_to_function(gathering, caller->function, &node->inclusive)->inlined |= caller->inlined;
-    }
-    if (!add_each(gathering, SCAN_CALLS_TO, add_caller_calls, error))
-        return false;
     const struct profile *profile = gathering->selection->profile;
-    if (profile->coverage.measured && is_called_from_outside(gathering))
+    bool is_entry = false;
+    gathering->answer->adds_up = false;
+    if (!(profile_has_outermost(profile) ? add_callers_of_outermost
+                                         : add_callers_in_tree)(gathering, &is_entry, error) ||
+        !add_each(gathering, SCAN_CALLS_TO, add_caller_calls, error))
+        return false;
+    if (profile->coverage.measured && is_entry)
         return error_set(
             error,
             "%s lacks this function's callers: call paths begin where '%s' does, and the rest was "
@@ -321,7 +370,7 @@ static void add_callee_cost(struct gathering *gathering, const struct scanned_co
     } else if (cost->callee) {
         add_to_function(gathering, cost->callee, tally)->calls += cost->calls;
     } else {
-        struct row *own = add_to_row(gathering, UINT64_MAX, tally);
+        struct row *own = add_to_row(gathering, KEY_OF_SELF, tally);
         if (!own->name)
             own->name = text_copy("(self)");
     }

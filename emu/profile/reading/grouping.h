@@ -18,6 +18,10 @@ struct gathering {
     struct call_tree tree;
 };
 
+/* Keys that no id can equal. */
+#define KEY_OF_SELF UINT64_MAX
+#define KEY_OF_OTHER_THREADS (UINT64_MAX - 1)
+
 /* The row for `key`, zeroed when it is new. */
 struct gathered_row *gathering_row(struct gathering *gathering, uint64_t key);
 

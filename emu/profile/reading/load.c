@@ -63,20 +63,29 @@ static bool load_run(struct profile *profile, struct error *error)
 static bool load_warnings(struct profile *profile, struct error *error)
 {
     struct cursor row = cursor_open(profile, "SELECT %s, text FROM note ORDER BY id",
-                                    newer(profile, "name, region", "'note', NULL"));
+                                    newer(profile, "name, region, function", "'note', NULL, NULL"));
     while (cursor_next(&row)) {
         enum warning_kind kind;
         warning_from_name(cursor_text(&row), &kind);
         const char *region = cursor_optional_text(&row);
-        warnings_add(&profile->warnings, kind, region, "%s", cursor_text(&row));
+        const struct profile_function *function = cursor_optional_link(&row, &profile->functions);
+        warnings_add(&profile->warnings, kind, region, "%s", cursor_text(&row))->function =
+            function ? function->id + 1 : 0;
     }
+    double guessed =
+        100 * (double)profile->guessed_instructions / (double)MAX(profile->total.of[EVENT_INSTRUCTIONS], 1);
+    if (profile->events & TIME_EVENTS && guessed >= NOTABLE_PERCENT_GUESSED)
+        warnings_add(&profile->warnings, WARNING_DEFAULT_COSTS, NULL,
+                     "%.1f%% of the instructions had no entry in the model, and got a default cost.",
+                     guessed);
     return cursor_close(&row, error);
 }
 
 static bool load_modules(struct profile *profile, struct error *error)
 {
-    struct cursor row = open_table(profile, &profile->modules, "module",
-                                   "name, path, base, build_id, is_program, has_symbols, has_debug_info");
+    char *columns = text_format("name, path, base, build_id, is_program, has_symbols, has_debug_info, %s",
+                                newer(profile, "host_path", "NULL"));
+    struct cursor row = open_table(profile, &profile->modules, "module", columns);
     array_each(module, &profile->modules) {
         module->id = cursor_next_id(&row);
         module->name = cursor_text(&row);
@@ -86,7 +95,9 @@ static bool load_modules(struct profile *profile, struct error *error)
         module->is_program = cursor_number(&row);
         module->has_symbols = cursor_number(&row);
         module->has_debug_info = cursor_number(&row);
+        module->host_path = cursor_optional_text(&row);
     }
+    free(columns);
     return cursor_close(&row, error);
 }
 
@@ -151,7 +162,7 @@ static void find_primaries(struct profile *profile)
 static bool load_functions(struct profile *profile, struct error *error)
 {
     struct cursor row = open_table(profile, &profile->functions, "function",
-                                   "module, name, symbol, inlined, address, file, line, meanwhile");
+                                   "module, name, symbol, inlined, address, file, line");
     array_each(function, &profile->functions) {
         function->id = cursor_next_id(&row);
         function->module = cursor_optional_link(&row, &profile->modules);
@@ -160,7 +171,8 @@ static bool load_functions(struct profile *profile, struct error *error)
         function->inlined = cursor_number(&row);
         function->address = cursor_number(&row);
         function->line = cursor_line(&row);
-        function->meanwhile = cursor_number(&row);
+        if (!function->module)
+            profile->other_paths = function;
     }
     find_primaries(profile);
     return cursor_close(&row, error);
@@ -183,15 +195,14 @@ static bool load_scopes(struct profile *profile, struct error *error)
 
 static bool load_regions(struct profile *profile, struct error *error)
 {
-    struct cursor row = open_table(profile, &profile->regions, "region",
-                                   newer(profile, "name, file, line, visits, meanwhile, skipped",
-                                         "name, file, line, visits, meanwhile, 0"));
+    struct cursor row =
+        open_table(profile, &profile->regions, "region",
+                   newer(profile, "name, file, line, visits, skipped", "name, file, line, visits, 0"));
     array_each(region, &profile->regions) {
         region->id = cursor_next_id(&row);
         region->name = cursor_text(&row);
         region->line = cursor_line(&row);
         region->visits = cursor_number(&row);
-        region->meanwhile = cursor_number(&row);
         region->skipped = cursor_number(&row);
     }
     return cursor_close(&row, error);
@@ -225,11 +236,38 @@ static bool load_contexts(struct profile *profile, struct error *error)
 
 static bool load_open_regions(struct profile *profile, struct error *error)
 {
-    struct cursor row = cursor_open(profile, "SELECT context, region FROM context_region");
+    struct cursor row =
+        cursor_open(profile, "SELECT context, 0, region FROM context_region %s",
+                    newer(profile, "UNION ALL SELECT context, 1, region FROM context_meanwhile", ""));
     while (cursor_next(&row)) {
         struct profile_context *context = cursor_link(&row, &profile->contexts);
-        if (context)
-            *array_push(&context->regions) = cursor_link(&row, &profile->regions);
+        if (!context)
+            continue;
+        typeof(context->regions) *list = cursor_number(&row) ? &context->elsewhere : &context->regions;
+        *array_push(list) = cursor_link(&row, &profile->regions);
+    }
+    return cursor_close(&row, error);
+}
+
+static bool load_meanwhile(struct profile *profile, struct error *error)
+{
+    struct cursor row =
+        profile->format > 1
+            ? cursor_open(profile, "SELECT function, region, %s FROM meanwhile",
+                          profile->store->count_columns)
+            : cursor_open(profile, "SELECT id, NULL, meanwhile FROM function WHERE meanwhile "
+                                   "UNION ALL SELECT NULL, id, meanwhile FROM region WHERE meanwhile");
+    while (cursor_next(&row)) {
+        struct profile_function *function = cursor_optional_link(&row, &profile->functions);
+        struct profile_region *region = cursor_optional_link(&row, &profile->regions);
+        struct tally **tally = function ? &function->meanwhile : region ? &region->meanwhile : NULL;
+        if (!tally || *tally)
+            continue;
+        *tally = NEW(struct tally);
+        if (profile->format > 1)
+            cursor_tally(&row, *tally);
+        else
+            (*tally)->of[EVENT_INSTRUCTIONS] = cursor_number(&row);
     }
     return cursor_close(&row, error);
 }
@@ -238,8 +276,9 @@ bool load_outline(struct profile *profile, struct error *error)
 {
     /* Each links only to those before it. */
     static bool (*const steps[])(struct profile *, struct error *) = {
-        load_events, load_run,     load_warnings,        load_modules,  load_files,        load_functions,
-        load_scopes, load_regions, load_region_extremes, load_contexts, load_open_regions,
+        load_events,    load_run,          load_modules,   load_files,
+        load_functions, load_scopes,       load_regions,   load_region_extremes,
+        load_contexts,  load_open_regions, load_meanwhile, load_warnings,
     };
     for (size_t i = 0; i < COUNT_OF(steps); i++)
         if (!steps[i](profile, error))
@@ -303,6 +342,25 @@ bool load_paths(struct profile *profile, struct error *error)
     if (cursor_close(&row, error))
         return true;
     profile->paths.count = 0;
+    return false;
+}
+
+bool load_outermost(struct profile *profile, struct error *error)
+{
+    if (profile->outermost.count)
+        return true;
+    struct cursor row = open_table(profile, &profile->outermost, "outermost", "function, caller, relative");
+    array_each(outermost, &profile->outermost) {
+        outermost->id = cursor_next_id(&row);
+        outermost->function = cursor_link(&row, &profile->functions);
+        outermost->caller = cursor_optional_link(&row, &profile->functions);
+        outermost->relative = cursor_optional_link(&row, &profile->outermost);
+        cursor_expect(&row, !outermost->relative || outermost->relative < outermost,
+                      "a frame is outside itself");
+    }
+    if (cursor_close(&row, error))
+        return true;
+    profile->outermost.count = 0;
     return false;
 }
 

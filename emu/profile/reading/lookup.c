@@ -1,8 +1,8 @@
 #include "profile/reading/lookup.h"
 
 #include "base/text.h"
+#include "image/function_name.h"
 #include "profile/reading/cursor.h"
-#include "profile/reading/function_name.h"
 
 enum { MOST_LISTED = 8, MOST_SUGGESTED = 3 };
 

@@ -69,6 +69,9 @@ bool profile_check_events(const struct profile *profile, event_set events, struc
     enum event lacking = events_first(events & ~profile->events);
     if (lacking == EVENT_COUNT)
         return true;
+    if (lacking == EVENT_CALLS)
+        return error_set(error,
+                         "calls is an event only in limits. Reports of functions have a column for it.");
     const char *advice = EVENT_BIT(lacking) & MISS_CLASS_EVENTS
                              ? "Record it with: cyclometer run --explain PROGRAM"
                          : profile->format == 1 ? "An earlier Cyclometer made it, so run the program again."
@@ -80,8 +83,14 @@ void profile_close(struct profile *profile)
 {
     if (!profile)
         return;
-    array_each(context, &profile->contexts)
+    array_each(context, &profile->contexts) {
         free(context->regions.items);
+        free(context->elsewhere.items);
+    }
+    array_each(function, &profile->functions)
+        free(function->meanwhile);
+    array_each(region, &profile->regions)
+        free(region->meanwhile);
     warnings_clear(&profile->warnings);
     free(profile->modules.items);
     free(profile->files.items);
@@ -91,6 +100,7 @@ void profile_close(struct profile *profile)
     free(profile->contexts.items);
     free(profile->instructions.items);
     free(profile->paths.items);
+    free(profile->outermost.items);
 
     struct profile_store *store = profile->store;
     sqlite3_close(store->database);

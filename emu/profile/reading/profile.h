@@ -13,7 +13,7 @@
 
 struct profile_module {
     size_t id;
-    const char *name, *path, *build_id; /* The last two may be NULL. */
+    const char *name, *path, *host_path, *build_id; /* All but the first may be NULL. */
     uint64_t base;
     bool is_program, has_symbols, has_debug_info;
 };
@@ -38,7 +38,7 @@ struct profile_function {
     bool inlined;
     uint64_t address;
     struct profile_line line;
-    uint64_t meanwhile;
+    struct tally *meanwhile; /* or NULL */
 
     /* A function that ran both inlined and out of line is here twice. Each points to the one that
      * stands for both in reports; most functions point to themselves. */
@@ -93,20 +93,31 @@ struct profile_path {
     const struct profile_function *function;
 };
 
+struct profile_outermost {
+    size_t id;
+    const struct profile_function *function, *caller; /* The second may be NULL. */
+    const struct profile_outermost *relative;         /* earlier in the array, or NULL */
+};
+
 struct profile_region {
     size_t id;
     const char *name;
     struct profile_line line;
-    uint64_t visits, meanwhile, skipped;
+    uint64_t visits, skipped;
+    struct tally *meanwhile;  /* or NULL */
     struct tally least, most; /* in one visit */
 };
 
 struct profile_context {
     size_t id;
     unsigned thread;
-    ARRAY(const struct profile_region *) regions; /* all that are open */
+    ARRAY(const struct profile_region *) regions,
+        elsewhere; /* all that are open: on this thread, and only on others */
     struct tally tally;
 };
+
+/* From this share of instructions with a default cost, there is a warning. */
+enum { NOTABLE_PERCENT_GUESSED = 1 };
 
 struct profile {
     const char *path;
@@ -126,10 +137,12 @@ struct profile {
     ARRAY(struct profile_scope) scopes;
     ARRAY(struct profile_region) regions;
     ARRAY(struct profile_context) contexts;
+    const struct profile_function *other_paths; /* NULL unless call paths were cut short */
 
     /* These are large, and stay empty until the first scan or query that needs them. */
     ARRAY(struct profile_instruction) instructions; /* by outer function, then address */
     ARRAY(struct profile_path) paths;
+    ARRAY(struct profile_outermost) outermost;
 
     struct profile_store *store;
 };
@@ -140,6 +153,12 @@ void profile_close(struct profile *profile);
 
 /* Fails, and says how to get it, if the profile lacks one of the events. */
 bool profile_check_events(const struct profile *profile, event_set events, struct error *error);
+
+/* Whether inclusive costs come from the table `outermost`, and not from call paths. */
+static inline bool profile_has_outermost(const struct profile *profile)
+{
+    return profile->other_paths && profile->format > 1;
+}
 
 /* What to go by if the user names no event. */
 static inline enum event main_event_of(event_set events)

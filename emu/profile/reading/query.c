@@ -161,15 +161,21 @@ bool query_answer(const struct selection *selection, const struct query *asked, 
     answer->adds_up = true;
     answer->total = selection->total;
     answer->events = selection->profile->events;
-    answer->meanwhile = selection->meanwhile;
+    answer->meanwhile = selection->meanwhile.of[EVENT_INSTRUCTIONS];
+    warnings_merge(&answer->warnings, &selection->warnings);
+    struct tally unplaced = query->by == BY_NOTHING ? (struct tally){0} : selection->unplaced;
+    tally_subtract(&answer->total, &unplaced);
 
     struct gathering gathering = {.selection = selection, .answer = answer};
     bool gathered = groupings[query->by].gather(&gathering, error);
-    if (gathered && gathering.rows.count) {
-
+    if (gathered) {
         array_sort_with(&gathering.rows, largest_first, (void *)query);
-        if (query->by == BY_TREE)
+        if (query->by == BY_TREE && gathering.rows.count)
             arrange_as_tree(&gathering, query->order);
+        if (!tally_is_zero(&unplaced))
+            gathering_row(&gathering, KEY_OF_OTHER_THREADS)->row =
+                (struct row){text_copy(OTHER_THREADS), .tally = unplaced};
+        tally_add(&answer->total, &unplaced);
         keep_rows(answer, query, &gathering);
     }
     work_out_figures(answer, selection->profile->width);
@@ -190,6 +196,8 @@ enum query_result query_run(struct profile *profile, const struct query *query, 
     enum query_result result = selection_make(&selection, profile, query, error);
     if (result == QUERY_ANSWERED && !query_answer(&selection, query, answer, error))
         result = QUERY_FAILED;
+    if (result == QUERY_NO_COST)
+        warnings_merge(&answer->warnings, &selection.warnings);
     selection_clear(&selection);
     return result;
 }
@@ -199,5 +207,6 @@ void answer_clear(struct answer *answer)
     array_each(row, &answer->rows)
         free(row->name);
     free(answer->rows.items);
+    warnings_clear(&answer->warnings);
     *answer = (struct answer){0};
 }

@@ -23,6 +23,7 @@ struct query {
     const char *function; /* as the user typed it, or NULL. It covers code inlined into the function. */
     const char *region;
     bool inclusive;
+    bool all_threads; /* It includes what other threads did meanwhile, and so a function's callees too. */
     enum grouping by;
     enum event order; /* Rows come largest first. Instructions stand in for cycles that were not counted. */
     bool adds_writes; /* The order is that of L1D's read and write misses together. */
@@ -59,6 +60,7 @@ struct answer {
     struct figures total_figures;
     event_set events;   /* a bit for each event that the rows have */
     uint64_t meanwhile; /* instructions that other threads ran during the function or region */
+    warning_list warnings;
 };
 
 enum query_result {

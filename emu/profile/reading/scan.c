@@ -40,6 +40,26 @@ static bool read_path(struct scan *scan)
     return scan->cost.path && scan->paths[scan->cost.path->id];
 }
 
+static bool read_outermost(struct scan *scan)
+{
+    const struct selection *selection = scan->selection;
+    const struct profile_outermost *frame = scan->cost.outermost =
+        cursor_link(&scan->cursor, &selection->profile->outermost);
+    if (!frame)
+        return false;
+    for (const struct profile_outermost *outer = frame->relative; outer; outer = outer->relative)
+        if (selection->functions ? selection_names(selection, outer->function)
+                                 : outer->function->primary == frame->function->primary)
+            return false;
+    return selection_names(selection, frame->function);
+}
+
+static bool read_module(struct scan *scan)
+{
+    scan->cost.module = cursor_link(&scan->cursor, &scan->selection->profile->modules);
+    return scan->cost.module;
+}
+
 static bool read_callee(struct scan *scan)
 {
     scan->cost.callee = cursor_link(&scan->cursor, &scan->selection->profile->functions);
@@ -66,6 +86,12 @@ static bool read_call_to(struct scan *scan)
     return read_callee(scan);
 }
 
+static bool read_call_count(struct scan *scan)
+{
+    scan->cost.caller = cursor_optional_link(&scan->cursor, &scan->selection->profile->functions);
+    return read_callee(scan);
+}
+
 static const struct {
     const char *table, *columns;
     cost_reader *read;
@@ -77,10 +103,12 @@ static const struct {
     [SCAN_INSTRUCTIONS] = {"instruction_cost", "context, instruction", read_instruction, load_instructions,
                            true, true},
     [SCAN_PATHS] = {"path_cost", "context, path, calls", read_path, load_paths, true, true},
+    [SCAN_OUTERMOST] = {"outermost_cost", "context, outermost", read_outermost, load_outermost, true, false},
+    [SCAN_INCLUSIVE_MODULES] = {"module_inclusive_cost", "context, module", read_module, NULL, true, false},
     [SCAN_CALLS_FROM] = {"call", "context, site, callee, calls", read_call_from, load_instructions, true,
                          false},
     [SCAN_CALLS_TO] = {"call", "context, site, callee, calls", read_call_to, load_instructions, true, false},
-    [SCAN_CALL_COUNTS] = {"call", "context, callee, calls", read_callee, NULL, false, false},
+    [SCAN_CALL_COUNTS] = {"call", "context, caller, callee, calls", read_call_count, NULL, false, false},
 };
 
 static bool *select_paths(const struct selection *selection)
@@ -93,6 +121,17 @@ static bool *select_paths(const struct selection *selection)
             selection_names(selection, path->function) || (inherits && selected[path->parent->id]);
     }
     return selected;
+}
+
+/* A fault is found again at the outer scan's finish. */
+static struct tally *inclusive_costs(const struct selection *selection)
+{
+    struct tally *costs = allocate(selection->profile->contexts.count, sizeof *costs);
+    struct scan scan = scan_start(selection, SCAN_OUTERMOST);
+    while (scan_next(&scan))
+        tally_add(&costs[scan.cost.context->id], &scan.cost.tally);
+    scan_finish(&scan, &(struct error){0});
+    return costs;
 }
 
 struct scan scan_start(const struct selection *selection, enum scan_table table)
@@ -109,23 +148,41 @@ struct scan scan_start(const struct selection *selection, enum scan_table table)
                               tables[table].has_tallies ? profile->store->count_columns : "NULL",
                               tables[table].table),
         .paths = table == SCAN_PATHS ? select_paths(selection) : NULL,
+        .owed = table == SCAN_PATHS && scan_coarsest_table(selection) == SCAN_OUTERMOST
+                    ? inclusive_costs(selection)
+                    : NULL,
     };
+}
+
+static bool next_owed(struct scan *scan)
+{
+    const struct profile *profile = scan->selection->profile;
+    while (scan->owed && scan->next_owed < profile->contexts.count) {
+        size_t id = scan->next_owed++;
+        scan->cost = (struct scanned_cost){&profile->contexts.items[id], .tally = scan->owed[id]};
+        if (!tally_is_zero(&scan->cost.tally))
+            return true;
+    }
+    return false;
 }
 
 bool scan_next(struct scan *scan)
 {
     struct profile *profile = scan->selection->profile;
-    while (cursor_next(&scan->cursor)) {
+    while (!scan->next_owed && cursor_next(&scan->cursor)) {
         scan->cost.context = cursor_link(&scan->cursor, &profile->contexts);
         bool selected = tables[scan->table].read(scan);
         if (tables[scan->table].has_tallies) {
             cursor_tally(&scan->cursor, &scan->cost.tally);
             tally_add(&scan->read, &scan->cost.tally);
         }
-        if (selected && !profile->store->damage && scan->selection->contexts[scan->cost.context->id])
-            return true;
+        if (!selected || profile->store->damage || !scan->selection->contexts[scan->cost.context->id])
+            continue;
+        if (scan->owed)
+            tally_subtract(&scan->owed[scan->cost.context->id], &scan->cost.tally);
+        return true;
     }
-    return false;
+    return next_owed(scan);
 }
 
 bool scan_finish(struct scan *scan, struct error *error)
@@ -136,6 +193,7 @@ bool scan_finish(struct scan *scan, struct error *error)
         cursor_expect(&scan->cursor, memcmp(&scan->read, total, sizeof *total) == 0,
                       "its costs do not add up");
     free(scan->paths);
+    free(scan->owed);
     return cursor_close(&scan->cursor, error);
 }
 
@@ -143,5 +201,7 @@ enum scan_table scan_coarsest_table(const struct selection *selection)
 {
     if (!selection->functions)
         return SCAN_CONTEXTS;
-    return selection->inclusive ? SCAN_PATHS : SCAN_SCOPES;
+    if (!selection->inclusive)
+        return SCAN_SCOPES;
+    return profile_has_outermost(selection->profile) ? SCAN_OUTERMOST : SCAN_PATHS;
 }

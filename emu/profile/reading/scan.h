@@ -14,10 +14,12 @@ enum scan_table {
     SCAN_CONTEXTS,     /* ignores the selection's function */
     SCAN_SCOPES,       /* the function's own cost, inclusive or not; */
     SCAN_INSTRUCTIONS, /* likewise */
-    SCAN_PATHS,
-    SCAN_CALLS_FROM,  /* the calls that the function makes, with all that they cost */
-    SCAN_CALLS_TO,    /* the calls that it gets, likewise; those from no site have no instruction */
-    SCAN_CALL_COUNTS, /* the same but quicker, with no sites and no tallies */
+    SCAN_PATHS, /* What paths that were cut short leave out of an inclusive cost comes last, with no path. */
+    SCAN_OUTERMOST,         /* These two need profile_has_outermost. With no function, they give each one's */
+    SCAN_INCLUSIVE_MODULES, /* inclusive cost, or each module's. */
+    SCAN_CALLS_FROM,        /* the calls that the function makes, with all that they cost */
+    SCAN_CALLS_TO,          /* the calls that it gets, likewise; those from no site have no instruction */
+    SCAN_CALL_COUNTS,       /* the same but quicker, with callers for sites, and no tallies */
 };
 
 /* What the table does not have is zero. */
@@ -27,7 +29,8 @@ struct scanned_cost {
     const struct profile_scope *scope;
     const struct profile_instruction *instruction;
     const struct profile_path *path;
-    const struct profile_function *callee;
+    const struct profile_outermost *outermost;
+    const struct profile_function *caller, *callee;
     uint64_t calls;
     struct tally tally;
 };
@@ -38,8 +41,10 @@ struct scan {
     const struct selection *selection;
     enum scan_table table;
     struct cursor cursor;
-    bool *paths;       /* which are in the selection */
-    struct tally read; /* the sum of every row, selected or not */
+    bool *paths;        /* which are in the selection */
+    struct tally read;  /* the sum of every row, selected or not */
+    struct tally *owed; /* by context, the inclusive cost that no path has given yet; or NULL */
+    size_t next_owed;
 };
 
 /* Also loads the profile's instructions or paths, if the table refers to them. */

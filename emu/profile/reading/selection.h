@@ -5,7 +5,7 @@
 
 struct selection {
     struct profile *profile;
-    bool inclusive;
+    bool inclusive, all_threads;
     const struct profile_region *region; /* or NULL */
 
     /* Flags by id. The first two are NULL if no function is named. */
@@ -14,10 +14,15 @@ struct selection {
     bool *contexts;
 
     struct tally total;
-    uint64_t meanwhile; /* instructions that other threads ran during the function or region */
+    struct tally meanwhile; /* what other threads ran during the function or region, if not in the total */
+    struct tally unplaced;  /* their part of the total that no scan gives */
+    warning_list warnings;  /* those that bear on it */
 };
 
-/* Clear the selection whatever the result. */
+/* The name of the row for `unplaced`. */
+#define OTHER_THREADS "[other threads]"
+
+/* Whatever the result, the selection has its warnings, and must be cleared. */
 enum query_result selection_make(struct selection *selection, struct profile *profile,
                                  const struct query *query, struct error *error);
 void selection_clear(struct selection *selection);

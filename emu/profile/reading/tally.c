@@ -5,7 +5,7 @@
 
 struct figures figures_apart(const struct tally *tally, unsigned width)
 {
-    struct figures figures;
+    struct figures figures = {0};
     for (enum event event = 0; event < EVENT_COUNT; event++) {
         uint64_t count = tally->of[event];
         if (event_is_time(event))
@@ -35,19 +35,25 @@ struct figures figures_of_part(struct tally *so_far, const struct tally *part, u
     return change;
 }
 
-static uint64_t unit_of(enum event event)
+struct figures figures_mean(const struct figures *sum, uint64_t count)
 {
-    return event_is_time(event) ? THOUSANDTHS : 1;
+    struct figures mean = {.is_mean = true};
+    for (enum event event = 0; event < EVENT_COUNT; event++) {
+        unsigned __int128 thousandths =
+            (unsigned __int128)sum->of[event] * THOUSANDTHS / figure_unit(sum, event);
+        mean.of[event] = MIN((thousandths + count / 2) / count, LARGEST_FIGURE);
+    }
+    return mean;
 }
 
 double figure_value(const struct figures *figures, enum event event)
 {
-    return (double)figures->of[event] / (double)unit_of(event);
+    return (double)figures->of[event] / (double)figure_unit(figures, event);
 }
 
 uint64_t figure_whole(const struct figures *figures, enum event event)
 {
-    return (figures->of[event] + unit_of(event) / 2) / unit_of(event);
+    return (figures->of[event] + figure_unit(figures, event) / 2) / figure_unit(figures, event);
 }
 
 struct tally tally_whole_part(struct tally *so_far, const struct tally *part, unsigned width)
@@ -64,8 +70,8 @@ struct tally tally_whole_part(struct tally *so_far, const struct tally *part, un
 struct figure_text figure_text(const struct figures *figures, enum event event)
 {
     struct figure_text result;
-    uint64_t whole = figures->of[event] / unit_of(event);
-    unsigned fraction = figures->of[event] % unit_of(event);
+    uint64_t whole = figures->of[event] / figure_unit(figures, event);
+    unsigned fraction = figures->of[event] % figure_unit(figures, event);
     int length = snprintf(result.text, sizeof result.text, "%" PRIu64, whole);
     if (fraction) {
         length += snprintf(result.text + length, sizeof result.text - length, ".%03u", fraction);

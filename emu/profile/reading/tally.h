@@ -16,6 +16,13 @@ static inline void tally_add(struct tally *sum, const struct tally *more)
         sum->of[event] += more->of[event];
 }
 
+/* It stops at zero. */
+static inline void tally_subtract(struct tally *rest, const struct tally *part)
+{
+    for (enum event event = 0; event < EVENT_COUNT; event++)
+        rest->of[event] -= MIN(rest->of[event], part->of[event]);
+}
+
 static inline bool tally_is_zero(const struct tally *tally)
 {
     return memcmp(tally, &(struct tally){0}, sizeof *tally) == 0;
@@ -38,15 +45,33 @@ static inline uint64_t tally_l2_data_misses(const struct tally *tally)
 
 enum { THOUSANDTHS = 1000 };
 
+/* In its own unit. The difference of any two fits in 63 bits. */
+#define LARGEST_FIGURE (UINT64_C(1) << 62)
+
 /* What is shown of a tally: the same, with time in thousandths of a cycle. */
 struct figures {
     uint64_t of[EVENT_COUNT];
+    bool is_mean; /* They are for one call or visit of many, so the other events are in thousandths too. */
 };
+
+static inline uint64_t figure_unit(const struct figures *figures, enum event event)
+{
+    return figures->is_mean || event_is_time(event) ? THOUSANDTHS : 1;
+}
 
 static inline void figures_add(struct figures *sum, const struct figures *more)
 {
     for (enum event event = 0; event < EVENT_COUNT; event++)
         sum->of[event] += more->of[event];
+    sum->is_mean |= more->is_mean;
+}
+
+static inline void figures_widen(struct figures *least, struct figures *most, const struct figures *figures)
+{
+    for (enum event event = 0; event < EVENT_COUNT; event++) {
+        least->of[event] = MIN(least->of[event], figures->of[event]);
+        most->of[event] = MAX(most->of[event], figures->of[event]);
+    }
 }
 
 static inline int64_t figures_change(const struct figures *old, const struct figures *new, enum event event)
@@ -59,6 +84,9 @@ struct figures figures_of(const struct tally *tally, unsigned width);
 
 /* Rounds `cycles` by itself, for a tally such as the least of each event, whose causes are no parts of it. */
 struct figures figures_apart(const struct tally *tally, unsigned width);
+
+/* The mean of `count`, which is not zero, that have this sum. */
+struct figures figures_mean(const struct figures *sum, uint64_t count);
 
 /* A sixth of a cycle has no three decimals, so parts rounded one by one would not add up to their
  * whole. This adds `part` to the sum `so_far`, and returns the change in the sum's figures. */

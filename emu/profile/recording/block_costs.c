@@ -3,7 +3,7 @@
 void block_table_clear(struct block_table *table)
 {
     free(table->by_block.items);
-    map_clear(&table->plt_copies);
+    map_clear(&table->copies);
     free(table->executions.items);
     map_clear(&table->earlier_executions);
     overflows_clear(&table->overflows);
@@ -78,7 +78,8 @@ static struct block_costs *split_by_function(struct block_table *table, const st
 {
     struct instruction_info *infos[MAX_BLOCK_INSTRUCTIONS];
     for (unsigned i = 0; i < block->count; i++) {
-        running = code_function_at(table->code, block->instructions[i].address, running);
+        struct function *function = code_function_at(table->code, block->instructions[i].address, running);
+        running = running && running->shared == function ? running : function;
         infos[i] = code_instruction(table->code, &block->instructions[i], running);
     }
     struct block_costs *head = NULL, **link = &head;
@@ -96,11 +97,15 @@ struct block_costs *block_table_place(struct block_table *table, const struct bl
                                       const struct fixed_cost *fixed, struct function *running)
 {
     struct block_costs *costs;
-    if (code_is_plt(table->code, block->instructions[0].address)) {
-        costs = add_costs(table, block, fixed, 0, 0, NULL);
-        costs->is_plt = true;
+    uint64_t address = block->instructions[0].address;
+    struct function *function =
+        code_is_plt(table->code, address) ? NULL : code_function_at(table->code, address, running);
+    if (function && !function->shared) {
+        costs = split_by_function(table, block, fixed, function);
     } else {
-        costs = split_by_function(table, block, fixed, running);
+        costs = add_costs(table, block, fixed, 0, 0, NULL);
+        costs->kind = function ? BLOCK_OF_SHARED_CODE : BLOCK_OF_PLT;
+        costs->outer_function = function;
     }
     array_extend(&table->by_block, block->id + 1);
     table->by_block.items[block->id] = costs;
@@ -111,7 +116,7 @@ struct block_costs *block_table_copy_plt(struct block_table *table, const struct
                                          struct instruction_info *caller)
 {
     uint64_t key = pair_key(plt->id, caller ? caller->id : 0);
-    struct block_costs *copy = map_get(&table->plt_copies, key);
+    struct block_costs *copy = map_get(&table->copies, key);
     if (likely(copy))
         return copy;
 
@@ -124,7 +129,20 @@ struct block_costs *block_table_copy_plt(struct block_table *table, const struct
     } else {
         copy = split_by_function(table, block, plt->fixed, NULL);
     }
-    map_put(&table->plt_copies, key, copy);
+    map_put(&table->copies, key, copy);
+    return copy;
+}
+
+struct block_costs *block_table_copy_shared(struct block_table *table, const struct block_costs *shared,
+                                            struct function *function)
+{
+    uint64_t key = pair_key(shared->id, function->id);
+    struct block_costs *copy = map_get(&table->copies, key);
+    if (unlikely(!copy)) {
+        copy = split_by_function(table, shared->block, shared->fixed, function);
+        map_put(&table->copies, key, copy);
+        function->ran_unidentified = function == function->shared;
+    }
     return copy;
 }
 
@@ -143,6 +161,7 @@ static struct executions *executions_of(struct block_table *table, const struct 
     struct executions *executions = map_get(&table->earlier_executions, pair_key(costs->id, context));
     if (!executions) {
         executions = pool_take(&table->pool, sizeof *executions + costs->count * sizeof *executions->charged);
+        table->repeated_instructions += costs->executions ? costs->count : 0;
         executions->costs = costs;
         executions->context = context;
         *array_push(&table->executions) = executions;
@@ -156,13 +175,14 @@ void block_table_bind(struct block_table *table, struct block_costs *costs, stru
     if (costs->context != context)
         costs->executions = executions_of(table, costs, context);
     for (struct scope_costs *scope = costs->scopes; scope < costs->scopes + costs->scope_count; scope++) {
-        if (costs->outer_path != outer_path)
+        if (costs->outer_path != outer_path || costs->generation != paths->generation)
             scope->path =
                 scope->scope->parent ? paths_step_inside(paths, outer_path, scope->scope) : outer_path;
         scope->counts = &paths_account(paths, scope->path, context)->counts;
     }
     costs->outer_path = outer_path;
     costs->context = context;
+    costs->generation = paths->generation;
 }
 
 /* One instruction of one block's executions. Blocks overlap, so an instruction can have several in a context.

@@ -30,16 +30,18 @@ struct executions {
 /* The instructions of a block that are in one out-of-line function: nearly always all of them. What an
  * execution reads comes first, and its scopes follow it in memory. */
 struct block_costs {
-    /* These three hold for as long as it runs with the same path and context. */
+    /* These hold for as long as it runs with the same path, context and generation of paths. */
     struct path *outer_path;
     struct executions *executions;
-    uint32_t context;
+    uint32_t context, generation;
 
     uint16_t first, count; /* among the block's instructions */
     uint16_t scope_count;
     uint8_t last_scope; /* of its last instruction */
     enum flow flow;
-    bool is_plt; /* It has no function, scopes or infos: each call through it makes a copy that has. */
+    /* Whose cost these two kinds are depends on the caller. They have no scopes or infos, and each use has a
+     * copy that has. */
+    enum __attribute__((packed)) { BLOCK_OWNED, BLOCK_OF_PLT, BLOCK_OF_SHARED_CODE } kind;
     struct function *outer_function;
     struct block_costs *rest; /* of the block */
     struct instruction_info *last;
@@ -58,7 +60,8 @@ struct block_table {
     struct code *code;
     ARRAY(struct block_costs *) by_block; /* by id; NULL until placed */
     uint32_t count;
-    struct map plt_copies; /* by the ids of the PLT's block and the calling instruction */
+    struct map copies; /* by the ids of the block, and of the calling instruction or the merged function */
+    size_t repeated_instructions; /* in executions of blocks that had some in another context */
     ARRAY(struct executions *) executions;
     struct map earlier_executions; /* those that a block is not bound to now, by its id and the context */
     struct overflows overflows;
@@ -73,6 +76,8 @@ struct block_costs *block_table_place(struct block_table *table, const struct bl
                                       const struct fixed_cost *fixed, struct function *running);
 struct block_costs *block_table_copy_plt(struct block_table *table, const struct block_costs *plt,
                                          struct instruction_info *caller);
+struct block_costs *block_table_copy_shared(struct block_table *table, const struct block_costs *shared,
+                                            struct function *function);
 
 /* Blocks in the range will be placed afresh, since other code is now mapped there. */
 void block_table_forget(struct block_table *table, uint64_t start, uint64_t end);

@@ -250,6 +250,20 @@ struct function *call_tracker_expected(const struct call_tracker *tracker)
     return returning ? frame_function(&tracker->stack->frames.items[returning - 1]) : from->outer_function;
 }
 
+struct function *call_tracker_identify(const struct call_tracker *tracker, struct code *code,
+                                       struct function *shared)
+{
+    const struct departure *from = &tracker->departure;
+    struct function *expected = call_tracker_expected(tracker);
+    if (expected && expected->shared == shared)
+        return expected;
+    if (!from->info || from->to_handler)
+        return shared;
+    if (from->outer_function && from->outer_function->shared == shared) /* It calls itself. */
+        return from->outer_function;
+    return code_merged_callee(code, shared, from->info);
+}
+
 void call_tracker_pass_plt(struct call_tracker *tracker, enum flow flow, const struct record *record)
 {
     struct departure *from = &tracker->departure;

@@ -27,6 +27,10 @@ static inline bool call_tracker_stays_in(const struct call_tracker *tracker, con
 /* The function that the next block is in if nothing describes its code; NULL if it starts one. */
 struct function *call_tracker_expected(const struct call_tracker *tracker);
 
+/* Which of the functions that were merged into `shared` the next block, of that code, runs for. */
+struct function *call_tracker_identify(const struct call_tracker *tracker, struct code *code,
+                                       struct function *shared);
+
 /* Notes a block of a stub, which ended with `flow`. */
 void call_tracker_pass_plt(struct call_tracker *tracker, enum flow flow, const struct record *record);
 

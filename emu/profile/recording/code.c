@@ -5,12 +5,15 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "image/demangle.h"
+#include "image/function_name.h"
+#include "profile/recording/ledger.h"
 
 void code_clear(struct code *code)
 {
     array_each(module, &code->modules) {
         map_clear(&(*module)->functions);
         map_clear(&(*module)->inlined);
+        map_clear(&(*module)->merged);
     }
     array_each(function, &code->functions) {
         free((*function)->name);
@@ -22,6 +25,7 @@ void code_clear(struct code *code)
     free(code->infos.items);
     free(code->ranges.items);
     map_clear(&code->scope_of);
+    map_clear(&code->merged_callees);
     map_clear(&code->infos_near);
     pool_clear(&code->pool);
     *code = (struct code){0};
@@ -126,7 +130,6 @@ static struct function *add_outer_function(struct code *code, struct module *mod
     function->symbol = symbol;
     function->scope = add_scope(code, (struct scope){.function = function, .outer_function = function});
     function->source = module->image ? source_function_at(image_source(module->image), entry) : NULL;
-    map_put(&module->functions, entry, function);
     return function;
 }
 
@@ -142,7 +145,68 @@ struct function *code_function_at(struct code *code, uint64_t address, struct fu
         return function;
     if (!symbol && running && running->module == module)
         return running;
-    return add_outer_function(code, module, entry, symbol);
+    function = add_outer_function(code, module, entry, symbol);
+    function->shared = symbol && symbol_is_shared(symbol) ? function : NULL;
+    map_put(&module->functions, entry, function);
+    return function;
+}
+
+static bool names_function(const struct symbol *symbol, const struct source_function *source)
+{
+    char *name = demangle(symbol->name), *base = function_name_base(name),
+         *unlinked = function_name_short(name);
+    bool names = text_equal(symbol->name, source->symbol) || text_equal(base, source->name) ||
+                 text_equal(unlinked, source->name);
+    free(name);
+    free(base);
+    free(unlinked);
+    return names;
+}
+
+/* NULL unless exactly one fits. */
+static const struct symbol *find_merged(const struct symbol *first, const struct source_function *source)
+{
+    const struct symbol *found = NULL;
+    for (const struct symbol *symbol = first; symbol <= first + first->alias_count; symbol++) {
+        if (!symbol->is_merged || !names_function(symbol, source))
+            continue;
+        if (found)
+            return NULL;
+        found = symbol;
+    }
+    return found;
+}
+
+static struct function *identify_callee(struct code *code, struct function *shared,
+                                        const struct instruction_info *site)
+{
+    /* Shared code has the debug information of only one of its functions. */
+    if (!site->module->image || site->scope->outer_function->shared)
+        return shared;
+    const struct source_function *source = source_callee(image_source(site->module->image), site->address,
+                                                         site->address + site->instruction->length);
+    const struct symbol *symbol = source ? find_merged(shared->symbol, source) : NULL;
+    if (!symbol)
+        return shared;
+    struct function *function = map_get(&shared->module->merged, (uintptr_t)symbol);
+    if (!function) {
+        function = add_outer_function(code, shared->module, shared->address, symbol);
+        function->shared = shared;
+        function->source = source->line.file && site->module == shared->module ? source : NULL;
+        map_put(&shared->module->merged, (uintptr_t)symbol, function);
+    }
+    return function;
+}
+
+struct function *code_merged_callee(struct code *code, struct function *shared,
+                                    const struct instruction_info *site)
+{
+    struct function *callee = map_get(&code->merged_callees, pair_key(site->id, shared->id));
+    if (!callee) {
+        callee = identify_callee(code, shared, site);
+        map_put(&code->merged_callees, pair_key(site->id, shared->id), callee);
+    }
+    return callee;
 }
 
 static struct function *inlined_function(struct code *code, struct module *module,

@@ -13,6 +13,8 @@ struct module {
     uint64_t base;
     struct map functions; /* out of line, by the address of their entry */
     struct map inlined;   /* by their struct source_function */
+    struct map merged;    /* by their struct symbol */
+    uint32_t open_frames; /* for inclusive.c */
 };
 
 struct function {
@@ -25,7 +27,12 @@ struct function {
     const struct symbol *symbol;          /* NULL if it is inlined, or nothing describes it */
     const struct source_function *source; /* NULL without debug information */
     struct scope *scope;                  /* of its own code; NULL if it is inlined */
-    uint64_t meanwhile;
+    struct family *family;                /* NULL until family_of is asked */
+
+    /* Where several functions were merged, one of these stands for the shared code. It gets the calls that
+     * could be for any of them, and each of the others has one that points to it. */
+    struct function *shared; /* itself, for that one; NULL if nothing was merged */
+    bool ran_unidentified;
 };
 
 struct scope {
@@ -62,6 +69,7 @@ struct code {
     ARRAY(struct code_range) ranges;
     struct code_range generated; /* stands for every other address */
     struct map scope_of;         /* by struct source_scope */
+    struct map merged_callees;   /* by the ids of a calling instruction and of shared code */
     struct map infos_near;       /* a list for each few bytes of the guest's memory */
     struct pool pool;
 };
@@ -81,6 +89,11 @@ bool code_is_plt(const struct code *code, uint64_t address);
 /* The out-of-line function that holds `address`. Where no symbol or unwinding table says, that is
  * `running`, if it is in the same module; or else one that starts there. `running` may be NULL. */
 struct function *code_function_at(struct code *code, uint64_t address, struct function *running);
+
+/* Which of the functions that were merged into `shared` the instruction calls; `shared` if that is unknown.
+ */
+struct function *code_merged_callee(struct code *code, struct function *shared,
+                                    const struct instruction_info *site);
 
 /* A function with no code, to stand on call paths. */
 struct function *code_add_placeholder(struct code *code, const char *name);

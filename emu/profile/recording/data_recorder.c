@@ -67,7 +67,7 @@ static struct usage *find_usage(void *context, uint64_t pc, uint64_t address, en
     struct data_recorder *data = context;
     struct recorder *recorder = data->recorder;
     const struct block_costs *costs = data->running;
-    if (unlikely(costs->is_plt))
+    if (unlikely(costs->kind == BLOCK_OF_PLT))
         costs = block_table_copy_plt(&recorder->table, costs, recorder->thread->tracker.departure.info);
 
     struct recent_account *recent = &data->recent[pc % RECENT_ACCOUNTS][kind];

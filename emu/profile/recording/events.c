@@ -1,4 +1,5 @@
 /* What a recorder does about the records between blocks: threads, signals, mappings and regions. */
+#include "profile/format.h"
 #include "profile/recording/data_recorder.h"
 #include "profile/recording/internal.h"
 
@@ -19,7 +20,12 @@ static void enter_context(struct recorder *recorder)
         return;
     recorder->context = regions_enter(&recorder->regions, MIN(thread->number, MAX_THREADS_APART),
                                       &thread->visits, &recorder->stacks.total);
-    recorder->stacks.context = recorder->context->id;
+    bool is_pooled = thread->number >= FIRST_POOLED_THREAD &&
+                     recorder->table.repeated_instructions > MAX_REPEATED_INSTRUCTIONS;
+    recorder->has_pooled_threads |= is_pooled;
+    recorder->stacks.context = is_pooled
+                                   ? regions_context(&recorder->regions, POOLED_THREAD, &thread->visits)->id
+                                   : recorder->context->id;
     stack_resume(&recorder->stacks, thread->tracker.stack);
 }
 
@@ -27,26 +33,32 @@ static void enter_context(struct recorder *recorder)
 
 static void pause_thread(struct recorder *recorder)
 {
-    const struct counts *total = &recorder->stacks.total;
+    struct thread *thread = recorder->thread;
     leave_context(recorder);
-    array_each(visit, &recorder->thread->visits)
-        counts_add(&visit->counts, total);
-    recorder->thread->paused_at = total->of[EVENT_INSTRUCTIONS];
+    regions_hold(&recorder->regions, &thread->visits, &recorder->stacks.total);
+    meanwhile_end_turn(&recorder->meanwhile);
+    meanwhile_hold(&recorder->meanwhile, &thread->held, thread->tracker.departure.path);
     recorder->thread = NULL;
 }
 
 static void resume_thread(struct recorder *recorder, struct thread *thread)
 {
-    const struct counts *total = &recorder->stacks.total;
-    uint64_t meanwhile = total->of[EVENT_INSTRUCTIONS] - thread->paused_at;
-    array_each(presence, &thread->tracker.stack->present)
-        presence->function->meanwhile += meanwhile;
-    array_each(visit, &thread->visits) {
-        visit->region->meanwhile += meanwhile;
-        counts_subtract(&visit->counts, total);
-    }
+    meanwhile_release(&recorder->meanwhile, &thread->held);
+    meanwhile_begin_turn(&recorder->meanwhile);
+    regions_release(&recorder->regions, &thread->visits, &recorder->stacks.total);
     recorder->thread = thread;
     enter_context(recorder);
+}
+
+/* Lets another thread than the trace's running one have its accounts changed. Either may be NULL. */
+static void change_over(struct recorder *recorder, struct thread *thread)
+{
+    if (recorder->thread == thread)
+        return;
+    if (recorder->thread)
+        pause_thread(recorder);
+    if (thread)
+        resume_thread(recorder, thread);
 }
 
 static struct thread *find_thread(const struct recorder *recorder, uint32_t number)
@@ -86,17 +98,12 @@ static void end_open_visits(struct recorder *recorder, visit_list *visits)
 static void end_thread(struct recorder *recorder, struct thread *thread)
 {
     struct thread *running = recorder->thread;
-    if (running == thread) {
+    if (running == thread)
         recorder->last_info = thread->tracker.departure.info;
-    } else { /* It takes a last turn, to count what others did while it waited. */
-        if (running)
-            pause_thread(recorder);
-        resume_thread(recorder, thread);
-    }
+    change_over(recorder, thread);
     end_open_visits(recorder, &thread->visits);
-    pause_thread(recorder);
-    if (running && running != thread)
-        resume_thread(recorder, running);
+    thread->tracker.departure.path = NULL; /* so that it holds nothing */
+    change_over(recorder, running == thread ? NULL : running);
 
     struct thread **place = recorder->threads.items;
     while (*place != thread)
@@ -104,14 +111,56 @@ static void end_thread(struct recorder *recorder, struct thread *thread)
     array_remove(&recorder->threads, place);
     call_tracker_clear(&thread->tracker);
     free(thread->visits.items);
+    free(thread->held.items);
     free(thread);
 }
 
-void recorder_finish(struct recorder *recorder)
+void recorder_end_threads(struct recorder *recorder)
 {
     while (recorder->threads.count)
         end_thread(recorder, recorder->threads.items[0]);
     end_open_visits(recorder, &recorder->regions.process_visits);
+}
+
+/* The sleeper may be unknown, having run only while skipping. Then another that waits with it gets the time.
+ */
+static void count_wait(struct recorder *recorder, const struct trace_event *event)
+{
+    struct thread *running = recorder->thread, *sleeper = NULL;
+    array_each(thread, &recorder->threads)
+        if ((*thread)->tracker.departure.costs && (!sleeper || (*thread)->number == event->value))
+            sleeper = *thread;
+    if (!sleeper)
+        return;
+    change_over(recorder, sleeper);
+    recorder_charge_last(recorder, sleeper->tracker.departure.costs, EVENT_WAIT_CYCLES, event->length);
+    change_over(recorder, running);
+}
+
+/* Call paths */
+
+void recorder_shorten_paths(struct recorder *recorder)
+{
+    struct paths *paths = &recorder->stacks.paths;
+    meanwhile_end_turn(&recorder->meanwhile);
+    inclusive_add(&recorder->inclusive, &recorder->families, &paths->transient.accounts, &paths->overflows);
+    array_each(thread, &recorder->threads) {
+        stack_keep_paths((*thread)->tracker.stack);
+        path_keep((*thread)->tracker.departure.path);
+    }
+    stacks_keep_parked_paths(&recorder->stacks);
+    paths_shorten(paths);
+    meanwhile_begin_turn(&recorder->meanwhile);
+}
+
+void recorder_finish(struct recorder *recorder)
+{
+    struct paths *paths = &recorder->stacks.paths;
+    recorder_end_threads(recorder);
+    if (paths->other) {
+        recorder_shorten_paths(recorder);
+        inclusive_add(&recorder->inclusive, &recorder->families, &paths->accounts, &paths->overflows);
+    }
 }
 
 /* Regions */
@@ -147,11 +196,15 @@ static void end_visit(struct recorder *recorder, const struct trace_event *event
 static void end_epoch(struct recorder *recorder, const struct trace_event *event)
 {
     struct regions *regions = &recorder->regions;
-    if (regions->dumps.count == MAX_EPOCHS) {
+    bool is_full = regions->dumps.count == MAX_EPOCHS;
+    bool is_named = event->data && (!is_full || names_find(&regions->names, event->data));
+    struct region *dump = is_named ? regions_named(regions, event->data) : NULL;
+    if (is_full) {
         recorder->too_many_epochs = true;
+        if (dump)
+            dump->cut_short++;
         return;
     }
-    struct region *dump = event->data ? regions_named(regions, event->data) : NULL;
     bool lacks_some = event->value;
     if (dump && lacks_some)
         dump->skipped++;
@@ -172,7 +225,7 @@ static void set_skipping(struct recorder *recorder, bool skipping)
 {
     recorder->is_skipping = skipping;
     if (skipping) {
-        recorder_finish(recorder);
+        recorder_end_threads(recorder);
         stacks_forget_parked(&recorder->stacks);
     } else {
         recorder_switch_thread(recorder, recorder->running_thread);
@@ -187,6 +240,8 @@ static void add_module(struct recorder *recorder, const struct trace_event *even
     code_map(&recorder->code, event->address, event->address + event->length, image, event->value);
     block_table_forget(&recorder->table, event->address, event->address + event->length);
     array_each(bookmark, &image_facts(image)->bookmarks) {
+        if (!bookmark->name)
+            continue;
         struct region *region = regions_named(&recorder->regions, bookmark->name);
         if (!region->image || (bookmark->begins && !region->is_placed_at_begin)) {
             region->image = image;
@@ -238,6 +293,9 @@ void recorder_take_event(struct recorder *recorder, const struct record *record)
     case RECORD_SIGNAL_RETURN:
         if (thread)
             call_tracker_leave_signal(&thread->tracker, &recorder->stacks);
+        break;
+    case RECORD_WAIT:
+        count_wait(recorder, event);
         break;
     case RECORD_EXEC:
         start_program(recorder);

@@ -4,16 +4,21 @@
 #include "profile/recorder.h"
 #include "profile/recording/block_costs.h"
 #include "profile/recording/call_tracker.h"
+#include "profile/recording/inclusive.h"
+#include "profile/recording/meanwhile.h"
 #include "profile/recording/regions.h"
 
 /* Each epoch and thread has accounts of its own, so a program that makes them in a loop must meet a limit. */
-enum { MAX_EPOCHS = 4000, MAX_THREADS_APART = 1000 };
+enum { MAX_EPOCHS = 4000, MAX_THREADS_APART = 10000 };
+
+/* Threads are pooled once there are this many accounts beyond each instruction's first. */
+enum { MAX_REPEATED_INSTRUCTIONS = 500000 };
 
 struct thread {
     uint32_t number;
     struct call_tracker tracker;
     visit_list visits;
-    uint64_t paused_at; /* the run's instruction count */
+    family_list held; /* while it is paused */
 };
 
 /* A direct call or jump that went through a PLT stub. */
@@ -32,12 +37,15 @@ struct recorder {
     struct stacks stacks;
     struct code code;
     struct regions regions;
+    struct families families;
+    struct inclusive inclusive; /* empty unless there are too many paths */
+    struct meanwhile meanwhile;
     ARRAY(struct plt_use) plt_uses;
     ARRAY(struct thread *) threads;           /* the live ones */
     uint32_t running_thread, most_threads;    /* numbers */
     const struct instruction_info *last_info; /* that the last thread to end ran */
     struct recorder_options options;
-    bool is_skipping, too_many_epochs;
+    bool is_skipping, too_many_epochs, has_pooled_threads;
 };
 
 /* Takes any record that is not a block. */
@@ -45,5 +53,14 @@ void recorder_take_event(struct recorder *recorder, const struct record *record)
 
 void recorder_switch_thread(struct recorder *recorder, uint32_t number);
 
-/* Ends every thread, which brings all accounts up to date. */
+void recorder_end_threads(struct recorder *recorder);
+
+/* To the last instruction of a block that the running thread has just run. */
+void recorder_charge_last(struct recorder *recorder, struct block_costs *costs, enum event event,
+                          uint64_t amount);
+
+/* Makes room for more transient paths. */
+void recorder_shorten_paths(struct recorder *recorder);
+
+/* Brings all accounts up to date, once. */
 void recorder_finish(struct recorder *recorder);

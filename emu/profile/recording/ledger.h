@@ -55,13 +55,6 @@ static inline struct account *ledger_recent(struct ledger *ledger, struct accoun
 
 void ledger_clear(struct ledger *ledger);
 
-/* A map key made of two ids. */
-static inline uint64_t pair_key(uint32_t first, uint32_t second)
-{
-    /* The map's hash takes most from a key's low half, so both ids must show there. */
-    const uint32_t odd_scatter = 0x9e3779b1;
-    return (uint64_t)second << 32 | (uint32_t)(first + second * odd_scatter);
-}
 /* Frees an ARRAY of pointers, and what they point to. */
 #define array_free_all(array)    \
     do {                         \

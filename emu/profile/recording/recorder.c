@@ -9,6 +9,7 @@ struct recorder *recorder_open(struct recorder_options options)
     recorder->options = options;
     recorder->table.code = &recorder->code;
     recorder->stacks.paths.code = &recorder->code;
+    recorder->meanwhile = (struct meanwhile){&recorder->families, .stacks = &recorder->stacks};
     recorder->data = options.events & MISS_CLASS_EVENTS ? data_recorder_open(recorder) : NULL;
     recorder_switch_thread(recorder, 1);
     return recorder;
@@ -18,11 +19,13 @@ void recorder_close(struct recorder *recorder)
 {
     if (!recorder)
         return;
-    recorder_finish(recorder);
+    recorder_end_threads(recorder);
     data_recorder_close(recorder->data);
     free(recorder->threads.items);
     free(recorder->plt_uses.items);
     regions_clear(&recorder->regions);
+    inclusive_clear(&recorder->inclusive);
+    families_clear(&recorder->families);
     stacks_clear(&recorder->stacks);
     block_table_clear(&recorder->table);
     code_clear(&recorder->code);
@@ -62,13 +65,28 @@ ALWAYS_INLINE void count_charges(struct recorder *recorder, const struct block_c
     }
 }
 
-ALWAYS_INLINE void count(struct recorder *recorder, struct block_costs *costs, const struct charges *charges)
+ALWAYS_INLINE void bind(struct recorder *recorder, struct block_costs *costs)
 {
     struct stacks *stacks = &recorder->stacks;
     struct path *path = stack_top(recorder->thread->tracker.stack)->path;
-    if (costs->outer_path != path || costs->context != stacks->context)
+    if (costs->outer_path != path || costs->context != stacks->context ||
+        costs->generation != stacks->paths.generation)
         block_table_bind(&recorder->table, costs, &stacks->paths, path, stacks->context);
+}
 
+void recorder_charge_last(struct recorder *recorder, struct block_costs *costs, enum event event,
+                          uint64_t amount)
+{
+    bind(recorder, costs);
+    small_counts_add(&costs->executions->charged[costs->count - 1], &recorder->table.overflows, event,
+                     amount);
+    charge_path(&recorder->stacks, costs->scopes[costs->last_scope].counts, event, amount);
+}
+
+ALWAYS_INLINE void count(struct recorder *recorder, struct block_costs *costs, const struct charges *charges)
+{
+    struct stacks *stacks = &recorder->stacks;
+    bind(recorder, costs);
     costs->executions->count++;
     for (const struct scope_costs *scope = costs->scopes, *end = scope + costs->scope_count; scope < end;
          scope++) {
@@ -80,6 +98,8 @@ ALWAYS_INLINE void count(struct recorder *recorder, struct block_costs *costs, c
     }
     count_charges(recorder, costs, charges->lists[0]);
     count_charges(recorder, costs, charges->lists[1]);
+    if (unlikely(costs->flow == FLOW_SYSTEM_CALL))
+        recorder_charge_last(recorder, costs, EVENT_SYSCALLS, 1);
 }
 
 ALWAYS_INLINE void run_in_function(struct recorder *recorder, struct block_costs *costs,
@@ -96,6 +116,7 @@ ALWAYS_INLINE void run_in_function(struct recorder *recorder, struct block_costs
             .outer_function = costs->outer_function,
             .info = costs->last,
             .path = costs->scopes[costs->last_scope].path,
+            .costs = costs,
             .next = unlikely(costs->rest) ? instruction_end(costs->last->instruction) : record->next,
             .stack = record->stack,
         };
@@ -140,9 +161,13 @@ ALWAYS_INLINE void read_block(struct recorder *recorder, const struct record *re
     if (unlikely(!costs))
         costs = block_table_place(&recorder->table, record->block, outcome->plan->fixed,
                                   call_tracker_expected(&recorder->thread->tracker));
+    if (unlikely(costs->kind == BLOCK_OF_SHARED_CODE))
+        costs = block_table_copy_shared(
+            &recorder->table, costs,
+            call_tracker_identify(&recorder->thread->tracker, &recorder->code, costs->outer_function));
     if (unlikely(recorder->data))
         data_recorder_read(recorder->data, costs, cache_events);
-    if (unlikely(costs->is_plt))
+    if (unlikely(costs->kind == BLOCK_OF_PLT))
         run_plt(recorder, costs, record, charges);
     else
         run_in_function(recorder, costs, record, charges);
@@ -185,6 +210,8 @@ void recorder_read(struct recorder *recorder, const struct record *first, const 
     }
     if (recorder->data) /* The caches may have been emptied after the last block. */
         data_recorder_read(recorder->data, NULL, &cache_events);
+    if (unlikely(paths_are_crowded(&recorder->stacks.paths)))
+        recorder_shorten_paths(recorder);
 }
 
 uint64_t recorder_total(const struct recorder *recorder, enum event event)

@@ -2,6 +2,10 @@
 
 #include <string.h>
 
+/* Every mix of the regions that other threads are in could have a context. Past these, only their totals are
+ * kept. */
+enum { MAX_MEANWHILE_CONTEXTS = 1000 };
+
 void regions_clear(struct regions *regions)
 {
     array_each(context, &regions->contexts)
@@ -9,6 +13,7 @@ void regions_clear(struct regions *regions)
     free(regions->contexts.items);
     free(regions->all.items);
     free(regions->dumps.items);
+    free(regions->held.items);
     free(regions->process_visits.items);
     map_clear(&regions->outermost);
     names_clear(&regions->names);
@@ -44,40 +49,98 @@ static struct context *add_context(struct regions *regions, uint32_t thread, str
     return context;
 }
 
-static struct context *context_within(struct regions *regions, struct context *context,
-                                      const visit_list *visits)
+static struct context *child_of(struct regions *regions, struct context *context, struct region *region,
+                                bool is_meanwhile)
 {
-    array_each(visit, visits) {
-        struct context *child = map_get(&context->children, visit->region->id);
-        if (!child) {
-            child = add_context(regions, context->thread, &context->children, visit->region->id);
-            child->parent = context;
-            child->region = visit->region;
-        }
-        context = child;
-    }
+    uint64_t key = pair_key(region->id, is_meanwhile);
+    struct context *child = map_get(&context->children, key);
+    if (child)
+        return child;
+    if (is_meanwhile && regions->meanwhile_contexts++ >= MAX_MEANWHILE_CONTEXTS)
+        return context;
+    child = add_context(regions, context->thread, &context->children, key);
+    child->parent = context;
+    child->region = region;
+    child->is_meanwhile = is_meanwhile;
+    return child;
+}
+
+static bool is_inside(const struct context *context, const struct region *region)
+{
+    while (context && (context->region != region || context->is_meanwhile))
+        context = context->parent;
     return context;
 }
 
-struct context *regions_enter(struct regions *regions, uint32_t thread, const visit_list *visits,
-                              const struct counts *total)
+struct context *regions_context(struct regions *regions, uint32_t thread, const visit_list *visits)
 {
     uint64_t key = pair_key(thread, current_epoch(regions));
     struct context *context = map_get(&regions->outermost, key);
     if (!context)
         context = add_context(regions, thread, &regions->outermost, key);
-    context = context_within(regions, context_within(regions, context, &regions->process_visits), visits);
-    counts_subtract(&context->counts, total);
+    array_each(visit, &regions->process_visits)
+        context = child_of(regions, context, visit->region, false);
+    array_each(visit, visits)
+        context = child_of(regions, context, visit->region, false);
+    array_each(region, &regions->held)
+        if (!is_inside(context, *region))
+            context = child_of(regions, context, *region, true);
+    return context;
+}
+
+typedef void counts_change(struct counts *restrict sum, const struct counts *restrict total);
+
+static void change_running_counts(struct regions *regions, struct context *context, counts_change *change,
+                                  const struct counts *total)
+{
+    change(&context->counts, total);
     if (!regions->is_muted)
-        counts_subtract(&regions->epoch, total);
+        change(&regions->epoch, total);
+    array_each(region, &regions->held)
+        if (!is_inside(context, *region))
+            change(&(*region)->meanwhile, total);
+}
+
+struct context *regions_enter(struct regions *regions, uint32_t thread, const visit_list *visits,
+                              const struct counts *total)
+{
+    struct context *context = regions_context(regions, thread, visits);
+    change_running_counts(regions, context, counts_subtract, total);
     return context;
 }
 
 void regions_leave(struct regions *regions, struct context *context, const struct counts *total)
 {
-    counts_add(&context->counts, total);
-    if (!regions->is_muted)
-        counts_add(&regions->epoch, total);
+    change_running_counts(regions, context, counts_add, total);
+}
+
+static int by_id(const void *left, const void *right)
+{
+    const struct region *a = *(struct region *const *)left, *b = *(struct region *const *)right;
+    return (a->id > b->id) - (a->id < b->id);
+}
+
+void regions_hold(struct regions *regions, visit_list *visits, const struct counts *total)
+{
+    array_each(visit, visits) {
+        counts_add(&visit->counts, total);
+        if (visit->region->holders++ == 0)
+            *array_push(&regions->held) = visit->region;
+    }
+    array_sort(&regions->held, by_id);
+}
+
+void regions_release(struct regions *regions, visit_list *visits, const struct counts *total)
+{
+    array_each(visit, visits) {
+        counts_subtract(&visit->counts, total);
+        if (--visit->region->holders > 0)
+            continue;
+        struct region **place = regions->held.items;
+        while (*place != visit->region)
+            place++;
+        array_remove(&regions->held, place);
+    }
 }
 
 static void count_visit(struct region *region, struct counts counts)

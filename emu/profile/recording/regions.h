@@ -11,10 +11,12 @@ struct region {
     struct image *image; /* of its first bookmark, or NULL */
     uint64_t address;
     bool is_placed_at_begin; /* Failing one that begins it, that bookmark is one that ends it. */
-    uint64_t visits, unended, unbegun, meanwhile;
-    uint64_t skipped,
-        cut_short; /* visits that began outside what --measure counts, and that went on past it */
+    uint64_t visits, unended, unbegun;
+    uint64_t skipped;   /* visits that began outside what --measure counts */
+    uint64_t cut_short; /* those that went on past it */
     struct counts least, most;
+    uint32_t holders;        /* paused threads that are in it */
+    struct counts meanwhile; /* what ran outside it while there were some */
 };
 
 #define MUTED_EPOCH UINT32_MAX
@@ -24,7 +26,8 @@ struct context {
     uint32_t epoch;               /* see `dumps` below */
     const struct context *parent; /* the same without `region`; NULL if no region is open */
     struct region *region;
-    struct map children; /* by the id of their region */
+    bool is_meanwhile;   /* The region is open only on other threads. Such contexts come last in a chain. */
+    struct map children; /* by these two */
     struct counts counts;
 };
 
@@ -45,9 +48,11 @@ struct regions {
     /* Callgrind's requests to zero and to dump its counts cut the run into epochs, from 0. A dump names
      * the one that it ends, for every thread. This has the region of each past epoch, or NULL. */
     ARRAY(struct region *) dumps;
-    struct counts epoch;       /* what Callgrind would have counted in this one */
-    bool is_muted;             /* It would count nothing now, so the context has MUTED_EPOCH. */
-    visit_list process_visits; /* those that every thread is in */
+    struct counts epoch;         /* what Callgrind would have counted in this one */
+    bool is_muted;               /* It would count nothing now, so the context has MUTED_EPOCH. */
+    visit_list process_visits;   /* those that every thread is in */
+    ARRAY(struct region *) held; /* those that have holders, by id */
+    size_t meanwhile_contexts;
     struct pool pool;
 };
 
@@ -60,6 +65,12 @@ struct region *regions_named(struct regions *regions, const char *name);
 struct context *regions_enter(struct regions *regions, uint32_t thread, const visit_list *visits,
                               const struct counts *total);
 void regions_leave(struct regions *regions, struct context *context, const struct counts *total);
+
+struct context *regions_context(struct regions *regions, uint32_t thread, const visit_list *visits);
+
+/* A thread with these visits stops, and later goes on. Call them between a leave and an enter. */
+void regions_hold(struct regions *regions, visit_list *visits, const struct counts *total);
+void regions_release(struct regions *regions, visit_list *visits, const struct counts *total);
 
 void regions_end_epoch(struct regions *regions, struct region *dump);
 struct region *regions_dump_of(const struct regions *regions, const struct context *context); /* or NULL */

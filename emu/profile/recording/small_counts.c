@@ -24,3 +24,12 @@ void counts_add_small(struct counts *sum, const struct small_counts *more, const
     if (overflow)
         counts_add(sum, overflow);
 }
+
+void small_counts_move(struct small_counts *to, const struct small_counts *from, struct overflows *overflows)
+{
+    struct counts whole = {0};
+    counts_add_small(&whole, from, overflows);
+    free(map_remove(&overflows->by_owner, (uintptr_t)from));
+    for (enum event event = 0; event < EVENT_COUNT; event++)
+        small_counts_add(to, overflows, event, whole.of[event]);
+}

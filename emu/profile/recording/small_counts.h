@@ -29,3 +29,6 @@ static inline void small_counts_add(struct small_counts *counts, struct overflow
 
 /* Adds their whole value to `sum`. */
 void counts_add_small(struct counts *sum, const struct small_counts *more, const struct overflows *overflows);
+
+/* Adds `from` to `to`, and forgets it. */
+void small_counts_move(struct small_counts *to, const struct small_counts *from, struct overflows *overflows);

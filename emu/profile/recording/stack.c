@@ -121,6 +121,14 @@ void stack_resume(struct stacks *stacks, struct stack *stack)
     }
 }
 
+void stack_keep_paths(const struct stack *stack)
+{
+    array_each(frame, &stack->frames)
+        path_keep(frame->path);
+    array_each(interruption, &stack->interruptions)
+        path_keep(interruption->departure.path);
+}
+
 /* Entries for frames that have since returned stay, and are checked when they are found. A stack that
  * will never run again goes once others have taken all of its entries, as happens when its memory is
  * used again. */
@@ -154,6 +162,16 @@ struct stack *stacks_find_parked(struct stacks *stacks, uint64_t pointer, const 
         }
     }
     return NULL;
+}
+
+void stacks_keep_parked_paths(struct stacks *stacks)
+{
+    map_each(entry, &stacks->parked) {
+        struct stack *stack = entry->value;
+        if (stack->kept_until != stacks->paths.generation + 1)
+            stack_keep_paths(stack);
+        stack->kept_until = stacks->paths.generation + 1;
+    }
 }
 
 void stacks_forget_parked(struct stacks *stacks)

@@ -46,6 +46,7 @@ struct departure {
     struct instruction_info *info;   /* the last instruction; NULL before a thread's first */
     struct function *outer_function; /* of that instruction, unless `to_handler` */
     struct path *path;               /* of that instruction */
+    struct block_costs *costs;       /* which end with it; NULL if `to_handler` */
     uint64_t next;
     uint64_t stack; /* after a call, return or indirect jump */
 };
@@ -63,6 +64,7 @@ struct stack {
     size_t indexed;                 /* so many frames, from the bottom, are known to `parked` */
     size_t references;              /* from threads and from `parked` */
     bool is_parked;
+    uint32_t kept_until; /* the generation of paths for which its own have been kept */
 };
 
 /* What every stack of a recorder shares. Empty when zeroed, but for `paths.code`. */
@@ -106,6 +108,9 @@ void stack_cut(struct stacks *stacks, struct stack *stack, size_t count);
 void stack_pause(struct stacks *stacks, struct stack *stack);
 void stack_resume(struct stacks *stacks, struct stack *stack);
 
+/* Calls path_keep for all that the stack refers to. */
+void stack_keep_paths(const struct stack *stack);
+
 /* Takes over a reference to a paused stack, and keeps it for as long as it could be found. */
 void stacks_park(struct stacks *stacks, struct stack *stack);
 
@@ -113,4 +118,5 @@ void stacks_park(struct stacks *stacks, struct stack *stack);
  * gives a new reference to it. `count` is set to the number of frames under that call. */
 struct stack *stacks_find_parked(struct stacks *stacks, uint64_t pointer, const struct function *caller,
                                  size_t *count);
+void stacks_keep_parked_paths(struct stacks *stacks);
 void stacks_forget_parked(struct stacks *stacks);

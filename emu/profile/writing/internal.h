@@ -3,6 +3,7 @@
 
 #include "profile/recording/internal.h"
 #include "profile/warning.h"
+#include "profile/writer.h"
 #include "profile/writing/database.h"
 
 struct source_file {
@@ -27,7 +28,7 @@ void order_instructions(struct recorder *recorder);
 
 struct source_line line_of_region(const struct region *region);
 
-void write_warnings(struct writer *writer, const warning_list *given);
+void write_warnings(struct writer *writer, const struct run_facts *facts);
 void write_aliases(struct writer *writer); /* and names stripped functions that were called by name */
 void write_code(struct writer *writer);
 void write_costs(struct writer *writer); /* and counts `guessed_instructions` */

@@ -38,7 +38,8 @@ static void add_symbols(struct aliases *aliases, const struct function *function
     if (!symbol || !symbol->name)
         return;
     claim(aliases, function, symbol->name);
-    for (uint32_t i = 1; i <= symbol->alias_count && symbol[i].name; i++)
+    bool stands_for_all = !function->shared || function->ran_unidentified;
+    for (uint32_t i = 1; stands_for_all && i <= symbol->alias_count && symbol[i].name; i++)
         add_alias(aliases, function, symbol[i].name);
 }
 

@@ -61,6 +61,7 @@ static void write_modules(struct writer *writer)
         put_number(row, facts->is_program);
         put_number(row, facts->has_symbols);
         put_number(row, facts->has_debug_info);
+        put_text(row, facts->host_path);
     }
 }
 
@@ -81,7 +82,6 @@ static void write_function(struct writer *writer, struct inserter *row, const st
     else
         put_number(row, function->address);
     put_line(writer, row, function->source ? function->source->line : (struct source_line){0});
-    put_number(row, function->meanwhile);
 }
 
 static void write_functions(struct writer *writer)

@@ -53,20 +53,45 @@ static void write_paths(struct writer *writer)
 {
     const struct paths *paths = &writer->recorder->stacks.paths;
     struct inserter *row = database_inserter(writer->database, "path");
-    array_each(path, &paths->all) {
+    array_each(path, &paths->listed) {
         put_number(row, (*path)->id);
         put_nonzero(row, (*path)->parent ? (*path)->parent->id : 0);
         put_number(row, (*path)->function->id);
     }
     row = database_inserter(writer->database, "path_cost");
-    array_each(account, &paths->accounts) {
+    array_each(account, &paths->accounts.all) {
         struct counts counts = {0};
         counts_add_small(&counts, &(*account)->counts, &paths->overflows);
-        put_number(row, (*account)->path);
+        put_number(row, (*account)->path->id);
         put_number(row, (*account)->context);
         put_number(row, (*account)->calls);
         put_counts(row, &counts);
     }
+}
+
+static void write_ledger(struct writer *writer, const char *table, const struct ledger *ledger)
+{
+    struct inserter *row = database_inserter(writer->database, table);
+    array_each(account, &ledger->accounts) {
+        put_number(row, (*account)->owner);
+        put_number(row, (*account)->context);
+        put_counts(row, &(*account)->counts);
+    }
+}
+
+static void write_inclusive(struct writer *writer)
+{
+    const struct inclusive *inclusive = &writer->recorder->inclusive;
+    struct inserter *row = database_inserter(writer->database, "outermost");
+    array_each(each, &inclusive->all) {
+        const struct outermost *outermost = *each;
+        put_number(row, outermost->id);
+        put_number(row, outermost->function->id);
+        put_nonzero(row, outermost->caller ? outermost->caller->id : 0);
+        put_nonzero(row, outermost->relative ? outermost->relative->id : 0);
+    }
+    write_ledger(writer, "outermost_cost", &inclusive->of_outermost);
+    write_ledger(writer, "module_inclusive_cost", &inclusive->of_modules);
 }
 
 static void write_calls(struct writer *writer)
@@ -90,5 +115,6 @@ void write_costs(struct writer *writer)
 {
     write_instructions_and_scopes(writer);
     write_paths(writer);
+    write_inclusive(writer);
     write_calls(writer);
 }

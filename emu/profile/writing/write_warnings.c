@@ -1,5 +1,6 @@
 /* The table of warnings: those that the simulator gives, and those that follow from what was recorded. */
 #include "base/text.h"
+#include "profile/format.h"
 #include "profile/writing/internal.h"
 
 static void warn_of_region(warning_list *list, const struct region *region)
@@ -49,11 +50,43 @@ static void warn_of_limits(warning_list *list, const struct recorder *recorder)
         warnings_add(list, WARNING_TOO_MANY_THREADS, NULL,
                      "The run had %s threads. Thread %d stands for itself and all later ones.",
                      text_grouped(recorder->most_threads).text, MAX_THREADS_APART);
+    if (recorder->has_pooled_threads)
+        warnings_add(list, WARNING_POOLED_THREADS, NULL,
+                     "Many threads ran much code, so those from thread %d on share a row when a function is "
+                     "split by thread. All other counts are exact.",
+                     FIRST_POOLED_THREAD);
     if (recorder->stacks.paths.other)
         warnings_add(list, WARNING_TOO_MANY_PATHS, NULL,
-                     "The run had over %s call paths. Later ones are cut short at '[other paths]', "
-                     "so inclusive costs may be too low. All other counts are exact.",
+                     "The run had over %s call paths. Trees and the parts of an inclusive cost have the "
+                     "later ones under '" OTHER_PATHS "'. Each function's own and inclusive cost is exact.",
                      text_grouped(MAX_PATHS).text);
+}
+
+static void warn_of_merging(warning_list *list, const struct code *code, bool with_functions)
+{
+    size_t count = 0;
+    char *first = NULL;
+    array_each(function, &code->functions) {
+        if (!(*function)->ran_unidentified)
+            continue;
+        char *names = symbol_describe_shared((*function)->symbol);
+        bool is_in_program = image_facts((*function)->module->image)->is_program;
+        if (with_functions)
+            warnings_add(list, warning_of_merging(is_in_program), NULL,
+                         "The compiler or linker merged %s, so the figure has calls to any of them. Build "
+                         "with -g, or with -fno-ipa-icf and without --icf.",
+                         names)
+                ->function = (*function)->id;
+        if (is_in_program && count++ == 0)
+            first = text_copy(names);
+        free(names);
+    }
+    if (count)
+        warnings_add(
+            list, WARNING_SHARED_CODE, NULL,
+            "Functions with the same code were merged, and share a row under one of their names: %s%s%s.",
+            first, count > 1 ? "; groups in all: " : "", count > 1 ? text_grouped(count).text : "");
+    free(first);
 }
 
 static void put_warnings(struct inserter *row, const warning_list *list)
@@ -63,10 +96,11 @@ static void put_warnings(struct inserter *row, const warning_list *list)
         put_text(row, warning->text);
         put_text(row, warning_name(warning->kind));
         put_text(row, warning->region);
+        put_nonzero(row, warning->function);
     }
 }
 
-void write_warnings(struct writer *writer, const warning_list *given)
+void write_warnings(struct writer *writer, const struct run_facts *facts)
 {
     const struct recorder *recorder = writer->recorder;
     warning_list own = {0};
@@ -74,10 +108,11 @@ void write_warnings(struct writer *writer, const warning_list *given)
         warn_of_module(&own, *module);
     array_each(region, &recorder->regions.all)
         warn_of_region(&own, *region);
+    warn_of_merging(&own, &recorder->code, !facts->totals_only);
     warn_of_limits(&own, recorder);
 
     struct inserter *row = database_inserter(writer->database, "note");
-    put_warnings(row, given);
+    put_warnings(row, &facts->warnings);
     put_warnings(row, &own);
     warnings_clear(&own);
 }

@@ -101,7 +101,6 @@ static void write_regions(struct writer *writer)
         put_number(row, region->visits);
         put_number(row, region->unended);
         put_number(row, region->unbegun);
-        put_number(row, region->meanwhile);
         put_number(row, region->skipped);
         if (region->visits) {
             put_extreme(extremes, region, "least", &region->least);
@@ -121,21 +120,45 @@ static void write_contexts(struct writer *writer)
     const struct regions *regions = &writer->recorder->regions;
     struct inserter *row = database_inserter(writer->database, "context");
     struct inserter *memberships = database_inserter(writer->database, "context_region");
+    struct inserter *elsewhere = database_inserter(writer->database, "context_meanwhile");
     array_each(each, &regions->contexts) {
-        const struct context *context = *each;
+        const struct context *context = *each, *own = context;
+        for (; own->is_meanwhile; own = own->parent)
+            put_membership(elsewhere, own->region, context);
         const struct region *dump = regions_dump_of(regions, context);
-        const struct region *innermost = context->region ? context->region : dump;
+        const struct region *innermost = own->region ? own->region : dump;
         put_number(row, context->id);
         put_number(row, context->thread);
         put_nonzero(row, innermost ? innermost->id : 0);
         put_counts(row, &context->counts);
 
-        for (const struct context *outer = context; outer->region; outer = outer->parent)
+        for (const struct context *outer = own; outer->region; outer = outer->parent)
             if (outer->region != dump)
                 put_membership(memberships, outer->region, context);
         if (dump)
             put_membership(memberships, dump, context);
     }
+}
+
+static void put_meanwhile(struct inserter *row, uint32_t function, uint32_t region,
+                          const struct counts *counts)
+{
+    if (!counts || !(counts->of[EVENT_INSTRUCTIONS] || counts->of[EVENT_WAIT_CYCLES]))
+        return;
+    put_nonzero(row, function);
+    put_nonzero(row, region);
+    put_counts(row, counts);
+}
+
+static void write_meanwhile(struct writer *writer, bool with_functions)
+{
+    struct recorder *recorder = writer->recorder;
+    struct inserter *row = database_inserter(writer->database, "meanwhile");
+    array_each(region, &recorder->regions.all)
+        put_meanwhile(row, 0, (*region)->id, &(*region)->meanwhile);
+    if (with_functions && recorder->most_threads > 1)
+        array_each(function, &recorder->code.functions)
+            put_meanwhile(row, (*function)->id, 0, family_of(&recorder->families, *function)->meanwhile);
 }
 
 bool profile_write(struct recorder *recorder, const struct run_facts *facts, const struct draft *draft,
@@ -148,7 +171,7 @@ bool profile_write(struct recorder *recorder, const struct run_facts *facts, con
     struct writer writer = {.recorder = recorder,
                             .database = database_create(draft->path, recorder->options.events)};
 
-    write_warnings(&writer, &facts->warnings);
+    write_warnings(&writer, facts);
     write_events(&writer);
     if (!facts->totals_only) {
         write_code(&writer);
@@ -158,6 +181,7 @@ bool profile_write(struct recorder *recorder, const struct run_facts *facts, con
     }
     write_regions(&writer);
     write_contexts(&writer);
+    write_meanwhile(&writer, !facts->totals_only);
     write_run(&writer, facts);
     write_files(&writer);
 

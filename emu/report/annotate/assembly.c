@@ -1,7 +1,7 @@
 /* Instructions by address, with their source lines between them and their loops drawn. */
 #include <inttypes.h>
 
-#include "profile/reading/function_name.h"
+#include "image/function_name.h"
 #include "report/annotate/annotation.h"
 #include "report/loops.h"
 

@@ -36,11 +36,9 @@ static const char *file_path(const struct profile_file *file)
     return file ? file->path : "???";
 }
 
-static const char *object_path(const struct profile_module *module)
+static void write_object(struct writer *writer, const char *key, const struct profile_module *module)
 {
-    if (!module)
-        return "???";
-    return module->path ? module->path : module->name;
+    write_name(writer, key, OBJECTS, module ? export_module_path(module).text : "???");
 }
 
 static void write_counts(const struct writer *writer, struct tally *so_far, const struct tally *tally)
@@ -61,7 +59,7 @@ static void write_call(struct writer *writer, const struct profile_instruction *
                        const struct listed_call *call)
 {
     const struct profile_function *callee = call->callee;
-    write_name(writer, "cob", OBJECTS, object_path(callee->module));
+    write_object(writer, "cob", callee->module);
     write_name(writer, "cfi", FILES, file_path(callee->line.file));
     write_name(writer, "cfn", FUNCTIONS, callee->name);
 
@@ -78,7 +76,7 @@ static void write_function(struct writer *writer, const struct listing *listing)
     const struct profile_function *outer_function = listing->outer_function;
     const struct profile_file *file = outer_function->line.file;
     fputc('\n', writer->export->out);
-    write_name(writer, "ob", OBJECTS, object_path(outer_function->module));
+    write_object(writer, "ob", outer_function->module);
     write_name(writer, "fl", FILES, file_path(file));
     write_name(writer, "fn", FUNCTIONS, outer_function->name);
 
@@ -105,6 +103,11 @@ static void write_header(const struct writer *writer)
     write_text(writer, "desc: CPU: ", profile->cpu);
     if (!profile->complete)
         write_text(writer, "desc: Incomplete: ", profile->ending);
+    array_each(warning, &export->selection->warnings) {
+        char *text = warning_describe(warning);
+        write_text(writer, "desc: Warning: ", text);
+        free(text);
+    }
     fputs("positions: instr line\n", export->out);
     array_each(event, &export->events)
         fprintf(export->out, "event: %s : %s\n", event_name(*event), event_meaning(*event));

@@ -2,6 +2,7 @@
  * cycles, rounded so that they still add up to the rounded total. */
 #pragma once
 
+#include <limits.h>
 #include <stdio.h>
 
 #include "profile/reading/selection.h"
@@ -20,3 +21,9 @@ struct export
 typedef bool exporter(const struct export *export, struct error *error);
 
 exporter export_callgrind, export_pprof, export_folded, export_html;
+
+/* Where a viewer can find the module's file; by value, so that it can be an argument. */
+struct module_path {
+    char text[PATH_MAX];
+};
+struct module_path export_module_path(const struct profile_module *module);

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "base/text.h"
+#include "image/function_name.h"
 #include "profile/reading/call_tree.h"
-#include "profile/reading/function_name.h"
 #include "report/loops.h"
 #include "report/share.h"
 
@@ -210,9 +210,9 @@ static bool add_view(const struct page *page, json_t *views, const struct select
 {
     const struct profile_region *region = selection->region;
     json_t *panels = json_object();
-    json_t *view =
-        json_pack("{sosIsoso}", "region", json_text(region ? region->name : NULL), "meanwhile",
-                  (json_int_t)selection->meanwhile, "total", counts_of(&selection->total), "panels", panels);
+    json_t *view = json_pack("{sosososo}", "region", json_text(region ? region->name : NULL), "warnings",
+                             json_warnings(&selection->warnings), "total", counts_of(&selection->total),
+                             "panels", panels);
     json_array_append_new(views, view);
     return add_function_rows(view, "own", *selection, false, error) &&
            add_function_rows(view, "inclusive", *selection, true, error) &&
@@ -247,19 +247,17 @@ static bool add_regions(const struct page *page, json_t *regions, json_t *views,
 
 static json_t *run_object(const struct profile *profile)
 {
-
-    return json_pack("{sb so so so so so sb sI sI sI so}", "timed", (profile->events & TIME_EVENTS) != 0,
-                     "command", json_text(profile->command), "cpu", json_text(profile->cpu), "accuracy",
+    return json_pack("{sb so so so so so sb sI sI}", "timed", (profile->events & TIME_EVENTS) != 0, "command",
+                     json_text(profile->command), "cpu", json_text(profile->cpu), "accuracy",
                      json_text(profile->accuracy), "version", json_text(profile->version), "ending",
                      json_text(profile->ending), "complete", profile->complete, "width",
-                     (json_int_t)profile->width, "frequency", (json_int_t)profile->frequency, "guessed",
-                     (json_int_t)profile->guessed_instructions, "notes", json_notes(profile));
+                     (json_int_t)profile->width, "frequency", (json_int_t)profile->frequency);
 }
 
 static json_t *event_array(void)
 {
     json_t *events = json_array();
-    for (enum event event = 0; event < EVENT_COUNT; event++)
+    events_each(event, PROFILE_EVENTS)
         json_array_append_new(events, json_pack("{ss ss sb sb}", "name", event_name(event), "meaning",
                                                 event_meaning(event), "isTime", event_is_time(event),
                                                 "isCause", event_is_cause(event)));

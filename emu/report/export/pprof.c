@@ -93,7 +93,7 @@ static void write_module(struct writer *writer, const struct profile_module *mod
 {
     message mapping = {0};
     put_number(&mapping, MAPPING_ID, module->id + 1);
-    put_string(writer, &mapping, MAPPING_FILE, module->path ? module->path : module->name);
+    put_string(writer, &mapping, MAPPING_FILE, export_module_path(module).text);
     put_string(writer, &mapping, MAPPING_BUILD_ID, module->build_id);
     put_number(&mapping, MAPPING_HAS_FUNCTIONS, true);
     put_message(&writer->profile, PPROF_MAPPING, &mapping);
@@ -138,6 +138,11 @@ static void write_profile(struct writer *writer, const struct call_tree *tree)
     char *comment = text_format("Cyclometer on %s: %s (%s)", profile->cpu, profile->command, profile->ending);
     put_string(writer, &writer->profile, PPROF_COMMENT, comment);
     free(comment);
+    array_each(warning, &writer->export->selection->warnings) {
+        char *text = warning_describe(warning);
+        put_string(writer, &writer->profile, PPROF_COMMENT, text);
+        free(text);
+    }
     array_each(string, &writer->strings.all)
         put_bytes(&writer->profile, PPROF_STRING, (*string)->text, strlen((*string)->text));
 }

@@ -7,20 +7,23 @@
 struct amount amount_of(const struct figures *figures, enum event event)
 {
     struct amount amount;
-    snprintf(amount.text, sizeof amount.text, "%s", text_grouped(figure_whole(figures, event)).text);
+    bool keeps_decimals = figures->is_mean && figure_value(figures, event) < 100;
+    snprintf(amount.text, sizeof amount.text, "%s",
+             keeps_decimals ? figure_text(figures, event).text
+                            : text_grouped(figure_whole(figures, event)).text);
     return amount;
 }
 
 struct amount amount_of_change(const struct figures *old, const struct figures *new, enum event event)
 {
     int64_t change = figures_change(old, new, event);
-    struct figures size = {0};
+    struct figures size = {.is_mean = old->is_mean || new->is_mean};
     size.of[event] = llabs(change);
     struct amount amount = {"0"};
     if (change)
-        snprintf(amount.text, sizeof amount.text, "%c%s", change > 0 ? '+' : '-',
+        snprintf(amount.text, sizeof amount.text, "%c%.32s", change > 0 ? '+' : '-',
                  figure_value(&size, event) < 1 ? figure_text(&size, event).text
-                                                : text_grouped(figure_whole(&size, event)).text);
+                                                : amount_of(&size, event).text);
     return amount;
 }
 

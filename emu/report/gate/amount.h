@@ -8,10 +8,10 @@ struct amount {
     char text[40];
 };
 
-/* "1,234" */
+/* "1,234", or for a small mean "2.5" */
 struct amount amount_of(const struct figures *figures, enum event event);
 
-/* "+1,234", "-5" or "0". Less than a cycle keeps its decimals, so that no change reads as none. */
+/* "+1,234", "-5" or "0". Less than one keeps its decimals, so that no change reads as none. */
 struct amount amount_of_change(const struct figures *old, const struct figures *new, enum event event);
 
 /* "+2.05%", "+<0.01%", "0%", or "from 0" */

@@ -1,6 +1,7 @@
 #include "report/gate/check.h"
 
 #include "base/text.h"
+#include "model/model.h"
 #include "report/event_list.h"
 
 #define HOW_TO_REFRESH "cyclometer check --update"
@@ -31,20 +32,34 @@ static bool can_compare(const struct measurement *old, const struct result *resu
     return true;
 }
 
-static bool has_improved(const struct comparison *comparison)
+static const struct warning *find_spoiling(const struct result *result)
 {
-    array_each(limit, comparison->limits)
-        if (limit_is_exceeded(limit, &comparison->new->total, &comparison->old->total))
-            return true;
-    return false;
+    return warnings_find_spoiling(&result->measurement.warnings, result->job->benchmark->accepted);
+}
+
+/* One that broke before it had a model goes by the name that it has when it works. */
+static const char *name_cpu(const struct result *result, const struct baseline *baseline)
+{
+    if (result->measurement.cpu || result->job->cpu_name)
+        return result_cpu(result);
+    array_each(entry, &baseline->entries)
+        if (text_equal(entry->benchmark, result->job->benchmark->name))
+            return entry->measurement.cpu;
+    return model_default_name(ISA_COUNT);
 }
 
 static void judge(struct verdict *verdict, const struct baseline *baseline, struct check_rules rules)
 {
     const struct result *result = verdict->result;
-    if (result->problem) {
+    const struct warning *spoiling = find_spoiling(result);
+    verdict->cpu = name_cpu(result, baseline);
+    if (result->problem || spoiling) {
         verdict->kind = VERDICT_BROKEN;
-        verdict->failure = text_copy(result->problem);
+        verdict->failure =
+            result->problem
+                ? text_copy(result->problem)
+                : text_format("It did not measure its work. %s\nTo gate it all the same: accept = %s",
+                              spoiling->text, warning_name(spoiling->kind));
         return;
     }
     const struct benchmark *benchmark = result->job->benchmark;
@@ -59,11 +74,12 @@ static void judge(struct verdict *verdict, const struct baseline *baseline, stru
     } else if (!comparable) {
         verdict->kind = VERDICT_NO_BASELINE;
         verdict->failure = text_copy(error.message);
-    } else if (verdict->comparison.exceeded) {
+    } else if (verdict->comparison.breach.kind) {
         verdict->kind = VERDICT_REGRESSED;
         verdict->failure = comparison_describe_failure(&verdict->comparison);
     } else {
-        verdict->kind = has_improved(&verdict->comparison) ? VERDICT_IMPROVED : VERDICT_PASSED;
+        verdict->kind = breach_find(&benchmark->limits, &result->measurement, old).kind ? VERDICT_IMPROVED
+                                                                                        : VERDICT_PASSED;
     }
 }
 
@@ -73,7 +89,7 @@ void check_judge(struct check *check, const struct results *results, const struc
     *check =
         (struct check){.baseline_name = basename(results->suite->baseline_path), .updates = rules.updates};
     array_each(result, &results->all)
-        rules.updates &= !result->problem;
+        rules.updates &= !result->problem && !find_spoiling(result);
     array_each(result, &results->all) {
         if (!result->is_wanted)
             continue;

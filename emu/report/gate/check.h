@@ -10,11 +10,12 @@ enum verdict_kind {
     VERDICT_UPDATED,
     VERDICT_REGRESSED, /* From here on, they fail the check. */
     VERDICT_NO_BASELINE,
-    VERDICT_BROKEN, /* It failed, or measured nothing. */
+    VERDICT_BROKEN, /* It failed, or did not measure its work. */
 };
 
 struct verdict {
     const struct result *result;
+    const char *cpu; /* the same whether or not it is broken */
     enum verdict_kind kind;
     char *failure;                /* why it fails the check, or NULL */
     struct comparison comparison; /* zeroed if there was nothing to compare */
@@ -40,10 +41,16 @@ void check_clear(struct check *check);
 /* "passed", "no baseline" and so on. */
 const char *verdict_name(enum verdict_kind kind);
 
+/* Whether the table gives its reasons, and its warnings with them. */
+static inline bool verdict_is_explained(const struct verdict *verdict)
+{
+    return verdict->kind >= VERDICT_IMPROVED && verdict->kind <= VERDICT_REGRESSED;
+}
+
 struct check_format {
     const char *name;
     void (*print)(const struct check *check, FILE *out);
-    bool tells_failures; /* It has more than the figures. */
+    enum { TELLS_FIGURES, TELLS_FAILURES, TELLS_WARNINGS } tells; /* each with all that come before */
 };
 
 /* In any letter case. NULL if there is none; the error lists them. */

@@ -10,13 +10,16 @@ static json_t *verdict_to_json(const struct verdict *verdict)
 {
     const struct result *result = verdict->result;
     struct event_list events = event_list_of(result->measurement.events);
-    json_t *total =
-        result->problem ? json_null() : json_add_figures(json_object(), &result->measurement.total, &events);
+    json_t *total = verdict->kind == VERDICT_BROKEN
+                        ? json_null()
+                        : json_add_figures(json_object(), &result->measurement.total, &events);
     json_t *comparison =
         verdict->comparison.old ? comparison_add_json(json_object(), &verdict->comparison) : json_null();
-    return json_pack("{ss so ss so so so}", "name", result->job->benchmark->name, "cpu",
-                     json_text(result_cpu(result)), "result", verdict_name(verdict->kind), "failure",
-                     json_text(verdict->failure), "total", total, "comparison", comparison);
+    json_t *json = json_pack("{ss so ss so so so so}", "name", result->job->benchmark->name, "cpu",
+                             json_text(verdict->cpu), "result", verdict_name(verdict->kind), "failure",
+                             json_text(verdict->failure), "total", total, "comparison", comparison,
+                             "warnings", json_warnings(&result->measurement.warnings));
+    return verdict->kind == VERDICT_BROKEN ? json : measurement_add_spread(json, &result->measurement);
 }
 
 static void print_json(const struct check *check, FILE *out)
@@ -31,31 +34,65 @@ static void print_json(const struct check *check, FILE *out)
 
 /* Services that plot figures over time get those of the benchmarks that ran. */
 
-static struct event_list tracked_events(const struct result *result)
+static struct event_list tracked_events(const struct verdict *verdict)
 {
+    const struct result *result = verdict->result;
     event_set wanted = EVENT_BIT(EVENT_CYCLES) | EVENT_BIT(EVENT_INSTRUCTIONS) |
                        limits_events(&result->job->benchmark->limits);
-    return event_list_of(wanted & result->measurement.events);
+    return event_list_of(verdict->kind == VERDICT_BROKEN ? 0 : wanted & result->measurement.events);
 }
 
-/* The Bencher Metric Format: {BENCHMARK: {MEASURE: {"value": N}}}. */
+static json_t *bencher_measures(const struct verdict *verdict)
+{
+    struct event_list events = tracked_events(verdict);
+    json_t *measures = json_object();
+    array_each(event, &events)
+        json_object_set_new(
+            measures, event_name(*event),
+            json_pack("{so}", "value", json_figure(&verdict->result->measurement.total, *event)));
+    return measures;
+}
+
+/* Version 0 of the Bencher Metric Format: {BENCHMARK: {MEASURE: {"value": N}}}. */
 static void print_bencher(const struct check *check, FILE *out)
 {
     json_t *benchmarks = json_object();
     array_each(verdict, &check->verdicts) {
-        const struct result *result = verdict->result;
-        if (result->problem)
-            continue;
-        struct event_list events = tracked_events(result);
-        json_t *measures = json_object();
-        array_each(event, &events)
-            json_object_set_new(measures, event_name(*event),
-                                json_pack("{so}", "value", json_figure(&result->measurement.total, *event)));
-        char *name = text_format("%s/%s", result->job->benchmark->name, result_cpu(result));
-        json_object_set_new(benchmarks, name, measures);
+        char *name = text_format("%s/%s", verdict->result->job->benchmark->name, verdict->cpu);
+        if (verdict->kind != VERDICT_BROKEN)
+            json_object_set_new(benchmarks, name, bencher_measures(verdict));
         free(name);
     }
     json_print(benchmarks, out);
+}
+
+/* Version 1: {BENCHMARK: [{"parameters": {"cpu": CPU}, "measures": {MEASURE: {"value": N}}}]}. */
+static void print_bencher_v1(const struct check *check, FILE *out)
+{
+    json_t *benchmarks = json_object();
+    array_each(verdict, &check->verdicts) {
+        const char *name = verdict->result->job->benchmark->name;
+        if (verdict->kind == VERDICT_BROKEN)
+            continue;
+        if (!json_object_get(benchmarks, name))
+            json_object_set_new(benchmarks, name, json_array());
+        json_array_append_new(json_object_get(benchmarks, name),
+                              json_pack("{s{ss} so}", "parameters", "cpu", verdict->cpu, "measures",
+                                        bencher_measures(verdict)));
+    }
+    json_print(benchmarks, out);
+}
+
+/* One to a line, for the caller to free. */
+static char *describe_warnings(const struct verdict *verdict)
+{
+    char *lines = text_copy("");
+    array_each(warning, &verdict->result->measurement.warnings) {
+        char *text = warning_describe(warning);
+        text_append(&lines, "%s%s", *lines ? "\n" : "", text);
+        free(text);
+    }
+    return lines;
 }
 
 /* github-action-benchmark's customSmallerIsBetter: [{"name": ..., "unit": ..., "value": N}]. */
@@ -64,15 +101,17 @@ static void print_github(const struct check *check, FILE *out)
     json_t *figures = json_array();
     array_each(verdict, &check->verdicts) {
         const struct result *result = verdict->result;
-        struct event_list events = tracked_events(result);
+        struct event_list events = tracked_events(verdict);
+        char *warnings = describe_warnings(verdict);
         array_each(event, &events) {
-            json_t *name = json_sprintf("%s/%s/%s", result->job->benchmark->name, result_cpu(result),
-                                        event_name(*event));
-            json_array_append_new(figures,
-                                  json_pack("{so ss so}", "name", name, "unit",
-                                            event_is_time(*event) ? "cycles" : event_name(*event), "value",
-                                            json_figure(&result->measurement.total, *event)));
+            json_t *name =
+                json_sprintf("%s/%s/%s", result->job->benchmark->name, verdict->cpu, event_name(*event));
+            json_array_append_new(figures, json_pack("{so ss so so*}", "name", name, "unit",
+                                                     event_is_time(*event) ? "cycles" : event_name(*event),
+                                                     "value", json_figure(&result->measurement.total, *event),
+                                                     "extra", *warnings ? json_text(warnings) : NULL));
         }
+        free(warnings);
     }
     json_print(figures, out);
 }
@@ -123,17 +162,10 @@ static void print_xml_comparison(FILE *out, const struct comparison *comparison)
     free(text);
 }
 
-static void print_test_case(const struct verdict *verdict, FILE *out)
+static void print_xml_failure(const struct verdict *verdict, FILE *out)
 {
-    fputs("    <testcase", out);
-    print_xml_attribute(out, "classname", result_cpu(verdict->result));
-    print_xml_attribute(out, "name", verdict->result->job->benchmark->name);
-    if (!verdict->failure) {
-        fputs("/>\n", out);
-        return;
-    }
     const char *element = verdict->kind == VERDICT_BROKEN ? "error" : "failure";
-    fprintf(out, ">\n      <%s", element);
+    fprintf(out, "      <%s", element);
     print_xml_attribute(out, "type", verdict_name(verdict->kind));
     print_xml_attribute(out, "message", verdict->failure);
     fputc('>', out);
@@ -141,7 +173,27 @@ static void print_test_case(const struct verdict *verdict, FILE *out)
         print_xml_comparison(out, &verdict->comparison);
     else
         print_xml_text(out, verdict->failure);
-    fprintf(out, "</%s>\n    </testcase>\n", element);
+    fprintf(out, "</%s>\n", element);
+}
+
+static void print_test_case(const struct verdict *verdict, FILE *out)
+{
+    char *warnings = describe_warnings(verdict);
+    bool is_empty = !verdict->failure && !*warnings;
+    fputs("    <testcase", out);
+    print_xml_attribute(out, "classname", verdict->cpu);
+    print_xml_attribute(out, "name", verdict->result->job->benchmark->name);
+    fputs(is_empty ? "/>\n" : ">\n", out);
+    if (verdict->failure)
+        print_xml_failure(verdict, out);
+    if (*warnings) {
+        fputs("      <system-err>", out);
+        print_xml_text(out, warnings);
+        fputs("</system-err>\n", out);
+    }
+    if (!is_empty)
+        fputs("    </testcase>\n", out);
+    free(warnings);
 }
 
 static void print_junit(const struct check *check, FILE *out)
@@ -159,9 +211,10 @@ static void print_junit(const struct check *check, FILE *out)
 }
 
 static const struct check_format formats[] = {
-    {"table", check_print_table, true}, {"markdown", check_print_markdown, true},
-    {"json", print_json, true},         {"junit", print_junit, true},
-    {"bencher", print_bencher, false},  {"github", print_github, false},
+    {"table", check_print_table, TELLS_FAILURES}, {"markdown", check_print_markdown, TELLS_WARNINGS},
+    {"json", print_json, TELLS_WARNINGS},         {"junit", print_junit, TELLS_WARNINGS},
+    {"bencher", print_bencher, TELLS_FIGURES},    {"bencher-v1", print_bencher_v1, TELLS_FIGURES},
+    {"github", print_github, TELLS_FIGURES},
 };
 
 const struct check_format *check_format_find(const char *name, struct error *error)

@@ -24,7 +24,7 @@ static void print_overview(const struct check *check, struct document *document)
     event_set shown = EVENT_BIT(EVENT_CYCLES) | EVENT_BIT(EVENT_INSTRUCTIONS);
     array_each(verdict, &check->verdicts)
         if (verdict->kind == VERDICT_REGRESSED)
-            shown |= EVENT_BIT(verdict->comparison.exceeded->event);
+            shown |= EVENT_BIT(verdict->comparison.breach.event);
     struct event_list events = event_list_of(shown);
 
     struct table table = {0};
@@ -39,7 +39,7 @@ static void print_overview(const struct check *check, struct document *document)
 
     array_each(verdict, &check->verdicts) {
         table_cell(&table, STYLE_PLAIN, "%s", verdict->result->job->benchmark->name);
-        table_cell(&table, STYLE_PLAIN, "%s", result_cpu(verdict->result));
+        table_cell(&table, STYLE_PLAIN, "%s", verdict->cpu);
         array_each(event, &events)
             add_figure(&table, verdict, *event);
         table_cell(&table, verdict->failure ? STYLE_HOT : STYLE_GOOD, "%s", verdict_name(verdict->kind));
@@ -48,32 +48,35 @@ static void print_overview(const struct check *check, struct document *document)
 }
 
 /* `alike` is how many of those that follow failed for the same reason. */
-static void print_reasons(const struct verdict *verdict, size_t alike, struct document *document)
+static void print_reasons(const struct verdict *verdict, size_t alike, bool always_warns,
+                          struct document *document)
 {
     const struct measurement *measurement = &verdict->result->measurement;
     bool has_comparison = verdict->kind == VERDICT_REGRESSED || verdict->kind == VERDICT_IMPROVED;
-    /* A run's notes are news when it becomes the baseline, not each time that it passes. */
-    bool has_notes = verdict->kind == VERDICT_UPDATED && measurement->notes.count;
-    if (!has_comparison && !verdict->failure && !has_notes)
+    bool warns =
+        measurement->warnings.count && !has_comparison && (always_warns || verdict_is_explained(verdict));
+    if (!has_comparison && !verdict->failure && !warns)
         return;
 
     char *others = alike ? text_format(", and %zu more", alike) : text_copy("");
     document_heading(document, STYLE_STRONG, "%s on %s%s: %s", verdict->result->job->benchmark->name,
-                     result_cpu(verdict->result), others, verdict_name(verdict->kind));
+                     verdict->cpu, others, verdict_name(verdict->kind));
     free(others);
     if (verdict->failure)
         document_paragraph(document, has_comparison ? STYLE_HOT : STYLE_PLAIN, "%s", verdict->failure);
     if (has_comparison)
         comparison_print(&verdict->comparison, document, ROWS_FOR_A_BENCHMARK);
-    if (has_notes)
-        array_each(note, &measurement->notes)
-            document_paragraph(document, STYLE_ACCENT, "%s", *note);
+    for (size_t i = 0; warns && i < measurement->warnings.count; i++) {
+        char *text = warning_describe(&measurement->warnings.items[i]);
+        document_paragraph(document, STYLE_ACCENT, "%s", text);
+        free(text);
+    }
 }
 
 static bool failed_alike(const struct verdict *first, const struct verdict *second)
 {
     return first->kind > VERDICT_REGRESSED && first->kind == second->kind &&
-           text_equal(first->failure, second->failure);
+           text_equal(first->failure, second->failure) && !second->result->measurement.warnings.count;
 }
 
 static size_t count_verdicts(const struct check *check, enum verdict_kind kind)
@@ -106,6 +109,8 @@ static void print_conclusion(const struct check *check, struct document *documen
 
 static void print_check(const struct check *check, struct document document)
 {
+    /* Beside a table on standard output, the other warnings go to standard error. */
+    bool always_warns = document.is_markdown || document.screen.out != stdout;
     print_overview(check, &document);
     const struct verdict *verdicts = check->verdicts.items;
     for (size_t first = 0, next = 0; first < check->verdicts.count; first = next) {
@@ -114,7 +119,7 @@ static void print_check(const struct check *check, struct document document)
             next++;
         /* In an update that failed, a lack of a baseline is not the news. */
         if (verdicts[first].kind != VERDICT_NO_BASELINE || !check->updates)
-            print_reasons(&verdicts[first], next - first - 1, &document);
+            print_reasons(&verdicts[first], next - first - 1, always_warns, &document);
     }
     print_conclusion(check, &document);
 }

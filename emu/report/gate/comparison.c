@@ -1,6 +1,7 @@
 #include "report/gate/comparison.h"
 
 #include "base/text.h"
+#include "report/gate/amount.h"
 
 static const char *coverage_of(const struct measurement *measurement)
 {
@@ -50,6 +51,8 @@ struct pairing {
     const struct comparison *comparison;
     struct changes *changes;
     bool old_is_abridged;
+    bool is_reshaped;        /* The function in hand has other lines than it had. */
+    struct group new;        /* its new ones */
     struct figures new_rest; /* the sum of the new entries that stand against the old rest */
 };
 
@@ -59,6 +62,17 @@ static bool same_figures(const struct figures *old, const struct figures *new, e
         if (events & EVENT_BIT(event) && old->of[event] != new->of[event])
             return false;
     return true;
+}
+
+/* Lines are paired by their place. An equal count of instructions confirms that, and nothing else can. */
+static bool is_unsure(const struct pairing *pairing, const struct entry *old, const struct entry *new)
+{
+    if (!figures_change(&old->figures, &new->figures, EVENT_INSTRUCTIONS))
+        return false;
+    for (size_t i = 0; i < pairing->new.count; i++)
+        if (!figures_change(&old->figures, &pairing->new.items[i].figures, EVENT_INSTRUCTIONS))
+            return true;
+    return pairing->is_reshaped;
 }
 
 /* Either may be NULL. */
@@ -74,8 +88,10 @@ static void add_pair(struct pairing *pairing, const struct entry *old, const str
         change.old = old->figures;
     if (new)
         change.new = new->figures;
-    if (old && new)
+    if (old && new) {
         change.presence = IN_BOTH;
+        change.is_unsure = change.function && is_unsure(pairing, old, new);
+    }
 
     if (!old && pairing->old_is_abridged) {
         const struct comparison *comparison = pairing->comparison;
@@ -128,6 +144,8 @@ static void pair_groups(struct pairing *pairing, struct group old, struct group 
 {
     int shift = old.count && new.count ? new.items->extent - old.items->extent : 0;
     size_t edit = shift ? find_edit(old, new, shift) : old.count;
+    pairing->is_reshaped = shift || (old.count != new.count && !pairing->old_is_abridged);
+    pairing->new = new;
     const struct entry *next = new.items, *end = new.count ? &new.items[new.count] : next;
     for (size_t i = 0; i < old.count; i++) {
         int offset = old.items[i].offset + (i < edit ? 0 : shift);
@@ -251,21 +269,63 @@ static void remark_on_libraries(struct comparison *comparison)
             *array_push(&comparison->remarks) = text_format("The library %s is no longer loaded.", old->name);
 }
 
+bool comparison_others_moved(const struct comparison *comparison)
+{
+    event_set known = comparison->events & EVENT_BIT(EVENT_WAIT_CYCLES) ? comparison->events : 0;
+    return !same_figures(&comparison->old->others, &comparison->new->others, known);
+}
+
 static void remark_on_instructions(struct comparison *comparison)
 {
     const struct measurement *old = comparison->old, *new = comparison->new;
     if (comparison->is_identical || figures_change(&old->total, &new->total, EVENT_INSTRUCTIONS) ||
+        old->total.is_mean || comparison_others_moved(comparison) ||
+        figures_change(&old->total, &new->total, EVENT_WAIT_CYCLES) ||
         !comparison_is_fair(old, new, &(struct error){0}))
         return;
-    comparison->only_layout_moved = text_equal(old->mix, new->mix);
+    bool moved_between_functions = false;
     array_each(change, &comparison->changes[BREAKDOWN_FUNCTIONS].moved)
-        if (figures_change(&change->old, &change->new, EVENT_INSTRUCTIONS))
-            comparison->only_layout_moved = false;
-    *array_push(&comparison->remarks) = text_copy(
-        comparison->only_layout_moved
-            ? "Instructions are equal, so only layout moved: where code and data lie, or the order in "
-              "which data comes."
-            : "Instructions are equal in number, but they are not the same ones.");
+        moved_between_functions |= figures_change(&change->old, &change->new, EVENT_INSTRUCTIONS) != 0;
+
+    const char *remark;
+    if (same_figures(&old->total, &new->total, comparison->events)) {
+        remark =
+            "Every total is equal. Cost only moved between rows, as when names or debug information differ.";
+    } else if (!text_equal(old->mix, new->mix)) {
+        remark = "Instructions are equal in number, but they are not the same ones.";
+    } else if (moved_between_functions) {
+        remark = "Instructions are equal in number and kind, but are divided otherwise among functions.";
+    } else {
+        comparison->only_layout_moved = true;
+        remark = "Instructions are equal, so only layout moved: where code and data lie, or the order in "
+                 "which data comes.";
+    }
+    *array_push(&comparison->remarks) = text_copy(remark);
+}
+
+static void remark_on_spread(struct comparison *comparison, const struct measurement *side, const char *name,
+                             enum event event)
+{
+    if (side->layouts > 1)
+        *array_push(&comparison->remarks) = text_format(
+            "Over %u layouts, the %s %s range from %s to %s.", side->layouts, name, event_name(event),
+            amount_of(&side->least.own, event).text, amount_of(&side->most.own, event).text);
+}
+
+static void remark_on_warnings(struct comparison *comparison)
+{
+    array_each(warning, &comparison->new->warnings)
+        *array_push(&comparison->remarks) = warning_describe(warning);
+    array_each(warning, &comparison->old->warnings) {
+        bool is_told = false;
+        array_each(new, &comparison->new->warnings)
+            is_told |= new->kind == warning->kind;
+        if (is_told)
+            continue;
+        char *text = warning_describe(warning);
+        *array_push(&comparison->remarks) = text_format("In the old run: %s", text);
+        free(text);
+    }
 }
 
 void comparison_make(struct comparison *comparison, const struct measurement *old,
@@ -273,11 +333,9 @@ void comparison_make(struct comparison *comparison, const struct measurement *ol
 {
     *comparison = (struct comparison){old, new, limits, .events = new->events & old->events};
     assert(!(limits_events(limits) & ~comparison->events));
-    array_each(limit, limits)
-        if (!comparison->exceeded && limit_is_exceeded(limit, &old->total, &new->total))
-            comparison->exceeded = limit;
+    comparison->breach = breach_find(limits, old, new);
     if (order == EVENT_COUNT)
-        order = comparison->exceeded ? comparison->exceeded->event : main_event_of(comparison->events);
+        order = comparison->breach.kind ? comparison->breach.event : main_event_of(comparison->events);
 
     for (enum breakdown_kind kind = 0; kind < BREAKDOWN_COUNT; kind++)
         find_changes(comparison, kind, order);
@@ -286,12 +344,14 @@ void comparison_make(struct comparison *comparison, const struct measurement *ol
                                !comparison->changes[BREAKDOWN_FUNCTIONS].moved.count;
     if (comparison->is_identical)
         comparison->changes[BREAKDOWN_LINES].moved.count = 0;
-    comparison->is_identical &= !comparison->changes[BREAKDOWN_REGIONS].moved.count;
+    comparison->is_identical &= !comparison->changes[BREAKDOWN_REGIONS].moved.count &&
+                                !comparison_others_moved(comparison) && !comparison->breach.kind;
 
     remark_on_instructions(comparison);
     remark_on_libraries(comparison);
-    array_each(note, &new->notes)
-        *array_push(&comparison->remarks) = text_copy(*note);
+    remark_on_spread(comparison, old, "old", order);
+    remark_on_spread(comparison, new, "new", order);
+    remark_on_warnings(comparison);
 }
 
 void comparison_clear(struct comparison *comparison)

@@ -1,9 +1,9 @@
 /* What moved between two measurements, and whether that is within limits. */
 #pragma once
 
+#include "report/gate/breach.h"
 #include "report/gate/cause.h"
 #include "report/gate/document.h"
-#include "report/gate/limits.h"
 
 enum presence {
     IN_BOTH,
@@ -16,6 +16,7 @@ struct change {
     const char *name;
     const char *function; /* of a line, or NULL */
     enum presence presence;
+    bool is_unsure; /* The old line may not be the same one. */
     struct figures old, new;
 };
 
@@ -32,7 +33,7 @@ struct comparison {
     event_set events; /* that both totals have */
     struct changes changes[BREAKDOWN_COUNT];
 
-    const struct limit *exceeded; /* the first that is, or NULL */
+    struct breach breach; /* the first */
     bool is_identical;
     bool only_layout_moved; /* the same instructions ran, at another cost */
     ARRAY(char *) remarks;  /* sentences, on such things as a library that changed */
@@ -46,6 +47,9 @@ bool comparison_is_fair(const struct measurement *old, const struct measurement 
 void comparison_make(struct comparison *comparison, const struct measurement *old,
                      const struct measurement *new, const struct limits *limits, enum event order);
 void comparison_clear(struct comparison *comparison);
+
+/* Whether the work of other threads did. */
+bool comparison_others_moved(const struct comparison *comparison);
 
 struct cause change_cause(const struct changes *changes, const struct change *change);
 

@@ -8,7 +8,7 @@ static json_t *add_figures_json(json_t *object, const struct change *change, eve
     json_t *differences = json_object();
     array_each(event, &events) {
         int64_t difference = figures_change(&change->old, &change->new, *event);
-        int64_t unit = event_is_time(*event) ? THOUSANDTHS : 1;
+        int64_t unit = (int64_t)MAX(figure_unit(&change->old, *event), figure_unit(&change->new, *event));
         json_object_set_new(differences, event_name(*event),
                             difference % unit ? json_real((double)difference / (double)unit)
                                               : json_integer(difference / unit));
@@ -29,6 +29,8 @@ static json_t *changes_to_json(const struct changes *changes)
     array_each(change, &changes->moved) {
         json_t *row = json_pack("{ss ss* ss}", "name", change->name, "function", change->function, "cause",
                                 change_cause(changes, change).text);
+        if (change->is_unsure)
+            json_object_set_new(row, "unsure", json_true());
         json_array_append_new(rows, add_figures_json(row, change, changes->events));
     }
     return rows;
@@ -39,9 +41,11 @@ json_t *comparison_add_json(json_t *object, const struct comparison *comparison)
     struct change total = {.old = comparison->old->total, .new = comparison->new->total};
     json_t *limits = json_array(), *remarks = json_array();
     array_each(limit, comparison->limits)
-        json_array_append_new(limits, json_pack("{ss ss sb}", "event", event_name(limit->event), "limit",
-                                                limit_text(limit).text, "exceeded",
-                                                limit_is_exceeded(limit, &total.old, &total.new)));
+        json_array_append_new(
+            limits, json_pack("{ss ss sb}", "event", event_name(limit->event), "limit",
+                              limit_text(limit).text, "exceeded",
+                              breach_of(limit, comparison->limits, comparison->old, comparison->new).kind !=
+                                  BREACH_NONE));
     array_each(remark, &comparison->remarks)
         json_array_append_new(remarks, json_text(*remark));
 
@@ -49,6 +53,10 @@ json_t *comparison_add_json(json_t *object, const struct comparison *comparison)
                            json_pack("{sb sb so so so}", "identical", comparison->is_identical, "only_layout",
                                      comparison->only_layout_moved, "limits", limits, "remarks", remarks,
                                      "total", add_figures_json(json_object(), &total, comparison->events)));
+    struct change others = {.old = comparison->old->others, .new = comparison->new->others};
+    if (comparison_others_moved(comparison))
+        json_object_set_new(object, "other_threads",
+                            add_figures_json(json_object(), &others, comparison->events & PROFILE_EVENTS));
     for (enum breakdown_kind kind = 0; kind < BREAKDOWN_COUNT; kind++)
         json_object_set_new(object, breakdown_plural(kind), changes_to_json(&comparison->changes[kind]));
     return object;

@@ -1,6 +1,5 @@
 /* A comparison for people. */
 #include "base/text.h"
-#include "report/event_list.h"
 #include "report/gate/amount.h"
 #include "report/gate/comparison.h"
 
@@ -38,14 +37,40 @@ static void add_figure_cells(struct table *table, const struct change *change, e
 }
 
 /* An exceeded limit hides the event's other one. */
-static const struct limit *limit_on(const struct comparison *comparison, enum event event)
+static void add_limit_cell(struct table *table, const struct comparison *comparison, enum event event,
+                           enum breach_kind kind)
 {
     const struct limit *found = NULL;
-    array_each(limit, comparison->limits)
-        if (limit->event == event &&
-            (!found || limit_is_exceeded(limit, &comparison->old->total, &comparison->new->total)))
+    array_each(limit, comparison->limits) {
+        struct breach breach = breach_of(limit, comparison->limits, comparison->old, comparison->new);
+        if (breach.event == event && (breach.kind == kind || breach.kind == BREACH_WAITING)) {
+            table_cell(table, STYLE_HOT, "%s exceeded", limit_text(limit).text);
+            return;
+        }
+        if (limit->event == event && !found)
             found = limit;
-    return found;
+    }
+    if (found)
+        table_cell(table, STYLE_PLAIN, "%s", limit_text(found).text);
+}
+
+/* Other threads have rows only for the events that a gate goes by. */
+static void add_total_rows(struct table *table, const struct comparison *comparison, enum breach_kind kind)
+{
+    bool is_own = kind == BREACH_OWN;
+    struct change total = {.old = is_own ? comparison->old->total : comparison->old->others,
+                           .new = is_own ? comparison->new->total : comparison->new->others};
+    event_set usual =
+        EVENT_BIT(EVENT_CYCLES) | EVENT_BIT(EVENT_INSTRUCTIONS) | limits_events(comparison->limits);
+    events_each(event, comparison->events) {
+        bool is_usual = usual & EVENT_BIT(event), has_moved = figures_change(&total.old, &total.new, event);
+        if (is_own ? !is_usual && !has_moved : !has_moved || !(is_usual || event == EVENT_WAIT_CYCLES))
+            continue;
+        table_cell(table, STYLE_PLAIN, "%s%s", event_name(event), is_own ? "" : " of other threads");
+        add_figure_cells(table, &total, event);
+        add_limit_cell(table, comparison, event, kind);
+        table_end_row(table);
+    }
 }
 
 static void print_totals(const struct comparison *comparison, struct document *document)
@@ -56,20 +81,9 @@ static void print_totals(const struct comparison *comparison, struct document *d
     if (comparison->limits->count)
         table_column(&table, "limit", COLUMN_TEXT);
 
-    struct change total = {.old = comparison->old->total, .new = comparison->new->total};
-    struct event_list events = event_list_of(comparison->events);
-    array_each(event, &events) {
-        const struct limit *limit = limit_on(comparison, *event);
-        if (*event > EVENT_INSTRUCTIONS && !limit && !figures_change(&total.old, &total.new, *event))
-            continue;
-        table_cell(&table, STYLE_PLAIN, "%s", event_name(*event));
-        add_figure_cells(&table, &total, *event);
-        if (limit && limit_is_exceeded(limit, &total.old, &total.new))
-            table_cell(&table, STYLE_HOT, "%s exceeded", limit_text(limit).text);
-        else if (limit)
-            table_cell(&table, STYLE_PLAIN, "%s", limit_text(limit).text);
-        table_end_row(&table);
-    }
+    add_total_rows(&table, comparison, BREACH_OWN);
+    if (comparison_others_moved(comparison))
+        add_total_rows(&table, comparison, BREACH_OTHER_THREADS);
     document_table(document, &table);
 }
 
@@ -81,7 +95,7 @@ static bool adds_cycles(const struct changes *changes)
 static void add_change_row(struct table *table, enum breakdown_kind kind, const struct changes *changes,
                            const struct change *change)
 {
-    table_cell(table, STYLE_PLAIN, "%s", change->name);
+    table_cell(table, STYLE_PLAIN, "%s%s", change->name, change->is_unsure ? " ?" : "");
     if (kind == BREAKDOWN_LINES)
         table_cell(table, STYLE_FAINT, "%s", change->function ? change->function : "");
     add_figure_cells(table, change, changes->order);
@@ -109,10 +123,12 @@ static void print_changes(const struct changes *changes, enum breakdown_kind kin
 
     int64_t least = llabs(change_in_order(changes, changes->moved.items)) / NEGLIGIBLE_PART;
     size_t shown = 0, hidden = 0;
+    bool has_unsure = false;
     array_each(change, &changes->moved) {
         int64_t size = llabs(change_in_order(changes, change));
         if (size > least && shown < rows) {
             add_change_row(&table, kind, changes, change);
+            has_unsure |= change->is_unsure;
             shown++;
         } else if (size) {
             hidden++;
@@ -123,6 +139,9 @@ static void print_changes(const struct changes *changes, enum breakdown_kind kin
         table_end_row(&table);
     }
     document_table(document, &table);
+    if (has_unsure)
+        document_paragraph(document, STYLE_FAINT,
+                           "A line with ? may be paired with the wrong old one, as its function was edited.");
 }
 
 void comparison_print(const struct comparison *comparison, struct document *document, size_t rows)
@@ -156,16 +175,16 @@ static const struct change *worst_change(const struct changes *changes, enum eve
 
 char *comparison_describe_failure(const struct comparison *comparison)
 {
-    const struct figures *old = &comparison->old->total, *new = &comparison->new->total;
     const struct changes *functions = &comparison->changes[BREAKDOWN_FUNCTIONS];
-    enum event event = comparison->exceeded->event;
+    enum event event = comparison->breach.event;
+    char *breach = breach_describe(&comparison->breach, comparison->new);
     struct text_stream stream;
     FILE *out = text_stream_open(&stream);
-    fprintf(out, "%s grew by %s (%s), over the limit of %s.", event_name(event),
-            amount_of_change(old, new, event).text + strlen("+"), amount_in_percent(old, new, event).text,
-            limit_text(comparison->exceeded).text);
+    fputs(breach, out);
+    free(breach);
 
-    const struct change *function = worst_change(functions, event, NULL);
+    const struct change *function =
+        comparison->breach.kind == BREACH_OTHER_THREADS ? NULL : worst_change(functions, event, NULL);
     if (function && text_equal(function->name, ENTRY_REST)) {
         fputs(" It grew most in functions too small for the baseline.", out);
     } else if (function) {
@@ -174,7 +193,7 @@ char *comparison_describe_failure(const struct comparison *comparison)
         struct cause cause = change_cause(functions, function);
         fprintf(out, " It grew most in %s", function->name);
         if (line)
-            fprintf(out, ", at %s", line->name);
+            fprintf(out, ", %sat %s", line->is_unsure ? "probably " : "", line->name);
         if (*cause.text && event == EVENT_CYCLES)
             fprintf(out, ": %s", cause.text);
         fputc('.', out);

@@ -75,7 +75,7 @@ bool limit_is_exceeded(const struct limit *limit, const struct figures *old, con
     __int128 growth = (__int128)figures_change(old, new, limit->event) * (int64_t)MILLION;
     if (limit->is_percent)
         return growth * 100 > (__int128)limit->millionths * old->of[limit->event];
-    return growth > (__int128)limit->millionths * (event_is_time(limit->event) ? THOUSANDTHS : 1);
+    return growth > (__int128)limit->millionths * figure_unit(new, limit->event);
 }
 
 struct limit_text limit_text(const struct limit *limit)

@@ -11,6 +11,30 @@ static const struct {
     [BREAKDOWN_REGIONS] = {"region", "regions"},
 };
 
+const char *const per_names[] = {[PER_RUN] = "run", [PER_CALL] = "call", [PER_VISIT] = "visit", NULL};
+
+bool measuring_check(const struct measuring *how, struct error *error)
+{
+    const struct query *query = &how->query;
+    if (how->per == PER_CALL && !query->function)
+        return error_set(error, "a figure per call needs a function");
+    if (how->per == PER_VISIT && !query->region)
+        return error_set(error, "a figure per visit needs a region");
+    if (how->needs_calls && !query->function && !query->region)
+        return error_set(error, "a limit on calls needs a function, such as malloc, or a region");
+    return true;
+}
+
+void measurement_add_layout(struct measurement *measurement, const struct measurement *other)
+{
+    figures_widen(&measurement->least.own, &measurement->most.own, &other->total);
+    figures_widen(&measurement->least.others, &measurement->most.others, &other->others);
+    measurement->layouts++;
+    array_each(warning, &other->warnings)
+        if (warning->spoils)
+            warnings_merge(&measurement->warnings, &(warning_list){warning, .count = 1});
+}
+
 const char *breakdown_name(enum breakdown_kind kind)
 {
     return kinds[kind].name;
@@ -67,7 +91,7 @@ void measurement_clear(struct measurement *measurement)
     for (enum breakdown_kind kind = 0; kind < BREAKDOWN_COUNT; kind++)
         free(measurement->breakdowns[kind].entries.items);
     free(measurement->libraries.items);
-    free(measurement->notes.items);
+    warnings_clear(&measurement->warnings);
     names_clear(&measurement->strings);
     *measurement = (struct measurement){0};
 }

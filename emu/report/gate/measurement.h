@@ -30,6 +30,12 @@ struct library {
     const char *name, *build_id;
 };
 
+/* The work that a gate judges. */
+struct work {
+    struct figures own;    /* of the selection */
+    struct figures others; /* of other threads, meanwhile */
+};
+
 /* Empty when zeroed. */
 struct measurement {
     const char *version, *cpu, *model_digest;
@@ -40,18 +46,36 @@ struct measurement {
     const char *mix;       /* a digest of how often each mnemonic ran */
 
     event_set events;
-    struct figures total;
+    struct figures total, others; /* as in struct work */
+    unsigned layouts;             /* that were run. All but the next two is from the first. */
+    struct work least, most;      /* of each event, over them */
     struct breakdown breakdowns[BREAKDOWN_COUNT];
     ARRAY(struct library) libraries; /* by name */
-    ARRAY(const char *) notes;
+    warning_list warnings;
 
-    struct names strings; /* owns all of the above */
+    struct names strings; /* owns the texts above */
 };
 
-/* Uses the query's function, region and `inclusive`. A selection in which nothing ran has no cost.
- * Clear the measurement whatever the result. */
+enum per { PER_RUN, PER_CALL, PER_VISIT };
+
+/* "run", "call" and "visit", ended by NULL. */
+extern const char *const per_names[];
+
+struct measuring {
+    struct query query; /* but for its grouping and order */
+    enum per per;
+    bool needs_calls;
+};
+
+/* Fails if there is no function or region to count the calls of. The error is a clause. */
+bool measuring_check(const struct measuring *how, struct error *error);
+
+/* A selection in which nothing ran has no cost. Clear the measurement whatever the result. */
 enum query_result measurement_take(struct measurement *measurement, struct profile *profile,
-                                   const struct query *query, struct error *error);
+                                   const struct measuring *how, struct error *error);
+
+/* Widens the spread to take in the same work under another layout. */
+void measurement_add_layout(struct measurement *measurement, const struct measurement *other);
 void measurement_clear(struct measurement *measurement);
 
 /* A copy of `text` in valid UTF-8 that lives as long as the measurement. */
@@ -69,11 +93,17 @@ bool measurement_is_large(const struct measurement *measurement, const struct en
 
 json_t *measurement_to_json(const struct measurement *measurement);
 
+/* Adds the work of other threads and the spread over layouts, where there are any, and returns `object`. */
+json_t *measurement_add_spread(json_t *object, const struct measurement *measurement);
+
 /* Only what a baseline needs, to explain a change in cycles or in one of the `gated` events. */
 json_t *measurement_to_abridged_json(const struct measurement *measurement, event_set gated);
 
 /* Reads either form. Clear the measurement whatever the result. */
 bool measurement_from_json(struct measurement *measurement, json_t *json, struct error *error);
+
+/* Just the member "warnings", if there is one. */
+bool measurement_read_warnings(struct measurement *measurement, const json_t *json, struct error *error);
 
 /* "function", "line" or "region"; and the same in the plural. */
 const char *breakdown_name(enum breakdown_kind kind);

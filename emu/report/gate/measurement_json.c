@@ -7,8 +7,6 @@
 #include "report/gate/measurement.h"
 #include "report/json.h"
 
-/* Keeps every figure's thousandths, and the difference of any two, within 63 bits. */
-#define LARGEST_FIGURE 1e15
 enum { LARGEST_OFFSET = 1 << 29 };
 
 /* Writing */
@@ -58,6 +56,32 @@ static json_t *breakdown_to_json(const struct measurement *measurement, enum bre
                      whole ? NULL : add_nonzero_figures(json_object(), &rest, events));
 }
 
+static json_t *add_others(json_t *object, const struct figures *others, event_set events)
+{
+    json_t *figures = add_nonzero_figures(json_object(), others, events);
+    if (json_object_size(figures))
+        json_object_set(object, "other_threads", figures);
+    json_decref(figures);
+    return object;
+}
+
+static json_t *work_to_json(const struct work *work, event_set events)
+{
+    return add_others(json_pack("{so}", "total", add_nonzero_figures(json_object(), &work->own, events)),
+                      &work->others, events);
+}
+
+json_t *measurement_add_spread(json_t *object, const struct measurement *measurement)
+{
+    add_others(object, &measurement->others, measurement->events);
+    if (measurement->layouts > 1)
+        json_object_update_new(object,
+                               json_pack("{si so so}", "layouts", measurement->layouts, "least",
+                                         work_to_json(&measurement->least, measurement->events), "most",
+                                         work_to_json(&measurement->most, measurement->events)));
+    return object;
+}
+
 static json_t *to_json(const struct measurement *measurement, const struct extract extracts[BREAKDOWN_COUNT])
 {
     struct event_list events = event_list_of(measurement->events);
@@ -71,6 +95,9 @@ static json_t *to_json(const struct measurement *measurement, const struct extra
                   "model", measurement->model_digest, "rules", measurement->rules, "cold", measurement->cold,
                   "selection", measurement->selection, "mix", measurement->mix, "libraries", libraries,
                   "total", json_add_figures(json_object(), &measurement->total, &events));
+    measurement_add_spread(json, measurement);
+    if (measurement->total.is_mean)
+        json_object_set_new(json, "mean", json_true());
     if (measurement->coverage)
         json_object_set_new(json, "coverage", json_string(measurement->coverage));
     for (enum breakdown_kind kind = 0; kind < BREAKDOWN_COUNT; kind++)
@@ -83,10 +110,8 @@ static json_t *to_json(const struct measurement *measurement, const struct extra
 json_t *measurement_to_json(const struct measurement *measurement)
 {
     struct extract all = {.events = measurement->events};
-    json_t *json = to_json(measurement, (struct extract[]){all, all, all}), *notes = json_array();
-    array_each(note, &measurement->notes)
-        json_array_append_new(notes, json_string(*note));
-    json_object_set_new(json, "notes", notes);
+    json_t *json = to_json(measurement, (struct extract[]){all, all, all});
+    json_object_set_new(json, "warnings", json_warnings(&measurement->warnings));
     return json;
 }
 
@@ -113,16 +138,18 @@ static bool unpack(json_t *json, struct error *error, const char *format, ...)
     return !failed || error_set(error, "%s", problem.text);
 }
 
-static bool read_figures(struct figures *figures, const json_t *object, struct error *error)
+static bool read_figures(struct figures *figures, const struct measurement *measurement, const json_t *object,
+                         struct error *error)
 {
+    figures->is_mean = measurement->total.is_mean;
     if (!json_is_object(object))
         return error_set(error, "figures must be an object");
     for (enum event event = 0; event < EVENT_COUNT; event++) {
         const json_t *member = json_object_get(object, event_name(event));
-        double value = json_number_value(member);
-        if (member && (!json_is_number(member) || value < 0 || value > LARGEST_FIGURE))
+        double value = json_number_value(member) * (double)figure_unit(figures, event);
+        if (member && (!json_is_number(member) || value < 0 || value > (double)LARGEST_FIGURE))
             return error_set(error, "%s is not a count", event_name(event));
-        figures->of[event] = llround(event_is_time(event) ? value * THOUSANDTHS : value);
+        figures->of[event] = llround(value);
     }
     return true;
 }
@@ -137,7 +164,7 @@ static bool read_entry(struct measurement *measurement, struct entry *entry, jso
         return error_set(error, "no function has as many lines as that of %s", name);
     entry->name = measurement_keep(measurement, name);
     entry->key = function ? measurement_keep(measurement, function) : entry->name;
-    return read_figures(&entry->figures, row, error);
+    return read_figures(&entry->figures, measurement, row, error);
 }
 
 static bool read_breakdown(struct measurement *measurement, struct breakdown *breakdown, json_t *json,
@@ -145,7 +172,7 @@ static bool read_breakdown(struct measurement *measurement, struct breakdown *br
 {
     json_t *names, *rows, *rest = NULL;
     if (!json) {
-        breakdown->events = measurement->events;
+        breakdown->events = measurement->events & PROFILE_EVENTS;
         return true;
     }
     if (!unpack(json, error, "{so so s?o}", "events", &names, "rows", &rows, "rest", &rest))
@@ -160,23 +187,63 @@ static bool read_breakdown(struct measurement *measurement, struct breakdown *br
         if (!read_entry(measurement, array_push(&breakdown->entries), json_array_get(rows, i), error))
             return false;
     breakdown->rest.name = breakdown->rest.key = rest ? ENTRY_REST : NULL;
-    return !rest || read_figures(&breakdown->rest.figures, rest, error);
+    return !rest || read_figures(&breakdown->rest.figures, measurement, rest, error);
 }
 
-static bool read_libraries_and_notes(struct measurement *measurement, const json_t *json, struct error *error)
+static bool read_work(struct work *work, const struct measurement *measurement, json_t *json,
+                      struct error *error)
 {
-    const json_t *libraries = json_object_get(json, "libraries"), *notes = json_object_get(json, "notes");
-    const char *name, *build_id, *note;
+    json_t *total, *others = NULL;
+    work->others.is_mean = measurement->total.is_mean;
+    return unpack(json, error, "{so s?o}", "total", &total, "other_threads", &others) &&
+           read_figures(&work->own, measurement, total, error) &&
+           (!others || read_figures(&work->others, measurement, others, error));
+}
+
+static bool read_totals(struct measurement *measurement, json_t *json, struct error *error)
+{
+    json_t *least = json, *most = json;
+    struct work work = {0};
+    measurement->layouts = 1;
+    measurement->total.is_mean = json_is_true(json_object_get(json, "mean"));
+    if (!unpack(json, error, "{s?i s?o s?o}", "layouts", &measurement->layouts, "least", &least, "most",
+                &most) ||
+        !read_work(&work, measurement, json, error))
+        return false;
+    measurement->total = work.own;
+    measurement->others = work.others;
+    for (enum event event = 0; event < EVENT_COUNT; event++)
+        if (json_object_get(json_object_get(json, "total"), event_name(event)))
+            measurement->events |= EVENT_BIT(event);
+    return read_work(&measurement->least, measurement, least, error) &&
+           read_work(&measurement->most, measurement, most, error);
+}
+
+bool measurement_read_warnings(struct measurement *measurement, const json_t *json, struct error *error)
+{
+    const json_t *warnings = json_object_get(json, "warnings");
+    for (size_t i = 0; i < json_array_size(warnings); i++) {
+        const char *name, *text;
+        int spoils;
+        enum warning_kind kind;
+        if (!unpack(json_array_get(warnings, i), error, "{ss ss sb}", "name", &name, "text", &text, "spoils",
+                    &spoils))
+            return false;
+        warning_from_name(name, &kind);
+        warnings_add(&measurement->warnings, kind, NULL, "%s", text)->spoils = spoils;
+    }
+    return true;
+}
+
+static bool read_libraries(struct measurement *measurement, const json_t *json, struct error *error)
+{
+    const json_t *libraries = json_object_get(json, "libraries");
+    const char *name, *build_id;
     for (size_t i = 0; i < json_array_size(libraries); i++) {
         if (!unpack(json_array_get(libraries, i), error, "{ss ss}", "name", &name, "build_id", &build_id))
             return false;
         *array_push(&measurement->libraries) =
             (struct library){measurement_keep(measurement, name), measurement_keep(measurement, build_id)};
-    }
-    for (size_t i = 0; i < json_array_size(notes); i++) {
-        if (!unpack(json_array_get(notes, i), error, "s", &note))
-            return false;
-        *array_push(&measurement->notes) = measurement_keep(measurement, note);
     }
     return true;
 }
@@ -202,19 +269,14 @@ bool measurement_from_json(struct measurement *measurement, json_t *json, struct
     measurement->cold = json_is_true(json_object_get(json, "cold"));
     const char *coverage = json_string_value(json_object_get(json, "coverage"));
     measurement->coverage = coverage ? measurement_keep(measurement, coverage) : NULL;
-    json_t *total;
-    if (!unpack(json, error, "{si so}", "rules", &measurement->rules, "total", &total) ||
-        !read_figures(&measurement->total, total, error))
+    if (!unpack(json, error, "{si}", "rules", &measurement->rules) || !read_totals(measurement, json, error))
         return false;
-    for (enum event event = 0; event < EVENT_COUNT; event++)
-        if (json_object_get(total, event_name(event)))
-            measurement->events |= EVENT_BIT(event);
 
     for (enum breakdown_kind kind = 0; kind < BREAKDOWN_COUNT; kind++)
         if (!read_breakdown(measurement, &measurement->breakdowns[kind],
                             json_object_get(json, breakdown_plural(kind)), error))
             return false;
-    if (!read_libraries_and_notes(measurement, json, error))
+    if (!read_libraries(measurement, json, error) || !measurement_read_warnings(measurement, json, error))
         return false;
     measurement_sort(measurement);
     return true;

@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 #include "base/text.h"
-#include "profile/reading/function_name.h"
+#include "image/function_name.h"
 #include "profile/reading/scan.h"
 #include "report/gate/measurement.h"
 
@@ -15,6 +15,7 @@ struct sum {
 struct taking {
     struct measurement *measurement;
     struct profile *profile;
+    uint64_t divisor;                 /* calls or visits; 0 for figures of the whole run */
     const char **keys;                /* by function id. Equal keys are one pointer. */
     uint64_t *selected;               /* by function id: its instructions within the selection */
     struct map sums[BREAKDOWN_COUNT]; /* of struct sum */
@@ -91,7 +92,10 @@ static bool add_functions_and_regions(struct taking *taking, const struct select
     struct scan scan = scan_start(selection, with_callees ? SCAN_PATHS : SCAN_SCOPES);
     while (scan_next(&scan)) {
         const struct scanned_cost *cost = &scan.cost;
-        size_t id = (with_callees ? cost->path->function : cost->scope->function)->id;
+        size_t id = (!with_callees ? cost->scope->function
+                     : cost->path  ? cost->path->function
+                                   : taking->profile->other_paths)
+                        ->id;
         taking->selected[id] += cost->tally.of[EVENT_INSTRUCTIONS];
         add_cost(&taking->sums[BREAKDOWN_FUNCTIONS], taking->keys[id], 0, &cost->tally);
         array_each(region, &cost->context->regions)
@@ -99,6 +103,9 @@ static bool add_functions_and_regions(struct taking *taking, const struct select
                 add_cost(&taking->sums[BREAKDOWN_REGIONS],
                          measurement_keep(taking->measurement, (*region)->name), 0, &cost->tally);
     }
+    if (!tally_is_zero(&selection->unplaced))
+        add_cost(&taking->sums[BREAKDOWN_FUNCTIONS], measurement_keep(taking->measurement, OTHER_THREADS), 0,
+                 &selection->unplaced);
     return scan_finish(&scan, error);
 }
 
@@ -155,14 +162,20 @@ static bool add_lines_with_callees(struct taking *taking, const struct selection
     return scan_finish(&scan, error) && add_lines(taking, &all_functions, error);
 }
 
+static struct figures figures_for(const struct taking *taking, const struct tally *tally)
+{
+    struct figures figures = figures_of(tally, taking->profile->width);
+    return taking->divisor ? figures_mean(&figures, taking->divisor) : figures;
+}
+
 static void finish_breakdowns(struct taking *taking)
 {
     struct measurement *measurement = taking->measurement;
     for (enum breakdown_kind kind = 0; kind < BREAKDOWN_COUNT; kind++) {
-        measurement->breakdowns[kind].events = measurement->events;
+        measurement->breakdowns[kind].events = taking->profile->events;
         map_each(slot, &taking->sums[kind]) {
             struct sum *sum = slot->value;
-            sum->entry.figures = figures_of(&sum->tally, taking->profile->width);
+            sum->entry.figures = figures_for(taking, &sum->tally);
             *array_push(&measurement->breakdowns[kind].entries) = sum->entry;
         }
         map_free_values(&taking->sums[kind]);
@@ -176,15 +189,25 @@ static void finish_breakdowns(struct taking *taking)
             i + 1 < count && lines[i + 1].key == lines[i].key ? lines[i + 1].extent : lines[i].offset;
 }
 
-static char *describe_selection(const struct profile *profile, const struct query *query)
+static char *describe_code(const struct profile *profile, const struct query *query)
 {
     if (!query->function && !query->region && profile->coverage.measured)
         return text_copy("all that was measured");
     if (!query->function)
         return query->region ? text_format("region %s", query->region) : text_copy("the whole program");
     return text_format("function %s %s its callees%s%s", query->function,
-                       query->inclusive ? "with" : "without", query->region ? ", in region " : "",
-                       query->region ? query->region : "");
+                       query->inclusive || query->all_threads ? "with" : "without",
+                       query->region ? ", in region " : "", query->region ? query->region : "");
+}
+
+static char *describe_selection(const struct profile *profile, const struct measuring *how)
+{
+    char *text = describe_code(profile, &how->query);
+    if (how->query.all_threads && (how->query.function || how->query.region))
+        text_append(&text, ", on all threads");
+    if (how->per != PER_RUN)
+        text_append(&text, ", per %s", per_names[how->per]);
+    return text;
 }
 
 static void take_facts(struct measurement *measurement, const struct profile *profile)
@@ -197,31 +220,36 @@ static void take_facts(struct measurement *measurement, const struct profile *pr
     measurement->events = profile->events;
     if (profile->coverage.measured)
         measurement->coverage = keep_and_free(measurement, coverage_describe(&profile->coverage));
-    array_each(warning, &profile->warnings)
-        *array_push(&measurement->notes) = measurement_keep(measurement, warning->text);
     array_each(module, &profile->modules)
         if (!module->is_program && module->build_id)
             *array_push(&measurement->libraries) = (struct library){
                 library_name(measurement, module), measurement_keep(measurement, module->build_id)};
 }
 
-static void note_other_threads(struct measurement *measurement, uint64_t instructions)
+/* `calls` is those of the function, or else the visits to the region. */
+static void take_totals(const struct taking *taking, const struct selection *selection, uint64_t calls)
 {
-    char *note = text_format("Other threads ran %s instructions meanwhile, which are not counted in %s.",
-                             text_grouped(instructions).text, measurement->selection);
-    *array_push(&measurement->notes) = keep_and_free(measurement, note);
+    struct measurement *measurement = taking->measurement;
+    measurement->total = figures_for(taking, &selection->total);
+    measurement->total.of[EVENT_CALLS] = calls * figure_unit(&measurement->total, EVENT_CALLS);
+    measurement->others = figures_for(taking, &selection->meanwhile);
+    measurement->least = measurement->most = (struct work){measurement->total, measurement->others};
+    measurement->layouts = 1;
 }
 
-static bool take_costs(struct measurement *measurement, const struct selection *selection,
-                       struct error *error)
+static bool take_costs(struct measurement *measurement, const struct selection *selection, enum per per,
+                       uint64_t calls, struct error *error)
 {
     struct taking taking = {
         .measurement = measurement,
         .profile = selection->profile,
+        .divisor = per == PER_CALL    ? calls
+                   : per == PER_VISIT ? selection->region->visits
+                                      : 0,
         .keys = allocate(selection->profile->functions.count, sizeof *taking.keys),
         .selected = allocate(selection->profile->functions.count, sizeof *taking.selected),
     };
-    measurement->total = figures_of(&selection->total, selection->profile->width);
+    take_totals(&taking, selection, calls);
     choose_keys(&taking);
     bool taken =
         add_functions_and_regions(&taking, selection, error) &&
@@ -233,24 +261,47 @@ static bool take_costs(struct measurement *measurement, const struct selection *
     return taken;
 }
 
-enum query_result measurement_take(struct measurement *measurement, struct profile *profile,
-                                   const struct query *query, struct error *error)
+static enum query_result take_selection(struct measurement *measurement, const struct selection *selection,
+                                        const struct measuring *how, struct error *error)
 {
-    *measurement = (struct measurement){0};
-    measurement->selection = keep_and_free(measurement, describe_selection(profile, query));
+    if (!selection->total.of[EVENT_INSTRUCTIONS]) {
+        error_set(error, "no instruction ran in %s. The compiler may have moved or dropped the work.",
+                  measurement->selection);
+        return QUERY_NO_COST;
+    }
+    struct answer answer;
+    bool answered = query_answer(selection, &(struct query){0}, &answer, error);
+    uint64_t calls = answered && !answer.rows.items->inlined ? answer.rows.items->calls : 0;
+    answer_clear(&answer);
+    if (!answered)
+        return QUERY_FAILED;
+
+    if (calls) {
+        measurement->events |= EVENT_BIT(EVENT_CALLS);
+    } else if (how->needs_calls || how->per == PER_CALL) {
+        error_set(error,
+                  "the calls of %s cannot be counted: it is inlined, or was entered before the region. Mark "
+                  "it __attribute__((noinline)), or put bookmarks in it.",
+                  how->query.function ? how->query.function : how->query.region);
+        return QUERY_NO_COST;
+    }
+    return take_costs(measurement, selection, how->per, calls, error) ? QUERY_ANSWERED : QUERY_FAILED;
+}
+
+enum query_result measurement_take(struct measurement *measurement, struct profile *profile,
+                                   const struct measuring *how, struct error *error)
+{
+    measurement_clear(measurement);
+    measurement->selection = keep_and_free(measurement, describe_selection(profile, how));
     take_facts(measurement, profile);
 
     struct selection selection;
-    enum query_result result = selection_make(&selection, profile, query, error);
-    if (result == QUERY_ANSWERED && !selection.total.of[EVENT_INSTRUCTIONS]) {
-        error_set(error, "no instruction ran in %s. The compiler may have moved or dropped the work.",
-                  measurement->selection);
-        result = QUERY_NO_COST;
-    }
-    if (result == QUERY_ANSWERED && !take_costs(measurement, &selection, error))
-        result = QUERY_FAILED;
-    if (result == QUERY_ANSWERED && selection.meanwhile)
-        note_other_threads(measurement, selection.meanwhile);
+    enum query_result result = selection_make(&selection, profile, &how->query, error);
+    if (result == QUERY_ANSWERED)
+        result = take_selection(measurement, &selection, how, error);
+    array_each(warning, &selection.warnings)
+        if (warning->kind != WARNING_CLOCK_LOOP || how->per == PER_RUN)
+            warnings_add_copy(&measurement->warnings, warning);
     selection_clear(&selection);
     return result;
 }

@@ -36,23 +36,30 @@ void results_clear(struct results *results)
 
 const char *result_cpu(const struct result *result)
 {
-    if (!result->problem && result->is_done)
+    if (result->measurement.cpu)
         return result->measurement.cpu;
     return result->job->cpu_name ? result->job->cpu_name : "default";
 }
 
 json_t *result_to_json(const struct result *result)
 {
-    return result->problem ? json_pack("{so}", "problem", json_text(result->problem))
-                           : measurement_to_json(&result->measurement);
+    const struct measurement *measurement = &result->measurement;
+    if (!result->problem)
+        return measurement_to_json(measurement);
+    return json_pack("{so ss* so}", "problem", json_text(result->problem), "cpu", measurement->cpu,
+                     "warnings", json_warnings(&measurement->warnings));
 }
 
 bool result_from_json(struct result *result, json_t *json, struct error *error)
 {
     const char *problem = json_string_value(json_object_get(json, "problem"));
-    if (problem)
+    const char *cpu = json_string_value(json_object_get(json, "cpu"));
+    if (problem) {
         result->problem = text_copy(problem);
-    result->is_done = problem || measurement_from_json(&result->measurement, json, error);
+        result->measurement.cpu = cpu ? measurement_keep(&result->measurement, cpu) : NULL;
+    }
+    result->is_done = problem ? measurement_read_warnings(&result->measurement, json, error)
+                              : measurement_from_json(&result->measurement, json, error);
     return result->is_done;
 }
 

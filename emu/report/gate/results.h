@@ -8,7 +8,7 @@
 struct result {
     const struct job *job;
     bool is_wanted, is_done;
-    char *problem; /* why there is no measurement, or NULL */
+    char *problem; /* why the measurement has at most a CPU and warnings; or NULL */
     struct measurement measurement;
 };
 

@@ -10,6 +10,7 @@
 #include "report/printable.h"
 
 #define DEFAULT_LIMITS "cycles=1%"
+#define MAX_LAYOUTS 100
 #define SUITE_SUFFIX ".ini"
 #define BASELINE_SUFFIX ".baseline.json"
 
@@ -17,7 +18,7 @@ struct reading {
     struct suite *suite;
     struct benchmark defaults;   /* from the keys before the first section */
     struct benchmark *benchmark; /* the one being read, or the defaults */
-    uint32_t given;              /* a bit for each key that this section has had */
+    uint64_t given;              /* a bit for each key that this section has had */
     struct map cpu_names;        /* by the kept text that names the model */
     uint64_t digest;
 };
@@ -77,6 +78,26 @@ static bool read_warm_up(UNUSED struct reading *reading, void *field, const stru
            error_set(error, "%s %s", line->key, error->message);
 }
 
+static bool read_per(UNUSED struct reading *reading, void *field, const struct ini_line *line,
+                     struct error *error)
+{
+    for (enum per per = 0; per_names[per]; per++) {
+        if (strcasecmp(line->value, per_names[per]) == 0) {
+            *(enum per *)field = per;
+            return true;
+        }
+    }
+    return error_set(error, "per takes call, visit or run, not '%s'", line->value);
+}
+
+static bool read_accepted(UNUSED struct reading *reading, void *field, const struct ini_line *line,
+                          struct error *error)
+{
+    if (!line->adds)
+        *(warning_set *)field = 0;
+    return warning_set_parse(field, line->value, error);
+}
+
 static bool read_limits(struct reading *reading, void *field, const struct ini_line *line,
                         struct error *error)
 {
@@ -88,17 +109,59 @@ static bool read_limits(struct reading *reading, void *field, const struct ini_l
     return limits_parse(limits, line->value, error);
 }
 
-static bool read_variable(struct reading *reading, void *field, const struct ini_line *line,
-                          struct error *error)
+static const char *without_quotes(struct suite *suite, const char *value)
 {
-    size_t length = strcspn(line->value, "= \t");
-    const char *rest = line->value + length + strspn(line->value + length, " \t");
+    const char *closing = *value && strchr("'\"", *value) ? strchr(value + 1, *value) : NULL;
+    if (!closing || closing[1])
+        return value;
+    return keep_and_free(suite, text_format("%.*s", (int)(closing - value - 1), value + 1));
+}
+
+static bool add_variable(struct suite *suite, text_list *list, const char *typed, struct error *error)
+{
+    const char *text = without_quotes(suite, typed);
+    size_t length = strcspn(text, "=, \t");
+    const char *rest = text + length + strspn(text + length, " \t");
     if (!length || (*rest && *rest != '='))
-        return error_set(error, "env takes one NAME or NAME=VALUE, not '%s'", line->value);
+        return error_set(error, "env takes NAME or NAME=VALUE, not '%s'", text);
     const char *value = *rest ? rest + 1 + strspn(rest + 1, " \t") : "";
-    *array_push((text_list *)field) =
-        keep_and_free(reading->suite, text_format("%.*s%.1s%s", (int)length, line->value, rest, value));
+    *array_push(list) =
+        keep_and_free(suite, text_format("%.*s%.1s%s", (int)length, text, rest,
+                                         text == typed ? without_quotes(suite, value) : value));
     return true;
+}
+
+/* The comma after the first variable, or the end. A value may hold commas, as in GODEBUG=a=1,b=2. So one ends
+ * a value only outside quotes, and before a space and NAME=. */
+static char *end_of_variable(char *text)
+{
+    static const char in_name[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_'\"";
+    bool has_value = false;
+    for (; *text; text++) {
+        char *closing = strchr("'\"", *text) ? strchr(text + 1, *text) : NULL;
+        const char *name = text + 1 + strspn(text + 1, " \t"), *after = name + strspn(name, in_name);
+        bool precedes_name = name > text + 1 && after > name && after[strspn(after, " \t")] == '=';
+        if (*text == ',' && (!has_value || precedes_name))
+            break;
+        has_value |= *text == '=';
+        text = closing ? closing : text;
+    }
+    return text;
+}
+
+static bool read_variables(struct reading *reading, void *field, const struct ini_line *line,
+                           struct error *error)
+{
+    char *copy = text_copy(line->value);
+    bool valid = true;
+    for (char *item = copy, *next; valid && item; item = next) {
+        char *end = end_of_variable(item);
+        next = *end ? end + 1 : NULL;
+        *end = '\0';
+        valid = add_variable(reading->suite, field, text_trim(item), error);
+    }
+    free(copy);
+    return valid;
 }
 
 static bool check_setting(UNUSED struct reading *reading, const char *setting, struct error *error)
@@ -185,10 +248,14 @@ static const struct key {
     {"function", read_text, FIELD(function)},
     {"region", read_text, FIELD(region)},
     {"inclusive", read_switch, FIELD(inclusive)},
+    {"all_threads", read_switch, FIELD(all_threads)},
+    {"per", read_per, FIELD(per)},
+    {"layouts", read_count, FIELD(layouts)},
+    {"accept", read_accepted, FIELD(accepted)},
     {"limits", read_limits, FIELD(limits), .alias = "fail_above"},
     {"cpus", read_cpus, FIELD(cpus), .alias = "cpu"},
     {"set", read_settings, FIELD(settings), .repeats = true},
-    {"env", read_variable, FIELD(environment), .repeats = true},
+    {"env", read_variables, FIELD(environment), .repeats = true, .keeps_quotes = true},
     {"isa", read_text, FIELD(isa_level)},
     {"argv0", read_text, FIELD(argv0)},
     {"sysroot", read_text, FIELD(sysroot)},
@@ -202,6 +269,7 @@ static const struct key {
     {"max_instructions", read_count, FIELD(max_instructions)},
     {"cold", read_switch, FIELD(cold)},
     {"explain", read_switch, FIELD(explain)},
+    {"as_valgrind", read_switch, FIELD(as_valgrind)},
     {"baseline", .read = read_baseline_path},
 };
 
@@ -229,20 +297,12 @@ static const struct key *find_key(const char *typed, struct error *error)
     return known ? nearest : NULL;
 }
 
-static const char *without_quotes(struct suite *suite, const char *value)
-{
-    const char *closing = *value && strchr("'\"", *value) ? strchr(value + 1, *value) : NULL;
-    if (!closing || closing[1])
-        return value;
-    return keep_and_free(suite, text_format("%.*s", (int)(closing - value - 1), value + 1));
-}
-
 static bool take_key(struct reading *reading, const struct ini_line *line, struct error *error)
 {
     const struct key *key = find_key(line->key, error);
     if (!key)
         return false;
-    uint32_t bit = UINT32_C(1) << (key - keys);
+    uint64_t bit = UINT64_C(1) << (key - keys);
     if (reading->given & bit && !key->repeats && !line->adds)
         return error_set(error, "%s is given twice. To add to it, write %s += ...", key->name, key->name);
     reading->given |= bit;
@@ -303,6 +363,22 @@ static int compare_benchmarks(const void *a, const void *b)
     return order ? order : first->line - second->line;
 }
 
+struct measuring benchmark_measuring(const struct benchmark *benchmark)
+{
+    /* A profile has nothing but what was measured, so for a function on all threads that needs no naming. */
+    const char *measured = benchmark->function && benchmark->all_threads ? NULL : benchmark->measure;
+    struct query query = {
+        .function = benchmark->function,
+        .region = benchmark->region    ? benchmark->region
+                  : benchmark->measure ? measured
+                                       : benchmark->between,
+        .inclusive = benchmark->inclusive,
+        .all_threads = benchmark->all_threads,
+    };
+    return (struct measuring){query, benchmark->per,
+                              limits_events(&benchmark->limits) & EVENT_BIT(EVENT_CALLS)};
+}
+
 static bool check_benchmark(const struct suite *suite, const struct benchmark *benchmark, struct error *error)
 {
     if (benchmark > suite->benchmarks.items && benchmark[-1].name == benchmark->name)
@@ -316,7 +392,10 @@ static bool check_benchmark(const struct suite *suite, const struct benchmark *b
                          "is untimed, so it can have no limit on cycles. Try: limits = instructions=1%%");
     if (benchmark->visits && !benchmark->measure)
         return error_set(error, "has visits, which goes with: measure = NAME");
-    return true;
+    if (benchmark->layouts < 1 || benchmark->layouts > MAX_LAYOUTS)
+        return error_set(error, "can have from 1 to %d layouts", MAX_LAYOUTS);
+    struct measuring how = benchmark_measuring(benchmark);
+    return measuring_check(&how, error) || error_set(error, "lacks a key: %s", error->message);
 }
 
 static bool list_jobs(struct reading *reading, struct error *error)
@@ -353,7 +432,8 @@ bool suite_read(struct suite *suite, const char *path, struct error *error)
     int stem = suffix && strcasecmp(suffix, SUITE_SUFFIX) == 0 ? suffix - path : (int)strlen(path);
     suite->baseline_path = keep_and_free(suite, text_format("%.*s" BASELINE_SUFFIX, stem, path));
 
-    struct reading reading = {suite, .defaults = {.inclusive = true, .warm_up = DEFAULT_WARM_UP},
+    struct reading reading = {suite,
+                              .defaults = {.inclusive = true, .layouts = 1, .warm_up = DEFAULT_WARM_UP},
                               .benchmark = &reading.defaults};
     bool read = limits_parse(&reading.defaults.limits, DEFAULT_LIMITS, error) &&
                 ini_file_read(path, take_line, &reading, error) && list_jobs(&reading, error);

@@ -15,7 +15,10 @@ struct benchmark {
     const char *command, *input;
     uint64_t exit_status;
     const char *function, *region;
-    bool inclusive;
+    bool inclusive, all_threads;
+    enum per per;
+    uint64_t layouts;
+    warning_set accepted;
     struct limits limits;
     bool has_own_limits; /* If not, they start with the default. */
 
@@ -23,7 +26,7 @@ struct benchmark {
     text_list cpus, settings, environment;
     const char *isa_level, *argv0, *sysroot, *between, *measure;
     uint64_t seed, layout, max_instructions, visits, warm_up;
-    bool cold, explain, untimed;
+    bool cold, explain, untimed, as_valgrind;
 };
 
 /* One benchmark on one CPU. */
@@ -44,3 +47,6 @@ struct suite {
 /* Clear the suite whatever the result. */
 bool suite_read(struct suite *suite, const char *path, struct error *error);
 void suite_clear(struct suite *suite);
+
+/* What to take from the benchmark's profile. */
+struct measuring benchmark_measuring(const struct benchmark *benchmark);

@@ -12,7 +12,7 @@
  *
  * @typedef {object} View the whole run, or one region
  * @property {?string} region
- * @property {number} meanwhile instructions that other threads ran
+ * @property {{name: string, text: string}[]} warnings
  * @property {Counts} total
  * @property {FunctionCost[]} own
  * @property {FunctionCost[]} inclusive
@@ -22,7 +22,7 @@
  *
  * @typedef {object} Profile
  * @property {{command: string, cpu: string, accuracy: string, version: string, ending: string,
- *             complete: boolean, timed: boolean, width: number, frequency: number, guessed: number, notes: string[]}} run
+ *             complete: boolean, timed: boolean, width: number, frequency: number}} run
  * @property {{name: string, meaning: string, isTime: boolean, isCause: boolean}[]} events
  * @property {number[]} offered the events to choose from
  * @property {{name: string, brief: string, module: string, inlined: boolean}[]} functions

@@ -22,6 +22,8 @@ function totalTiles() {
     ["L1D misses", l1dMisses, `${percent(ratio(l1dMisses, total("loads") + total("stores")))} of loads and stores`],
     ["L2 misses", total("l2_misses"), `${grouped(total("l3_misses"))} went on to memory`],
   ];
+  const waiting = total("wait_cycles");
+  if (waiting) tiles.unshift(["wait cycles", waiting, duration(waiting)]);
   if (timed) tiles.unshift(["cycles", total("cycles"), duration(total("cycles"))]);
   return element("dl", { class: "tiles" }, ...tiles.map(([name, count, remark]) =>
     element("div", {},
@@ -40,14 +42,10 @@ function causeLegend() {
 }
 
 function warnings() {
-  const { complete, ending, notes, guessed } = profile.run;
-  const { meanwhile } = currentView();
-  const guessedShare = ratio(guessed, amount(profile.views[0].total, eventNamed("instructions")));
+  const { complete, ending } = profile.run;
   const texts = [
     !complete && `The profile is incomplete: ${ending}.`,
-    ...notes,
-    guessedShare >= 0.01 && `${percent(guessedShare)} of the instructions had only a default cost in the model.`,
-    meanwhile && `Other threads ran ${grouped(meanwhile)} instructions meanwhile, which are not counted here.`,
+    ...currentView().warnings.map(({ name, text }) => `${text} [${name}]`),
   ];
   return texts.map((text) => (text ? element("p", { class: "warning" }, text) : null));
 }

@@ -1,4 +1,4 @@
-#include "profile/reading/function_name.h"
+#include "image/function_name.h"
 
 #include <stdlib.h>
 
@@ -58,9 +58,21 @@ static void drop_brackets(char *name, const char *opening, const char *closing)
 {
     char *kept = name;
     unsigned depth = 0;
+    bool in_receiver = false;
     for (const char *at = name; *at;) {
         if (text_starts_with(at, ANONYMOUS_NAMESPACE)) {
             at += strlen(ANONYMOUS_NAMESPACE);
+            continue;
+        }
+        if (!depth && text_starts_with(at, ".(*")) { /* Go's "main.(*T).work" */
+            *kept++ = '.';
+            at += strlen(".(*");
+            in_receiver = true;
+            continue;
+        }
+        if (!depth && in_receiver && *at == ')') {
+            at++;
+            in_receiver = false;
             continue;
         }
         if (text_starts_with(at, "::<") && strchr(opening, '<')) /* Rust's "parse::<u8>" */

@@ -1,0 +1,59 @@
+#include "sim/run_warnings.h"
+
+#include "base/text.h"
+
+/* Timing a few phases takes fewer than these. */
+enum { LOOPING_CLOCK_READINGS = 20 };
+
+void warn_of_outcome(const struct outcome *outcome, warning_list *warnings)
+{
+    for (size_t i = 0; i < outcome->limit_count; i++) {
+        const struct limit_met *limit = &outcome->limits[i];
+        bool loses_work =
+            text_equal(limit->what, LIMIT_OF_PROCESSES) || text_equal(limit->what, LIMIT_OF_THREADS);
+        warnings_add(warnings, loses_work ? WARNING_REFUSED_PROCESS : WARNING_REFUSED_CALL, NULL,
+                     "Not supported: %s. The program was refused %s.", limit->what,
+                     text_times(limit->count).text);
+    }
+    if (outcome->clock_readings >= LOOPING_CLOCK_READINGS)
+        warnings_add(warnings, WARNING_CLOCK_LOOP, NULL,
+                     "The program read the clock %s with no wait in between. If it runs for a fixed time, "
+                     "slower code does fewer rounds in the same cycles: compare it per call or per visit.",
+                     text_times(outcome->clock_readings).text);
+    if (outcome->wrote_alias)
+        warnings_add(
+            warnings, WARNING_ALIAS_WRITTEN, NULL,
+            "The program wrote a path under /cyclometer, its alias for a folder. For the real one, use "
+            "--real-paths.");
+}
+
+/* A miss that went to memory might have been a hit with a longer warm-up. That is worth a word if, by the
+ * cycles spent waiting or else by their number, such misses could be this much of the result. */
+static bool warm_up_may_matter(const struct recorder *recorder, const struct model *model)
+{
+    enum { ONE_IN = 50 };
+    const struct parameters *parameters = model_parameters(model);
+    uint64_t misses = recorder_total(recorder, EVENT_L3_MISSES);
+    uint64_t slots =
+        MIN(misses * parameters->hierarchy.memory.latency * parameters->core.width,
+            recorder_total(recorder, EVENT_STALL_MEMORY) + recorder_total(recorder, EVENT_STALL_FRONTEND));
+    return slots ? slots * ONE_IN > recorder_total(recorder, EVENT_CYCLES)
+                 : misses * ONE_IN > recorder_total(recorder, EVENT_L2_MISSES);
+}
+
+void warn_of_skipping(const struct feed *feed, const struct recorder *recorder, struct run_facts *facts)
+{
+    const struct coverage *coverage = &facts->coverage;
+    bool all = coverage->warm_up == WARM_UP_ALL;
+    warnings_add(
+        &facts->warnings, WARNING_SKIPPED, NULL,
+        "Only '%s' was measured, and %s instructions were skipped. Caches and predictors were warmed on "
+        "%s%s before each visit.",
+        coverage->measured, text_grouped(coverage->skipped).text, all ? "all" : "up to ",
+        all ? " that came" : text_grouped(coverage->warm_up).text);
+    if (feed->warm_up_was_short && !facts->cold && warm_up_may_matter(recorder, facts->model))
+        warnings_add(
+            &facts->warnings, WARNING_SHORT_WARM_UP, NULL,
+            "Up to %s misses to memory might be hits after a longer warm-up. To be sure: --warm-up all",
+            text_grouped(recorder_total(recorder, EVENT_L3_MISSES)).text);
+}
