@@ -11,6 +11,8 @@ static const char *const copy_marks[] = {
 
 #define ANONYMOUS_NAMESPACE "(anonymous namespace)::"
 
+#define GO_RECEIVER ".(*" /* as in "main.(*T).work" */
+
 static const char *const qualifiers[] = {" &&", " &", " volatile", " const"};
 
 static void cut_suffix(char *text, const char *suffix)
@@ -58,21 +60,16 @@ static void drop_brackets(char *name, const char *opening, const char *closing)
 {
     char *kept = name;
     unsigned depth = 0;
-    bool in_receiver = false;
     for (const char *at = name; *at;) {
         if (text_starts_with(at, ANONYMOUS_NAMESPACE)) {
             at += strlen(ANONYMOUS_NAMESPACE);
             continue;
         }
-        if (!depth && text_starts_with(at, ".(*")) { /* Go's "main.(*T).work" */
-            *kept++ = '.';
-            at += strlen(".(*");
-            in_receiver = true;
-            continue;
-        }
-        if (!depth && in_receiver && *at == ')') {
-            at++;
-            in_receiver = false;
+        if (!depth && text_starts_with(at, GO_RECEIVER) && strchr(at, ')')) {
+            size_t length = strcspn(at, "[)");
+            kept = (char *)memmove(kept, at, length) + length;
+            at = strchr(at, ')') + 1;
+            *kept++ = ')';
             continue;
         }
         if (text_starts_with(at, "::<") && strchr(opening, '<')) /* Rust's "parse::<u8>" */
@@ -126,6 +123,16 @@ char *function_name_short(const char *name)
     return result;
 }
 
+/* "main.(*T).work" becomes "main.T.work", in place. */
+static void drop_pointer_receiver(char *name)
+{
+    char *receiver = strstr(name, GO_RECEIVER), *end = receiver ? strchr(receiver, ')') : NULL;
+    if (!end)
+        return;
+    memmove(end, end + 1, strlen(end));
+    memmove(receiver + 1, receiver + strlen(GO_RECEIVER), strlen(receiver) - strlen(GO_RECEIVER) + 1);
+}
+
 static enum name_match match_end(const char *spelling, const char *typed)
 {
     size_t length = strlen(spelling), typed_length = strlen(typed);
@@ -152,6 +159,7 @@ enum name_match function_name_match(const char *name, const char *typed)
     drop_brackets(spelling, "([", ")]");
     enum name_match without_parameters = match_end(spelling, typed);
     drop_brackets(spelling, "<", ">");
+    drop_pointer_receiver(spelling);
     enum name_match bare = match_end(spelling, typed);
     free(spelling);
     return MAX(base, MAX(without_parameters, bare));

@@ -63,7 +63,7 @@ place() {
 
 @test "recording with --explain changes no count" {
     cyclometer run -q "$(guest data_objects.cpp)"
-    equal "$(cyclometer report "$BATS_FILE_TMPDIR/objects.db" --format json | jq -c '.total | to_entries[:22]')" \
+    equal "$(cyclometer report "$BATS_FILE_TMPDIR/objects.db" --format json | jq -c '.total | to_entries | .[:22] + .[28:]')" \
         "$(cyclometer report --format json | jq -c '.total | to_entries')"
 }
 

@@ -155,7 +155,7 @@ agrees() {
         # shellcheck disable=SC2086 # several words
         run -0 --separate-stderr cyclometer $command
         contains "$output" instructions
-        [[ $(sed "s/wait_cycles.*//" <<<"$output") != *cycles* ]]
+        [[ $(grep -v "^event: wait_cycles" <<<"${output//\"wait_cycles/}" | tr " ," "\n" | grep -vx wait_cycles) != *cycles* ]]
     done
     for command in 'report --events cycles' 'annotate --events stall_memory' explain; do
         # shellcheck disable=SC2086 # several words

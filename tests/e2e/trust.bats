@@ -37,7 +37,8 @@ row() {
     equal "$(row main instructions --callers target)" "$expected"
     equal "$(row target instructions --tree --function target)" "$expected"
     equal "$(row many_paths instructions --by module --inclusive)" "$(row _start instructions --inclusive | head -n 1)"
-    equal "$(cyclometer report --format json --by path --function target --inclusive | jq '.rows[0].instructions')" "$expected"
+    equal "$(cyclometer report --format json --by path --function target --inclusive |
+        jq '[.rows[] | select(.name | endswith("target")).instructions] | add')" "$expected"
 }
 
 @test "a gate sees a slowdown that comes after too many call paths" {

@@ -13,7 +13,7 @@ all_warnings() {
 # names_all: standard input has each of the warnings in $names.
 names_all() {
     local text name
-    text=$(tr -d '\0')
+    text=$(tr -d '\0\134') # NULs, and Markdown's backslashes
     for name in $names; do
         [[ $text == *"[$name]"* || $text == *"\"$name\""* ]] || fail "$1 lacks $name"
     done
@@ -48,7 +48,7 @@ errors_of() {
         --dump-dom "file://$PWD/page.html" 2>/dev/null |
         grep -o '<p class="warning">[^<]*' | names_all html
     for format in table markdown json; do
-        cyclometer diff cyclometer.db cyclometer.db --format $format | tr -d '\\' | names_all "diff $format"
+        cyclometer diff cyclometer.db cyclometer.db --format $format | names_all "diff $format"
     done
     run -1 cyclometer diff cyclometer.db cyclometer.db --fail-above cycles=1%
     cyclometer diff cyclometer.db cyclometer.db --fail-above cycles=1% --accept "${names//$'\n'/,}"
@@ -63,8 +63,8 @@ errors_of() {
     jq --arg names "$names" '.jobs[0].warnings = [$names | split("\n")[] | {name: ., text: "Mind.", spoils: false}]' \
         plain.json >warned.json
     for format in table markdown json junit bencher bencher-v1 github; do
-        cyclometer check --format $format --write $format=written --merge warned.json 2>&1 | tr -d '\\' | names_all $format
-        [[ $format == bencher* ]] || tr -d '\\' <written | names_all "written $format"
+        cyclometer check --format $format --write $format=written --merge warned.json 2>&1 | names_all $format
+        [[ $format == bencher* ]] || names_all "written $format" <written
     done
     equal "$(cyclometer check --merge warned.json 2>/dev/null)" "$(cyclometer check --merge plain.json)"
 }

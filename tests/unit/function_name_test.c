@@ -27,6 +27,7 @@ TEST(the_base_name_keeps_a_go_package)
 
 TEST(the_short_name_drops_types)
 {
+    assert_int_equal(function_name_match("main.(*T).work", "T.work"), NAME_ENDS_SO);
     assert_spelled(function_name_short, "main.(*T).work", "main.(*T).work");
     assert_spelled(function_name_short, "void ns::sort<std::pair<int, int> >(int*, int (*)(int)) const &",
                    "ns::sort");

@@ -120,7 +120,7 @@ static void save(struct guest *guest)
 {
     char path[] = P_tmpdir "/recorder_test.XXXXXX";
     close(mkstemp(path));
-    struct draft draft = {path, path};
+    struct draft draft = {path, .final_path = path};
     struct error error;
     struct model *model = model_open(&(struct model_request){.cpu = "skylake"}, &error); /* It is 4 wide. */
     struct run_facts facts = {

@@ -52,7 +52,7 @@ struct pairing {
     struct changes *changes;
     bool old_is_abridged;
     bool is_reshaped;        /* The function in hand has other lines than it had. */
-    struct group new;        /* its new ones */
+    struct group old, new;   /* its lines */
     struct figures new_rest; /* the sum of the new entries that stand against the old rest */
 };
 
@@ -64,15 +64,19 @@ static bool same_figures(const struct figures *old, const struct figures *new, e
     return true;
 }
 
+static bool has_count_of(struct group lines, const struct entry *line)
+{
+    for (size_t i = 0; i < lines.count; i++)
+        if (!figures_change(&lines.items[i].figures, &line->figures, EVENT_INSTRUCTIONS))
+            return true;
+    return false;
+}
+
 /* Lines are paired by their place. An equal count of instructions confirms that, and nothing else can. */
 static bool is_unsure(const struct pairing *pairing, const struct entry *old, const struct entry *new)
 {
-    if (!figures_change(&old->figures, &new->figures, EVENT_INSTRUCTIONS))
-        return false;
-    for (size_t i = 0; i < pairing->new.count; i++)
-        if (!figures_change(&old->figures, &pairing->new.items[i].figures, EVENT_INSTRUCTIONS))
-            return true;
-    return pairing->is_reshaped;
+    return figures_change(&old->figures, &new->figures, EVENT_INSTRUCTIONS) &&
+           (pairing->is_reshaped || has_count_of(pairing->new, old) || has_count_of(pairing->old, new));
 }
 
 /* Either may be NULL. */
@@ -145,6 +149,7 @@ static void pair_groups(struct pairing *pairing, struct group old, struct group 
     int shift = old.count && new.count ? new.items->extent - old.items->extent : 0;
     size_t edit = shift ? find_edit(old, new, shift) : old.count;
     pairing->is_reshaped = shift || (old.count != new.count && !pairing->old_is_abridged);
+    pairing->old = old;
     pairing->new = new;
     const struct entry *next = new.items, *end = new.count ? &new.items[new.count] : next;
     for (size_t i = 0; i < old.count; i++) {

@@ -55,7 +55,11 @@ panels.push({
   title: "Summary",
   order: 10,
   watches: ["view"],
-  draw: () => [...warnings(), totalTiles(), ...(profile.run.timed ? [causeBar(currentView().total), causeLegend()] : [])],
+  draw: () => [
+    ...warnings(),
+    totalTiles(),
+    ...(profile.run.timed ? [causeBar(currentView().total), causeLegend()] : []),
+  ],
 });
 
 /** @param {Profile["regions"][0]} region */
