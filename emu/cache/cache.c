@@ -18,9 +18,11 @@ static void *allocate_slots(size_t size, void **memory)
     return slots;
 }
 
-void cache_init(struct cache *cache, uint32_t sets, uint32_t ways, enum cache_policy policy, uint64_t seed)
+void cache_init(struct cache *cache, uint32_t sets, uint32_t ways, enum cache_policy policy, uint64_t seed,
+                uint64_t *clock)
 {
     *cache = (struct cache){
+        .clock = clock,
         .policy = policy,
         .sets = sets,
         .ways = ways,
@@ -30,9 +32,9 @@ void cache_init(struct cache *cache, uint32_t sets, uint32_t ways, enum cache_po
     };
     size_t slots = (size_t)sets * ways;
     size_t slot_size = sizeof *cache->lines + sizeof *cache->stamps + sizeof *cache->digests;
-    cache->lines = allocate_slots(slots * slot_size + DIGESTS_PER_WORD, &cache->memory);
+    cache->lines = allocate_slots(slots * slot_size + HOST_LINE + DIGESTS_PER_WORD, &cache->memory);
     cache->stamps = (uint64_t *)(cache->lines + slots);
-    cache->digests = (uint8_t *)(cache->stamps + slots);
+    cache->digests = (uint8_t *)(cache->stamps + slots) + HOST_LINE;
 }
 
 void cache_release(struct cache *cache)
@@ -52,15 +54,15 @@ void cache_empty(struct cache *cache)
     cache->random = cache->seed;
 }
 
-/* The way is in the stamp's low digits, so that the loop has no branch for the host to mispredict. */
+/* The way goes in the stamp's low digits, so that the loop has no branch for the host to mispredict. */
 static uint32_t oldest_way(const struct cache *cache, uint32_t first)
 {
     const uint64_t *stamps = &cache->stamps[first];
     uint64_t oldest = UINT64_MAX;
 #pragma GCC unroll 4
     for (size_t way = 0; way < cache->ways; way++)
-        oldest = MIN(oldest, stamps[way]);
-    return (oldest - first) % CACHE_MAX_WAYS;
+        oldest = MIN(oldest, stamps[way] + way);
+    return oldest % STAMP_STEP;
 }
 
 static uint64_t newest_stamp(const uint64_t *stamps, uint32_t ways)

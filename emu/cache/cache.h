@@ -22,9 +22,11 @@ struct cache_line {
  * untouched zero pages, so a large cache costs only what the program uses of it. */
 struct cache {
     struct cache_line *lines;
-    uint64_t *stamps; /* when each slot was last used, by `clock`; under FIFO, when it was filled */
+    /* When each slot was last used, by `clock`; under FIFO, when it was filled. After them comes one that
+     * means nothing. */
+    uint64_t *stamps;
     uint8_t *digests; /* a hash of each slot's line number, or 0 if the slot is free */
-    uint64_t clock;
+    uint64_t *clock;  /* which caches may share */
     enum cache_policy policy;
     uint32_t sets, ways;
     uint64_t seed, random;
@@ -33,7 +35,8 @@ struct cache {
     void *memory; /* that holds the first three arrays */
 };
 
-void cache_init(struct cache *cache, uint32_t sets, uint32_t ways, enum cache_policy policy, uint64_t seed);
+void cache_init(struct cache *cache, uint32_t sets, uint32_t ways, enum cache_policy policy, uint64_t seed,
+                uint64_t *clock);
 void cache_release(struct cache *cache);
 
 /* Takes time in proportion to the sets in use. */
@@ -81,12 +84,18 @@ static inline bool cache_holds(const struct cache *cache, uint32_t slot, uint64_
     return cache->digests[slot] && cache->lines[slot].number == number;
 }
 
-/* Makes the slot the most recently used. A stamp's low digits are those of its slot, so no two are equal, and
- * the least in a set also says which way has it. */
+/* A stamp's low digits are zero, which leaves room for a way's number. */
+enum { STAMP_STEP = CACHE_MAX_WAYS };
+
+/* Makes the slot the most recently used. */
 static inline void cache_stamp(struct cache *cache, uint32_t slot)
 {
-    cache->clock += CACHE_MAX_WAYS;
-    cache->stamps[slot] = cache->clock + slot % CACHE_MAX_WAYS;
+    cache->stamps[slot] = *cache->clock += STAMP_STEP;
+}
+
+static inline uint32_t cache_spare_slot(const struct cache *cache)
+{
+    return cache->sets * cache->ways;
 }
 
 /* Notes a use of the line in `slot`. */

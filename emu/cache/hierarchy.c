@@ -13,7 +13,7 @@ static const enum miss_kind miss_at[LEVEL_COUNT] = {MISS_L1, MISS_L1, MISS_L2, M
 static void forget_hints(struct hierarchy *hierarchy)
 {
     for (size_t i = 0; i < WAY_HINTS; i++)
-        hierarchy->hints[i].line = NO_LINE;
+        hierarchy->hints[i].line = hierarchy->hints[i].dirty_line = NO_LINE;
     hierarchy->hints_until = hierarchy->fills + YOUNG_FILLS;
 }
 
@@ -29,9 +29,9 @@ struct hierarchy *hierarchy_open(const struct hierarchy_config *config, bool cla
                                 .inclusion = wanted->inclusion,
                                 .below = below == LEVEL_MEMORY ? NULL : &hierarchy->levels[below]};
         cache_init(&level->cache, hierarchy_config_sets(config, name), wanted->ways, wanted->policy,
-                   config->seed + name);
+                   config->seed + name, &hierarchy->clock);
     }
-    tlb_init(&hierarchy->tlb, &config->tlb);
+    tlb_init(&hierarchy->tlb, &config->tlb, &hierarchy->clock);
     hierarchy->prefetchers.config = config->prefetch;
     hierarchy_empty(hierarchy);
     hierarchy->classifier = classifies ? classifier_open(config) : NULL;
@@ -64,6 +64,8 @@ void hierarchy_empty(struct hierarchy *hierarchy)
     prefetchers_init(&hierarchy->prefetchers, &hierarchy->prefetchers.config, hierarchy->line_bits);
     for (size_t i = 0; i < COMBINING_BUFFERS; i++)
         hierarchy->combining[i] = NO_LINE;
+    for (size_t i = 0; i < WAY_HINTS; i++)
+        hierarchy->code_hints[i].line = NO_LINE;
     forget_hints(hierarchy);
 }
 
@@ -124,7 +126,9 @@ static inline void note_departure(struct hierarchy *hierarchy, const struct leve
 {
     struct way_hint *hint = &hierarchy->hints[line->number % WAY_HINTS];
     if (level->name == LEVEL_L1D && hint->line == line->number)
-        hint->line = NO_LINE;
+        hint->line = hint->dirty_line = NO_LINE;
+    if (level->name == LEVEL_L1I && hierarchy->code_hints[line->number % WAY_HINTS].line == line->number)
+        hierarchy->code_hints[line->number % WAY_HINTS].line = NO_LINE;
     if (classifies(hierarchy, level))
         classifier_left(hierarchy->classifier, level->name, request, slot, line);
 }
@@ -303,14 +307,6 @@ static uint32_t translate(struct hierarchy *hierarchy, const struct request *req
     return result.slot;
 }
 
-/* A hit is never quick if the classifier must see it, or if it must not make its line the newest. */
-static void allow_quick_hits(const struct hierarchy *hierarchy, struct way_hint *hint, bool dirty)
-{
-    hint->is_quick[false] =
-        !hierarchy->classifier && hierarchy->levels[LEVEL_L1D].cache.policy != POLICY_FIFO;
-    hint->is_quick[true] = hint->is_quick[false] && dirty;
-}
-
 static void load_or_store_line(struct hierarchy *hierarchy, const struct request *request)
 {
     struct level *l1d = &hierarchy->levels[LEVEL_L1D];
@@ -328,11 +324,13 @@ static void load_or_store_line(struct hierarchy *hierarchy, const struct request
     struct way_hint *hint = &hierarchy->hints[request->line % WAY_HINTS];
     *hint = (struct way_hint){
         .line = request->line,
-        .tlb_version = hierarchy->tlb.versions[tlb_slot],
-        .hit = {id_of(hierarchy, line->fill), id_of(hierarchy, hierarchy->tlb.first.lines[tlb_slot].fill)},
+        .dirty_line = line->dirty ? request->line : NO_LINE,
         .slot = slot,
+        .tlb_slot = tlb_slot,
+        .tlb_version = hierarchy->tlb.versions[tlb_slot],
+        .fill =
+            id_of(hierarchy, MAX((uint64_t)line->fill, (uint64_t)hierarchy->tlb.first.lines[tlb_slot].fill)),
     };
-    allow_quick_hits(hierarchy, hint, line->dirty);
     if (missed)
         train_stream(hierarchy, request);
     if (missed || prefetched)
@@ -378,41 +376,42 @@ static struct access_result access_lines(struct hierarchy *hierarchy, enum reque
     end_transfers(hierarchy);
     const uint32_t *counts = hierarchy->misses.counts;
     bool missed = counts[MISS_L1] || counts[MISS_TLB] || counts[MISS_SPLIT];
-    return (struct access_result){.has_transfers = true, .misses = missed ? &hierarchy->misses : NULL};
+    return (struct access_result){NOT_A_HIT, .misses = missed ? &hierarchy->misses : NULL};
 }
 
-struct access_result hierarchy_search(struct hierarchy *hierarchy, uint64_t pc, uint64_t address,
-                                      uint64_t size, bool write)
+static struct access_result search(struct hierarchy *hierarchy, uint64_t pc, uint64_t address, uint64_t size,
+                                   bool write)
 {
     transfer_list *transfers = &hierarchy->log->transfers;
     size_t before = transfers->count;
     struct access_result result =
         access_lines(hierarchy, write ? REQUEST_WRITE : REQUEST_READ, pc, address, size);
-    const struct transfer *page = &transfers->items[before], *line = page + 1;
-    if (result.misses || line->uses_prefetch)
+    if (result.misses || transfers->items[before + 1].uses_prefetch)
         return result;
     /* It lacked only a hint, and a hit says the same as its two transfers. */
     transfers->count = before;
-    return (struct access_result){.hit = {line->source, page->source}};
+    return (struct access_result){.fill =
+                                      hierarchy->hints[(address >> hierarchy->line_bits) % WAY_HINTS].fill};
 }
 
 struct access_result hierarchy_access(struct hierarchy *hierarchy, uint64_t pc, uint64_t address,
                                       uint64_t size, bool write)
 {
-    struct way_hint *hint = hierarchy_find_hint(hierarchy, address, size);
-    if (!hint)
-        return hierarchy_search(hierarchy, pc, address, size, write);
+    struct way_hint *hint = &hierarchy->hints[(address >> hierarchy->line_bits) % WAY_HINTS];
+    if (hint->line != (address + size - 1) >> hierarchy->line_bits ||
+        hint->tlb_version != hierarchy->tlb.versions[hint->tlb_slot])
+        return search(hierarchy, pc, address, size, write);
     if (hierarchy->classifier)
         classifier_hit_again(hierarchy->classifier, pc, address, size, write, hint->slot);
 
     struct cache *l1d = &hierarchy->levels[LEVEL_L1D].cache;
     if (write) {
         l1d->lines[hint->slot].dirty = true;
-        allow_quick_hits(hierarchy, hint, true);
+        hint->dirty_line = hint->line;
     }
     cache_touch(l1d, hint->slot);
-    cache_stamp(&hierarchy->tlb.first, tlb_version_slot(hint->tlb_version));
-    return (struct access_result){.hit = hint->hit};
+    cache_stamp(&hierarchy->tlb.first, hint->tlb_slot);
+    return (struct access_result){.fill = hint->fill};
 }
 
 struct access_result hierarchy_stream(struct hierarchy *hierarchy, uint64_t pc, uint64_t address,
@@ -424,16 +423,17 @@ struct access_result hierarchy_stream(struct hierarchy *hierarchy, uint64_t pc, 
 const struct misses *hierarchy_fetch(struct hierarchy *hierarchy, uint64_t line)
 {
     struct level *l1i = &hierarchy->levels[LEVEL_L1I];
-    uint32_t *slot = &hierarchy->code_slots[line % WAY_HINTS];
-    *slot = cache_find(&l1i->cache, line);
-    if (*slot != NO_SLOT) {
-        cache_touch(&l1i->cache, *slot);
-        return NULL;
+    uint32_t slot = cache_find(&l1i->cache, line);
+    bool missed = slot == NO_SLOT;
+    if (missed) {
+        hierarchy->misses = (struct misses){0};
+        slot = fill(hierarchy, l1i, &(struct request){.kind = REQUEST_FETCH, .line = line});
+        end_transfers(hierarchy);
     }
-    hierarchy->misses = (struct misses){0};
-    *slot = fill(hierarchy, l1i, &(struct request){.kind = REQUEST_FETCH, .line = line});
-    end_transfers(hierarchy);
-    return &hierarchy->misses;
+    cache_touch(&l1i->cache, slot);
+    uint32_t stamped = l1i->cache.policy == POLICY_FIFO ? cache_spare_slot(&l1i->cache) : slot;
+    hierarchy->code_hints[line % WAY_HINTS] = (struct code_hint){line, &l1i->cache.stamps[stamped]};
+    return missed ? &hierarchy->misses : NULL;
 }
 
 void hierarchy_prefetch(struct hierarchy *hierarchy, uint64_t pc, uint64_t address, enum cache_level into)

@@ -11,12 +11,13 @@
 #include "cache/transfer.h"
 
 struct access_result {
-    bool has_transfers;
-    struct hit hit;              /* if it has none */
+    /* For a hit, the newer of the fills that brought its line and its translation. NOT_A_HIT if it has
+     * transfers. */
+    fill_id fill;
     const struct misses *misses; /* NULL if there were none; valid until the next access */
 };
 
-/* The rest of the types are here only so that a hit can be inlined. */
+/* The rest of the types are here only for hits.h. */
 
 struct level {
     struct cache cache;
@@ -28,17 +29,23 @@ struct level {
 /* Where a line that is in L1D, and its page's translation, were last found. */
 struct way_hint {
     uint64_t line;
-    uint64_t tlb_version; /* see tlb_version_holds */
-    struct hit hit;
-    uint32_t slot;
-    /* Whether a load, and a store, need only mark the line and the translation as used. */
-    bool is_quick[2];
+    uint64_t dirty_line; /* the same if it is dirty */
+    uint32_t slot, tlb_slot, tlb_version;
+    fill_id fill;
+    uint16_t flags; /* 0, but for a hint that the annotator makes up */
+};
+
+/* Likewise for a line that is in L1I. */
+struct code_hint {
+    uint64_t line;
+    uint64_t *stamp; /* to set on using it */
 };
 
 enum { WAY_HINTS = 1024, COMBINING_BUFFERS = 8 };
 
 struct hierarchy {
     uint32_t line_bits;
+    uint64_t clock; /* for the stamps of all */
     struct level levels[LEVEL_COUNT];
     struct tlb tlb;
     struct prefetchers prefetchers;
@@ -50,7 +57,7 @@ struct hierarchy {
     struct cache_log *log;
     struct classifier *classifier; /* or NULL */
     struct way_hint hints[WAY_HINTS];
-    uint32_t code_slots[WAY_HINTS]; /* where in L1I a line was last found, which may be out of date */
+    struct code_hint code_hints[WAY_HINTS];
 };
 
 /* The config must have passed hierarchy_config_check(). */
@@ -66,10 +73,8 @@ void hierarchy_empty(struct hierarchy *hierarchy);
 /* Says whether the range has huge pages from now on. */
 void hierarchy_set_huge_pages(struct hierarchy *hierarchy, uint64_t address, uint64_t length, bool huge);
 
-/* A load or store of any `size` from 1 up, by the instruction at `pc`. The second takes no hint. */
+/* A load or store of any `size` from 1 up, by the instruction at `pc`. */
 struct access_result hierarchy_access(struct hierarchy *hierarchy, uint64_t pc, uint64_t address,
-                                      uint64_t size, bool write);
-struct access_result hierarchy_search(struct hierarchy *hierarchy, uint64_t pc, uint64_t address,
                                       uint64_t size, bool write);
 
 /* Brings in a line of code. If that misses, it lists transfers and returns the misses; otherwise NULL. */
@@ -100,37 +105,4 @@ static inline bool hierarchy_same_l1d_set(const struct hierarchy *hierarchy, uin
     const struct cache *l1d = &hierarchy->levels[LEVEL_L1D].cache;
     return cache_set_of(l1d, address >> hierarchy->line_bits) ==
            cache_set_of(l1d, other >> hierarchy->line_bits);
-}
-
-/* Does what hierarchy_fetch would for a line that is where it was last found. Otherwise returns false. */
-ALWAYS_INLINE bool hierarchy_try_fetch(struct hierarchy *hierarchy, uint64_t line)
-{
-    struct cache *l1i = &hierarchy->levels[LEVEL_L1I].cache;
-    uint32_t slot = hierarchy->code_slots[line % WAY_HINTS];
-    if (unlikely(!cache_holds(l1i, slot, line)))
-        return false;
-    cache_touch(l1i, slot);
-    return true;
-}
-
-/* The hint for the line that holds the whole range, or NULL. */
-ALWAYS_INLINE struct way_hint *hierarchy_find_hint(struct hierarchy *hierarchy, uint64_t address,
-                                                   uint64_t size)
-{
-    struct way_hint *hint = &hierarchy->hints[(address >> hierarchy->line_bits) % WAY_HINTS];
-    uint64_t last_line = (address + size - 1) >> hierarchy->line_bits;
-    return likely(hint->line == last_line && tlb_version_holds(&hierarchy->tlb, hint->tlb_version)) ? hint
-                                                                                                    : NULL;
-}
-
-/* Does what hierarchy_access would for the usual hit. Otherwise returns NULL, having done nothing. */
-ALWAYS_INLINE const struct hit *hierarchy_try_access(struct hierarchy *hierarchy, uint64_t address,
-                                                     uint64_t size, bool write)
-{
-    const struct way_hint *hint = hierarchy_find_hint(hierarchy, address, size);
-    if (unlikely(!hint || !hint->is_quick[write]))
-        return NULL;
-    cache_stamp(&hierarchy->tlb.first, tlb_version_slot(hint->tlb_version));
-    cache_stamp(&hierarchy->levels[LEVEL_L1D].cache, hint->slot);
-    return &hint->hit;
 }

@@ -3,11 +3,11 @@
 /* Keeps the numbers of huge pages apart from those of small ones. */
 #define HUGE_PAGE_MARK (UINT64_C(1) << 63)
 
-void tlb_init(struct tlb *tlb, const struct tlb_config *config)
+void tlb_init(struct tlb *tlb, const struct tlb_config *config, uint64_t *clock)
 {
     *tlb = (struct tlb){0};
-    cache_init(&tlb->first, config->l1_entries / config->l1_ways, config->l1_ways, POLICY_LRU, 0);
-    cache_init(&tlb->second, config->l2_entries / config->l2_ways, config->l2_ways, POLICY_LRU, 0);
+    cache_init(&tlb->first, config->l1_entries / config->l1_ways, config->l1_ways, POLICY_LRU, 0, clock);
+    cache_init(&tlb->second, config->l2_entries / config->l2_ways, config->l2_ways, POLICY_LRU, 0, clock);
     tlb->versions = allocate(config->l1_entries, sizeof *tlb->versions);
 }
 
@@ -89,7 +89,7 @@ struct tlb_result tlb_translate(struct tlb *tlb, uint64_t address, uint64_t fill
     }
 
     *hint = slot = enter(&tlb->first, page, fill);
-    tlb->versions[slot] = tlb->first.stamps[slot];
+    tlb->versions[slot]++;
     uint32_t second_slot = cache_find(&tlb->second, page);
     if (second_slot == NO_SLOT) {
         enter(&tlb->second, page, fill);

@@ -12,12 +12,12 @@ struct address_range {
 
 struct tlb {
     struct cache first, second;
-    uint64_t *versions;               /* for each slot of the first level: see tlb_version_holds */
+    uint32_t *versions;               /* for each slot of the first level, how many entries it has had */
     uint32_t hints[TLB_HINTS];        /* where in the first level a page was last found, to save a search */
     ARRAY(struct address_range) huge; /* in order, and not touching */
 };
 
-void tlb_init(struct tlb *tlb, const struct tlb_config *config);
+void tlb_init(struct tlb *tlb, const struct tlb_config *config, uint64_t *clock);
 void tlb_release(struct tlb *tlb);
 void tlb_empty(struct tlb *tlb);
 
@@ -32,15 +32,3 @@ struct tlb_result {
 
 /* `fill` numbers any entry that it makes. */
 struct tlb_result tlb_translate(struct tlb *tlb, uint64_t address, uint64_t fill);
-
-/* An entry's version is the stamp that it had on entering the first level. Stamps never repeat, and end in
- * their slot's number, so one word says where the entry was and whether it is still there. */
-static inline uint32_t tlb_version_slot(uint64_t version)
-{
-    return version % CACHE_MAX_WAYS;
-}
-
-static inline bool tlb_version_holds(const struct tlb *tlb, uint64_t version)
-{
-    return tlb->versions[tlb_version_slot(version)] == version;
-}

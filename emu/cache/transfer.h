@@ -8,11 +8,10 @@
  * pipeline can keep their arrival times in a small table. One that is thousands of fills old arrived long
  * ago, and is called OLD_FILL. */
 typedef uint16_t fill_id;
-enum { FILL_IDS = 1 << 14, OLD_FILL = FILL_IDS };
-
-/* An access that found its translation and its line at the first level. */
-struct hit {
-    fill_id line, page;
+enum {
+    FILL_IDS = 1 << 14,
+    OLD_FILL = FILL_IDS,
+    NOT_A_HIT, /* stands for the fill of an access that has transfers */
 };
 
 enum __attribute__((packed)) transfer_kind {

@@ -184,7 +184,7 @@ static bool run_other_layouts(struct attempt attempt, int errors, struct error *
                                  attempt.options.layout, attempt.options.seed, error->message);
 }
 
-bool check_job_measure(const struct suite *suite, const struct job *job, const char *profile_folder,
+bool check_job_measure(const struct suite *suite, const struct job *job, struct job_options options,
                        int errors, struct measurement *measurement, struct error *error)
 {
     if (chdir(suite->folder) != 0)
@@ -192,8 +192,9 @@ bool check_job_measure(const struct suite *suite, const struct job *job, const c
     wordexp_t words = {0};
     if (!split_command(&words, job->benchmark->command, error))
         return false;
-    struct attempt attempt = {job->benchmark, profile_folder, options_for(job, words.we_wordv),
+    struct attempt attempt = {job->benchmark, options.profile_folder, options_for(job, words.we_wordv),
                               .measurement = measurement};
+    attempt.options.host_threads = MAX(1, simulation_host_cores() / options.at_once);
     bool measured = run_program(&attempt, errors, error) && run_other_layouts(attempt, errors, error);
     run_options_clear(&attempt.options);
     wordfree(&words);

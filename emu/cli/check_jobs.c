@@ -57,8 +57,7 @@ static _Noreturn void work(const struct pool *pool, const struct worker *worker)
     struct result *result = worker->result;
     struct error error;
     int errors = memory_file();
-    if (!check_job_measure(pool->suite, result->job, pool->options.profile_folder, errors,
-                           &result->measurement, &error))
+    if (!check_job_measure(pool->suite, result->job, pool->options, errors, &result->measurement, &error))
         result->problem = describe_problem(error.message, errors);
 
     json_t *json = result_to_json(result);
@@ -127,6 +126,7 @@ void check_jobs_run(struct results *results, struct job_options options)
     struct pool pool = {.suite = results->suite, .options = options, .parent = getpid()};
     array_each(result, &results->all)
         pool.wanted += result->is_wanted;
+    pool.options.at_once = MAX(1, MIN(options.at_once, pool.wanted));
 
     signal(SIGCHLD, SIG_DFL); /* If we were started with it ignored, wait() would tell us nothing. */
     for (struct result *next = results->all.items; pool.finished < pool.wanted;) {

@@ -25,6 +25,9 @@ enum {
     OPTION_MAX_INSTRUCTIONS,
     OPTION_TRACE_SYSCALLS,
     OPTION_STEPWISE,
+    OPTION_INTERPRET,
+    OPTION_HOST_THREADS,
+    OPTION_TIME_STAGES,
 };
 
 static const struct argp_option option_table[] = {
@@ -58,6 +61,10 @@ static const struct argp_option option_table[] = {
     {"max-instructions", OPTION_MAX_INSTRUCTIONS, "N", 0, "Stop after about this many", 0},
     {"trace-syscalls", OPTION_TRACE_SYSCALLS, 0, 0, "Print each system call on standard error", 0},
     {"stepwise", OPTION_STEPWISE, 0, 0, "Hook every instruction: a slow check on the usual way", 0},
+    {"interpret", OPTION_INTERPRET, 0, 0, "Compile no block's timing: likewise", 0},
+    {"host-threads", OPTION_HOST_THREADS, "N", 0,
+     "Simulate on up to this many threads (default: one for each core)", 0},
+    {"time-stages", OPTION_TIME_STAGES, 0, 0, "Print the CPU time that each stage of the simulator took", 0},
     {"quiet", 'q', 0, 0, "Print no progress and no summary", 0},
     {0},
 };
@@ -151,6 +158,15 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
         break;
     case OPTION_STEPWISE:
         options->stepwise = true;
+        break;
+    case OPTION_INTERPRET:
+        options->interpret = true;
+        break;
+    case OPTION_TIME_STAGES:
+        options->time_stages = true;
+        break;
+    case OPTION_HOST_THREADS:
+        options->host_threads = option_count(state, "--host-threads", value, 1);
         break;
     case 'q':
         options->quiet = true;

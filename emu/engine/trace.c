@@ -13,7 +13,7 @@ void trace_weigh_string(struct trace *trace, uint64_t bytes)
 void trace_emit(struct trace *trace, enum record_kind kind, struct trace_event event)
 {
     struct record *record = trace->record;
-    *record = (struct record){.kind = kind, .word_count = sizeof event / sizeof *record->words};
+    *record = (struct record){kind, sizeof event / sizeof *record->words, .block_id = NOT_A_BLOCK};
     trace->record = mempcpy(record->words, &event, sizeof event);
     trace->events++;
     trace_make_room(trace);

@@ -63,6 +63,9 @@ struct trace_event {
     void *data;
 };
 
+/* The `block_id` of any other record. */
+#define NOT_A_BLOCK UINT32_MAX
+
 /* Stands for an access that did not happen, as when a store-exclusive fails. */
 #define NO_ADDRESS UINT64_MAX
 

@@ -73,9 +73,10 @@ static inline enum event events_first(event_set events)
 /* What one execution of an instruction cost beyond its fixed cost: a stall, a miss or a mispredict. Most have
  * none. EVENT_CYCLES is never charged: it is the sum of the causes. */
 struct charge {
-    uint64_t amount : 40;
-    uint64_t event : 8;
-    uint64_t instruction : 16; /* its index in the block */
+    uint64_t amount;
+    uint32_t block;       /* its place among those of the batch */
+    uint16_t instruction; /* its index in the block */
+    uint8_t event;
 };
 
 /* Cycles and their causes are counted in retire slots: a cycle has as many as the core is wide. */

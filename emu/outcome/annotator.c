@@ -1,33 +1,55 @@
-#include "base/host_cache.h"
-#include "outcome/internal.h"
+/* Takes records through the mechanisms: compiled for a block that is hot, and otherwise interpreted. */
+#include "jit/interpreted.h"
+#include "jit/jit.h"
+#include "outcome/mechanisms.h"
 
-enum {
-    MANY_L2_MISSES = 32,  /* in one batch: so many that it pays to look ahead for them in the next */
-    ACCESS_LOOKAHEAD = 8, /* how far, in records that have no words */
-    RANDOM_MULTIPLIER = 0x2c9277b5,
-};
+enum { MANY_L2_MISSES = 32 }; /* in one batch: so many that it pays to look ahead for them in the next */
 
-/* With no arrivals yet and room for all, every stamp of 0 is still there. */
-static void know_all_code(struct fetch_buffers *buffers, const struct frontend_parameters *frontend)
+static void empty_fetch_buffers(struct fetch_buffers *buffers)
 {
+    fifo_empty(&buffers->op_cache);
+    fifo_empty(&buffers->near_targets);
+    fifo_empty(&buffers->targets);
+    buffers->last_taken = NULL;
+}
+
+static void open_fetch_buffers(struct fetch_buffers *buffers, const struct parameters *parameters,
+                               bool knows_all_code)
+{
+    buffers->op_cache.capacity = parameters->frontend.op_cache;
+    buffers->near_targets.capacity = parameters->branch.near_targets;
+    buffers->targets.capacity = parameters->branch.targets;
+    empty_fetch_buffers(buffers);
+    if (!knows_all_code)
+        return;
+    /* With no arrivals yet and room for all, every stamp of 0 is still there. */
     buffers->near_targets = (struct fifo){.capacity = UINT32_MAX};
-    if (frontend->op_cache && !frontend->decodes_unrolled)
+    if (parameters->frontend.op_cache && !parameters->frontend.decodes_unrolled)
         buffers->op_cache = buffers->near_targets;
+}
+
+static const void *not_compiled(const struct annotator *annotator)
+{
+    return annotator->jit ? jit_exit(annotator->jit) : NULL;
 }
 
 struct annotator *annotator_open(struct planner *planner, const struct parameters *parameters,
                                  struct annotator_options options)
 {
     struct annotator *annotator = NEW(struct annotator);
+    struct hierarchy *hierarchy = annotator->hierarchy =
+        hierarchy_open(&parameters->hierarchy, options.classifies);
+    annotator->options = options;
+    annotator->parameters = parameters;
     annotator->planner = planner;
-    annotator->classifies = options.classifies;
-    annotator->fetched_line = NO_ADDRESS;
-    annotator->hierarchy = hierarchy_open(&parameters->hierarchy, options.classifies);
-    recent_stores_init(&annotator->stores, parameters->core.store_queue);
+    annotator->jit = options.compiles ? jit_open(annotator) : NULL;
+    *array_push(&annotator->routines) = not_compiled(annotator);
+    annotator->slow_hint.slot = cache_spare_slot(&hierarchy->levels[LEVEL_L1D].cache);
+    annotator->slow_hint.tlb_slot = cache_spare_slot(&hierarchy->tlb.first);
+    annotator->stores.newest = MAX_STORE_QUEUE;
+    annotator->earlier_flags = BLOCK_IS_DECODED;
     predictor_init(&annotator->predictor, &parameters->branch);
-    fetch_buffers_init(&annotator->fetch_buffers, parameters);
-    if (options.knows_all_code)
-        know_all_code(&annotator->fetch_buffers, &parameters->frontend);
+    open_fetch_buffers(&annotator->fetch_buffers, parameters, options.knows_all_code);
     return annotator;
 }
 
@@ -40,116 +62,81 @@ void annotator_close(struct annotator *annotator)
         free(*state);
     }
     free(annotator->blocks.items);
+    free(annotator->routines.items);
+    jit_close(annotator->jit);
     predictor_release(&annotator->predictor);
     hierarchy_close(annotator->hierarchy);
     free(annotator);
 }
 
-static NOINLINE struct block_state *add_block(struct annotator *annotator, const struct block *block)
+static struct block_state *state_of(struct annotator *annotator, const struct record *record)
 {
-    struct plan *plan = plan_compile(annotator->planner, block);
-    struct block_state *state = allocate(1, sizeof *state + plan->access_count * sizeof *plan->accesses);
-    *state = (struct block_state){
-        .plan = plan,
-        .random = 1,
-        .micro_ops = plan->fetch.micro_ops,
-        .access_count = plan->access_count,
-        .first_line = plan->first_line,
-        .last_line = plan->last_line,
-        .branch = plan->branch,
-    };
-    for (uint32_t i = 0; i < plan->access_count; i++)
-        state->accesses[i] = plan->accesses[i];
-    array_extend(&annotator->blocks, (size_t)block->id + 1);
-    return annotator->blocks.items[block->id] = state;
+    uint32_t id = record->block_id;
+    if (likely(id < annotator->blocks.count && annotator->blocks.items[id]))
+        return annotator->blocks.items[id];
+    array_extend(&annotator->blocks, (size_t)id + 1);
+    for (; annotator->last_routine <= id; annotator->last_routine++)
+        *array_push(&annotator->routines) = not_compiled(annotator);
+    struct block_state *state = annotator->blocks.items[id] = NEW(struct block_state);
+    state->plan = plan_compile(annotator->planner, record->block);
+    return state;
 }
 
-static inline struct block_state *known_block(const struct annotator *annotator, uint32_t id)
+/* Keeps room for an outcome for each word that is left of the batch, and for `more`. */
+static void make_room_for_accesses(struct annotator *annotator, size_t more)
 {
-    return likely(id < annotator->blocks.count) ? annotator->blocks.items[id] : NULL;
+    size_t words = (const uint64_t *)annotator->end - (const uint64_t *)annotator->record;
+    annotator->access = array_reserve(&annotator->out->accesses, words + more);
 }
 
-/* A miss belongs to the first instruction that needs the line. */
-static NOINLINE bool fetch_misses(struct annotator *annotator, uint64_t line)
+static void count_accesses(struct annotator *annotator)
 {
-    const struct misses *misses = hierarchy_fetch(annotator->hierarchy, line);
-    if (!misses)
-        return false;
-    uint32_t index = 0;
-    while (instruction_end(&annotator->block->instructions[index]) <= line << annotator->hierarchy->line_bits)
-        index++;
-    annotator_charge_misses(annotator, index, misses, MISSES_OF_FETCH);
-    return true;
+    annotator->out->accesses.count = annotator->access - annotator->out->accesses.items;
 }
 
-ALWAYS_INLINE void fetch_code(struct annotator *annotator, const struct block_state *state,
-                              struct block_outcome *outcome)
+static void access_data_specially(struct annotator *annotator, const struct plan *plan)
 {
-    uint64_t line = state->first_line, last = state->last_line;
-    for (line += line == annotator->fetched_line; line <= last; line++)
-        if (unlikely(!hierarchy_try_fetch(annotator->hierarchy, line)))
-            outcome->fetch_misses += fetch_misses(annotator, line);
-    annotator->fetched_line = last;
-}
-
-ALWAYS_INLINE void access_data(struct annotator *annotator, const struct block_state *state,
-                               const uint64_t *words)
-{
-    for (const struct plan_access *access = state->accesses; access < state->accesses + state->access_count;
+    const uint64_t *words = annotator->record->words;
+    for (const struct plan_access *access = plan->accesses; access < plan->accesses + plan->access_count;
          access++) {
-        bool write = access->kind == ACCESS_WRITE, is_plain = access->kind <= ACCESS_WRITE && !access->spans;
-        const struct hit *hit =
-            likely(is_plain) ? hierarchy_try_access(annotator->hierarchy, *words, access->size, write) : NULL;
-        if (unlikely(!hit)) {
-            words = annotator_access_slow(annotator, access, words);
+        bool is_absent = access->is_special && *words == NO_ADDRESS;
+        if (access->kind <= ACCESS_WRITE && !access->spans && !is_absent) {
+            load_or_store(annotator, access, *words++, pointer_to(annotator->access++));
             continue;
         }
-        struct access_outcome outcome = {.hit = *hit};
-        if (write)
-            annotator_store(annotator, *words++, access->size, &outcome);
-        else
-            annotator_load(annotator, *words++, access->size, &outcome);
-        *array_append(&annotator->out->accesses) = outcome;
+        count_accesses(annotator);
+        words = annotator_access_specially(annotator, access, words);
+        make_room_for_accesses(annotator, plan->access_count);
     }
 }
 
-ALWAYS_INLINE void read_block(struct annotator *annotator, const struct record *record,
-                              struct block_outcome *slot)
+static void interpret_block(struct annotator *annotator)
 {
-    struct outcomes *out = annotator->out;
-    struct block_state *state = known_block(annotator, record->block_id);
-    if (unlikely(!state))
-        state = add_block(annotator, record->block);
-    size_t earlier_charges = out->charges.count;
-    struct block_outcome outcome = {
-        .plan = state->plan,
-        .block_id = record->block_id,
-        .execution = ++state->executions,
-        .random = (state->random *= RANDOM_MULTIPLIER) >> 24,
-        .prediction = predictor_judge(&annotator->predictor, state->branch, record->next),
-        .follows_emptying = annotator->was_emptied,
-    };
+    struct run run = {annotator, .state = state_of(annotator, annotator->record)};
+    const struct plan *plan = run.state->plan;
+    if (unlikely(plan->access_count > annotator->record->word_count)) {
+        count_accesses(annotator);
+        make_room_for_accesses(annotator, plan->access_count);
+    }
+    begin_block(&run);
+    annotator->outcome->follows_emptying = annotator->was_emptied;
     annotator->was_emptied = false;
-    annotator->block = record->block;
-    fetch_code(annotator, state, &outcome);
-    fetch_buffers_use(&annotator->fetch_buffers, &state->stamps, state->micro_ops,
-                      branch_is_taken(&state->branch, record->next), &outcome);
-    access_data(annotator, state, record->words);
+    if (likely(plan->is_plain))
+        access_data(&run);
+    else
+        access_data_specially(annotator, plan);
+    end_block(&run, pointer_to(record_after(annotator->record)));
 
-    if (outcome.prediction == MISPREDICTED)
-        *array_append(&out->charges) = (struct charge){1, EVENT_MISPREDICTS, state->plan->last_instruction};
-    if (unlikely(annotator->classifies))
-        *array_append(&out->caches.events) = (struct cache_event){.kind = CACHE_END_OF_BLOCK};
-    outcome.charge_count = out->charges.count - earlier_charges;
-    *slot = outcome;
+    if (run.state->heat < JIT_HOT && ++run.state->heat == JIT_HOT && plan->is_plain && annotator->jit)
+        annotator->routines.items[plan->block_id] =
+            annotator_compile(annotator, run.state) ?: not_compiled(annotator);
 }
 
 static void empty(struct annotator *annotator)
 {
     hierarchy_empty(annotator->hierarchy);
     predictor_forget(&annotator->predictor);
-    fetch_buffers_empty(&annotator->fetch_buffers);
-    annotator->fetched_line = NO_ADDRESS;
+    empty_fetch_buffers(&annotator->fetch_buffers);
     annotator->was_emptied = true;
 }
 
@@ -163,51 +150,43 @@ static void read_event(struct annotator *annotator, const struct record *record)
         hierarchy_set_huge_pages(annotator->hierarchy, 0, UINT64_MAX, false);
     else if (record->kind == RECORD_EMPTY_CACHES)
         empty(annotator);
+    annotator->record = record_after(record);
 }
 
-/* Returns the first record from `end` on. A word that is not an address does no harm. */
-static NOINLINE const struct record *expect_accesses(const struct annotator *annotator,
-                                                     const struct record *record, const struct record *end)
+static void read_some(struct annotator *annotator)
 {
-    for (; record < end; record = record_after(record))
-        for (size_t i = 0; i < record->word_count; i++)
-            hierarchy_expect(annotator->hierarchy, record->words[i]);
-    return record;
-}
-
-/* Gives each block its place and id, so that the main loop can look ahead. */
-static void list_blocks(const struct record *first, const struct record *end, struct outcomes *outcomes)
-{
-    size_t most = (size_t)((const char *)end - (const char *)first) / sizeof *first;
-    struct block_outcome *next = array_reserve(&outcomes->blocks, most + OUTCOME_LOOKAHEAD);
-    for (const struct record *record = first; record < end; record = record_after(record)) {
-        next->block_id = record->block_id;
-        next += record->kind == RECORD_BLOCK;
-    }
-    outcomes->blocks.count = next - outcomes->blocks.items;
-    memset(next, 0, OUTCOME_LOOKAHEAD * sizeof *next);
+    const struct record *record = annotator->record;
+    const void *routine = annotator->routines.items[MIN(record->block_id, annotator->last_routine)];
+    if (record->kind != RECORD_BLOCK)
+        read_event(annotator, record);
+    else if (routine == not_compiled(annotator) || annotator->was_emptied)
+        interpret_block(annotator);
+    else
+        jit_run(annotator->jit, annotator, routine);
 }
 
 void annotator_read(struct annotator *annotator, const struct record *first, const struct record *end,
                     struct outcomes *outcomes)
 {
+    size_t most_blocks = (size_t)((const char *)end - (const char *)first) / sizeof *first;
     outcomes->blocks.count = outcomes->accesses.count = outcomes->charges.count = 0;
     outcomes->caches.transfers.count = outcomes->caches.events.count = 0;
-    annotator->out = outcomes;
     hierarchy_write_to(annotator->hierarchy, &outcomes->caches);
-    list_blocks(first, end, outcomes);
-
-    const struct record *expected = annotator->l2_misses >= MANY_L2_MISSES ? first : end;
+    annotator->out = outcomes;
+    annotator->record = first;
+    annotator->end = end;
+    annotator->outcome = array_reserve(&outcomes->blocks, most_blocks + OUTCOME_LOOKAHEAD);
+    annotator->expected = annotator->l2_misses >= MANY_L2_MISSES ? first : end;
     annotator->l2_misses = 0;
-    struct block_outcome *outcome = outcomes->blocks.items;
-    for (const struct record *record = first; record < end; record = record_after(record)) {
-        if (unlikely(expected < end))
-            expected = expect_accesses(annotator, expected, MIN(end, record + ACCESS_LOOKAHEAD));
-        if (unlikely(record->kind != RECORD_BLOCK)) {
-            read_event(annotator, record);
-            continue;
-        }
-        host_prefetch(known_block(annotator, outcome[OUTCOME_LOOKAHEAD].block_id), 2 * HOST_LINE);
-        read_block(annotator, record, outcome++);
-    }
+    make_room_for_accesses(annotator, 1);
+
+    while (annotator->record < end)
+        read_some(annotator);
+
+    count_accesses(annotator);
+    outcomes->blocks.count = annotator->outcome - outcomes->blocks.items;
+    outcomes->block_ids = annotator->blocks.count;
+    memset(annotator->outcome, 0, OUTCOME_LOOKAHEAD * sizeof *annotator->outcome);
+    if (outcomes->blocks.count)
+        annotator->earlier_flags = annotator->outcome[-1].flags;
 }

@@ -5,6 +5,8 @@
 #include "outcome/outcome.h"
 
 struct annotator_options {
+    bool is_timed;   /* If not, it leaves out what only a pipeline would read. */
+    bool compiles;   /* hot blocks, where the host allows */
     bool classifies; /* misses, and writes cache events, for --explain */
     /* For timing unrolled code, which runs only once: the front end acts as if it had met all code before. */
     bool knows_all_code;

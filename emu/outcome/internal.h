@@ -1,62 +1,79 @@
 /* The inside of an annotator. */
 #pragma once
 
+#include "base/fifo.h"
 #include "cache/hierarchy.h"
 #include "outcome/annotator.h"
-#include "outcome/fetch_buffers.h"
 #include "outcome/predictor.h"
-#include "outcome/stores.h"
 
-/* What changes as a block runs, beside a copy of what every execution needs of its plan: one place in the
- * host's cache serves for both. */
+/* What changes as a block runs. */
 struct block_state {
+    uint64_t op_cache, near_targets,
+        targets; /* its stamps for those fifos; it is in none when they are zero */
+    uint8_t executions;
+    uint16_t heat;
     struct plan *plan;
-    struct fetch_stamps stamps;
-    uint32_t random;
-    uint16_t executions;
+};
 
-    uint32_t micro_ops, access_count;
-    uint64_t first_line, last_line;
-    struct branch branch;
-    struct plan_access accesses[];
+/* What the front end's buffers hold. */
+struct fetch_buffers {
+    struct fifo op_cache, near_targets, targets;
+    const struct block_state
+        *last_taken; /* for the loop buffer: the block that last took a branch, or NULL */
+    uint64_t micro_ops_since_taken;
+};
+
+/* As on hardware, a load's search for an earlier store goes by an address's place in its page. */
+enum { GRANULE = 4, GRANULES = ALIAS_PERIOD / GRANULE };
+
+/* Stores are numbered from MAX_STORE_QUEUE, so that 0 is long ago. */
+struct recent_stores {
+    uint64_t newest, last_address;
+    uint64_t addresses[MAX_STORE_QUEUE];
+    uint64_t last_to_write[GRANULES];
 };
 
 struct annotator {
-    struct hierarchy *hierarchy;
-    struct outcomes *out;
-    const struct block *block; /* the running one */
-    uint64_t fetched_line;
-    uint64_t l2_misses;      /* in this batch */
-    uint32_t crowded_stores; /* how many in a row have missed in one set */
-    bool classifies, was_emptied;
-    struct planner *planner;
-    ARRAY(struct block_state *) blocks; /* by id */
+    /* What comes next. These stand still while a block is under way. */
+    const struct record *record, *end;
+    struct block_outcome *outcome;
+    struct access_outcome *access;
+
+    ARRAY(const void *) routines; /* by block id; the last, and any that is not compiled, is the jit's exit */
+    uint64_t last_routine;
     struct fetch_buffers fetch_buffers;
     struct recent_stores stores;
+
+    struct annotator_options options;
+    const struct parameters *parameters;
+    struct planner *planner;
+    struct hierarchy *hierarchy;
+    struct jit *jit; /* or NULL */
+    struct outcomes *out;
+    ARRAY(struct block_state *) blocks; /* by id */
+    struct way_hint slow_hint;          /* stands for an access that had no good one */
+    const struct record *expected;      /* The host has been readied for the accesses before it. */
+    uint64_t l2_misses;                 /* in this batch */
+    uint32_t crowded_stores;            /* how many in a row have missed in one set */
+    uint8_t earlier_flags;              /* of the last block before this batch */
+    bool was_emptied;
     struct predictor predictor;
 };
 
-enum miss_source { MISSES_OF_READ, MISSES_OF_WRITE, MISSES_OF_FETCH };
+/* slow_paths.c. Those for a branch or the op cache return flags of the block. */
+const struct way_hint *annotator_access(struct annotator *annotator, const struct plan_access *access,
+                                        uint64_t address);
+void annotator_fetch(struct annotator *annotator, uint64_t line);
+void annotator_end_events(struct annotator *annotator);
+uint64_t annotator_judge(struct annotator *annotator, const struct plan *plan, uint64_t taken);
+uint64_t annotator_judge_target(struct annotator *annotator, const struct plan *plan, uint64_t expected);
+uint64_t annotator_miss_op_cache(struct annotator *annotator, struct block_state *state);
+uint64_t annotator_miss_near_targets(struct annotator *annotator, struct block_state *state);
 
-void annotator_charge_misses(struct annotator *annotator, uint32_t instruction, const struct misses *misses,
-                             enum miss_source source);
+/* Adds to `out->accesses` the outcomes of an access that is not a plain load or store, and returns the words
+ * after its own. */
+const uint64_t *annotator_access_specially(struct annotator *annotator, const struct plan_access *access,
+                                           const uint64_t *words);
 
-/* Writes the outcomes of any access, and returns the words after its own. */
-const uint64_t *annotator_access_slow(struct annotator *annotator, const struct plan_access *access,
-                                      const uint64_t *words);
-
-/* These two complete the outcome of a plain load and a plain store. */
-
-ALWAYS_INLINE void annotator_load(struct annotator *annotator, uint64_t address, uint64_t size,
-                                  struct access_outcome *outcome)
-{
-    outcome->store = recent_stores_find(&annotator->stores, address, size);
-}
-
-ALWAYS_INLINE void annotator_store(struct annotator *annotator, uint64_t address, uint64_t size,
-                                   struct access_outcome *outcome)
-{
-    uint64_t change = recent_stores_last_address(&annotator->stores) ^ address;
-    outcome->flags |= change >> annotator->hierarchy->line_bits ? OUTCOME_NEW_LINE : 0;
-    recent_stores_add(&annotator->stores, address, size);
-}
+/* compile.c. NULL if it cannot be done. */
+const void *annotator_compile(struct annotator *annotator, struct block_state *state);

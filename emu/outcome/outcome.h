@@ -7,64 +7,65 @@
 #include "model/events.h"
 #include "plan/plan.h"
 
-enum __attribute__((packed)) prediction {
-    PREDICTED,
-    PREDICTED_LATE, /* by its history, after a first guess that went by its address alone */
-    MISPREDICTED,
-};
+enum block_flag {
+    BLOCK_IS_DECODED = 1 << 0, /* It was not in the op cache. */
 
-/* Which branch target buffer knew the branch. */
-enum __attribute__((packed)) branch_target { NOT_TAKEN, TARGET_NEAR, TARGET_FAR, TARGET_UNKNOWN };
+    /* A taken branch has one of these: which branch target buffer knew it, or that it closes a round of a
+     * loop that is replayed and not fetched. */
+    BLOCK_NEAR_TARGET = 1 << 1,
+    BLOCK_FAR_TARGET = 1 << 2,
+    BLOCK_UNKNOWN_TARGET = 1 << 3,
+    BLOCK_IN_LOOP_BUFFER = 1 << 4,
+
+    BLOCK_PREDICTED_LATE = 1 << 5, /* by its history, after a first guess that went by its address alone */
+    BLOCK_MISPREDICTED = 1 << 6,
+};
 
 /* One execution of a block. */
 struct block_outcome {
     const struct plan *plan;
-    uint32_t block_id;
-    uint32_t charge_count;
-    uint16_t execution;    /* how often the block has run, modulo 65,536 */
-    uint16_t fetch_misses; /* lines of its code, whose transfers come before those of its accesses */
-    uint8_t random;        /* from a sequence of the block's own, which other code cannot disturb */
-    enum prediction prediction;
-    enum branch_target target;
-    bool in_op_cache : 1;
-    bool in_loop_buffer : 1; /* it closes a round that is replayed, not fetched */
-    bool follows_emptying : 1;
+    union {
+        struct {
+            uint32_t block_id;
+            union {
+                struct {
+                    uint16_t fetch_misses : 14; /* lines of its code, whose transfers come before those of its
+                                                   accesses */
+                    uint16_t leaves_op_cache : 1, follows_emptying : 1;
+                };
+                uint16_t unusual_start; /* any of those */
+            };
+            uint8_t execution; /* how often the block has run, modulo 256 */
+            uint8_t flags;
+        };
+        uint64_t word; /* all of these */
+    };
 };
 
 enum access_flag {
-    OUTCOME_TRANSFERS = 1 << 0, /* it has some, in place of a `hit` */
-    OUTCOME_SPLIT = 1 << 1,
-    OUTCOME_ABSENT = 1 << 2, /* it did not happen; or, after the pieces of an access, there are no more */
+    OUTCOME_SPLIT = 1 << 0,
+    OUTCOME_ABSENT = 1 << 1, /* it did not happen; or, after the pieces of an access, there are no more */
 
-    /* For a store. */
-    OUTCOME_NEW_LINE = 1 << 3, /* it is to another line than the store before */
-    OUTCOME_CROWDED = 1 << 4,  /* it misses, as have enough stores just before it to fill its set of L1D */
+    OUTCOME_CROWDED =
+        1 << 2, /* it is a store that misses, as have enough stores just before it to fill its set of L1D */
 
     /* For a piece. An access with spans, or a streaming store, is a list of pieces. */
-    OUTCOME_IN_STRING = 1 << 5, /* its span goes a line at a time */
-    OUTCOME_ENDS_SPAN = 1 << 6,
+    OUTCOME_IN_STRING = 1 << 3, /* its span goes a line at a time */
+    OUTCOME_ENDS_SPAN = 1 << 4,
 };
 
-/* How a load lies with respect to the newest store that it could be confused with. */
-enum __attribute__((packed)) store_overlap {
-    OVERLAP_NONE,
-    OVERLAP_ALIAS,   /* they are at the same place in different pages */
-    OVERLAP_PARTIAL, /* the store has only some of the load's bytes */
-    OVERLAP_INSIDE,  /* it has all of them */
-    OVERLAP_SAME,    /* and they start together */
-};
-
-struct earlier_store {
-    enum store_overlap overlap;
-    uint8_t stores_since;
-};
+enum { NO_EARLIER_STORE = UINT8_MAX, ALIAS_PERIOD = 4096 };
 
 struct access_outcome {
-    struct hit hit;
-    uint16_t flags;
+    fill_id fill; /* that a hit waits for; or NOT_A_HIT */
+    uint8_t flags;
+    /* For a load, the newest store that it could be confused with, since it wrote either end of the same
+     * place in some page: how many stores have come since that, or NO_EARLIER_STORE. */
+    uint8_t stores_since;
     union {
-        struct earlier_store store; /* for a load */
-        uint16_t size;              /* for a piece */
+        int32_t distance;     /* for a load: from that store's address to its own */
+        uint32_t line_change; /* for a store: 0 if it is to the same line as the store before */
+        uint32_t size;        /* for a piece */
     };
 };
 
@@ -74,6 +75,7 @@ struct outcomes {
     ARRAY(struct access_outcome) accesses;
     ARRAY(struct charge) charges; /* misses and mispredicts */
     struct cache_log caches;
+    size_t block_ids; /* All so far are less than this. */
 };
 
 /* In a large program, what a reader knows of a block is seldom in the host's cache. It arrives in time if the

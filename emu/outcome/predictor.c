@@ -5,9 +5,7 @@
 #include "base/hash.h"
 #include "base/memory.h"
 
-enum { MAX_CONFIDENCE = 3, MAX_USEFUL = 3, MAX_TRUST = 8, HISTORY_GROWTH = 4, NEEDS_HISTORY = 2 };
-
-static_assert(HISTORY_RING == 256 && MAX_RETURN_STACK == 256, "both rings wrap with their 8-bit indexes");
+enum { MAX_USEFUL = 3, MAX_TRUST = 8, HISTORY_GROWTH = 4, NEEDS_HISTORY = 2 };
 
 void predictor_init(struct predictor *predictor, const struct branch_parameters *parameters)
 {
@@ -34,8 +32,8 @@ void predictor_forget(struct predictor *predictor)
         memset(predictor->tables[i].entries, 0, predictor->entry_count * sizeof(struct predictor_entry));
     memset(predictor->base, 0, sizeof predictor->base);
     memset(predictor->paths, 0, sizeof predictor->paths);
+    memset(predictor->returns, 0, sizeof predictor->returns);
     predictor->trust_in_new = 0;
-    predictor->return_count = 0;
     predictor->random = 0;
 }
 
@@ -58,7 +56,7 @@ struct place {
 static inline struct place place_in(const struct predictor *predictor, int table_index, uint64_t address)
 {
     const struct history_table *table = &predictor->tables[table_index];
-    uint64_t older = predictor->paths[(uint8_t)(predictor->newest - table->length)];
+    uint64_t older = predictor->paths[(predictor->newest - table->length) % HISTORY_RING];
     uint64_t key = (predictor->paths[predictor->newest] + address - older * table->shift) * PATH_SCATTER;
     return (struct place){&table->entries[(key >> 32) * predictor->entry_count >> 32], key >> 20 | 1};
 }
@@ -118,27 +116,27 @@ static NOINLINE bool train_entries(struct predictor *predictor, uint64_t address
     return predicted;
 }
 
-static inline enum prediction judge_by_history(struct predictor *predictor, uint64_t address,
-                                               struct predictor_entry *base, uint8_t outcome)
+static inline unsigned judge_by_history(struct predictor *predictor, uint64_t address,
+                                        struct predictor_entry *base, uint8_t outcome)
 {
     int table = HISTORY_TABLES;
     struct predictor_entry *best = longest_match(predictor, address, base, &table);
-    enum prediction if_right = base->outcome == outcome ? PREDICTED : PREDICTED_LATE;
-    bool is_settled = best->outcome == outcome && best->confidence == MAX_CONFIDENCE &&
-                      (if_right == PREDICTED || best->useful > 0);
+    unsigned if_right = base->outcome == outcome ? 0 : BLOCK_PREDICTED_LATE;
+    bool is_settled =
+        best->outcome == outcome && best->confidence == MAX_CONFIDENCE && (!if_right || best->useful > 0);
     return is_settled || train_entries(predictor, address, base, best, table, outcome) ? if_right
-                                                                                       : MISPREDICTED;
+                                                                                       : BLOCK_MISPREDICTED;
 }
 
 /* Most branches always go one way, and as on hardware they stay out of the tables of histories. */
-enum prediction predictor_judge_outcome(struct predictor *predictor, uint64_t address, uint8_t outcome)
+unsigned predictor_judge(struct predictor *predictor, uint64_t address, uint8_t outcome)
 {
-    struct predictor_entry *base = &predictor->base[address * PATH_SCATTER >> (64 - BASE_BITS)];
+    struct predictor_entry *base = predictor_base(predictor, address);
     if (base->useful >= NEEDS_HISTORY)
         return judge_by_history(predictor, address, base, outcome);
 
     bool predicted = base->outcome == outcome;
     base->useful += predicted ? 0 : 1 + (base->confidence > 0);
     train(base, outcome);
-    return predicted ? PREDICTED : MISPREDICTED;
+    return predicted ? 0 : BLOCK_MISPREDICTED;
 }

@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "isa/isa.h"
+#include "plan/groups.h"
 
 struct form_cost {
     struct cost cost;
@@ -43,7 +44,7 @@ static const struct form_cost *find_cost(struct planner *planner, const struct i
 static uint32_t role_ports(const struct model *model, bool is_special, enum role special, enum role general)
 {
     uint32_t ports = is_special ? model_role_ports(model, special) : 0;
-    return ports ? ports : model_role_ports(model, general);
+    return ports_reversed(ports ? ports : model_role_ports(model, general));
 }
 
 static struct uop_access plan_access(const struct model *model, const struct instruction *instruction,
@@ -117,7 +118,7 @@ static struct uop *add_uop(struct compiler *compiler, const uint8_t *sources, si
 static void add_increment(struct compiler *compiler, uint8_t number, uint16_t slots)
 {
     struct uop *uop = add_uop(compiler, &number, 1, &number, 1);
-    uop->ports = model_role_ports(compiler->planner->model, ROLE_STEP);
+    uop->ports = ports_reversed(model_role_ports(compiler->planner->model, ROLE_STEP));
     uop->latency = 1;
     uop->slots = slots;
 }
@@ -169,7 +170,7 @@ static uint32_t branch_ports(const struct compiler *compiler, const struct instr
 {
     bool likely_taken = branch->flow != FLOW_BRANCH || branch->target <= branch->address;
     uint32_t ports = model_role_ports(compiler->planner->model, ROLE_TAKEN_BRANCH);
-    return likely_taken && ports ? ports : usual;
+    return ports_reversed(likely_taken && ports ? ports : usual);
 }
 
 /* Lists the sources of the main uop, after adding uops that merge any that do not fit. */
@@ -191,7 +192,7 @@ static size_t gather_sources(struct compiler *compiler, const struct instruction
 
 static void set_uses(struct uop *uop, const struct cost *cost)
 {
-    uop->ports = cost->use_count ? cost->uses[0].ports : 0;
+    uop->ports = cost->use_count ? ports_reversed(cost->uses[0].ports) : 0;
     if (cost->use_count > 1 || (cost->use_count && cost->uses[0].cycles > 1))
         uop->flags |= UOP_MORE_USES;
 }
@@ -222,7 +223,7 @@ static size_t add_instruction(struct compiler *compiler, const struct instructio
         set_uses(uop, cost);
     }
     if (instruction->operation == OP_BRANCH && cost->use_count == 1 && !is_free)
-        uop->ports = branch_ports(compiler, instruction, uop->ports);
+        uop->ports = branch_ports(compiler, instruction, cost->uses[0].ports);
 
     if (accumulates)
         add_uop(compiler, (uint8_t[]){SCRATCH_REGISTER, instruction->accumulator}, 2, destinations, count)
@@ -282,12 +283,11 @@ static void list_accesses(struct plan *plan, const struct block *block)
         const struct instruction *instruction = &block->instructions[i];
         for (const struct access *access = instruction->accesses;
              access < instruction->accesses + instruction->access_count; access++)
-            *array_push(&accesses) = (struct plan_access){i,
-                                                          MAX(access->size, 1),
-                                                          access->kind,
-                                                          access->spans,
-                                                          instruction->operation == OP_STRING,
-                                                          is_special(instruction)};
+            *array_push(&accesses) =
+                (struct plan_access){instruction->address,   i,
+                                     MAX(access->size, 1),   access->kind,
+                                     access->spans,          instruction->operation == OP_STRING,
+                                     is_special(instruction)};
     }
     plan->accesses = accesses.items;
     plan->access_count = accesses.count;
@@ -331,9 +331,10 @@ struct plan *plan_compile(struct planner *planner, const struct block *block)
 
     struct plan *plan = allocate(1, sizeof *plan + compiler.uops.count * sizeof *plan->uops);
     plan->block = block;
+    plan->block_id = block->id;
     plan->address = block->instructions[0].address;
     const struct instruction *last = &block->instructions[block->count - 1];
-    plan->branch = (struct branch){last->address, instruction_end(last), last->flow};
+    plan->branch = (struct branch){last->address, instruction_end(last), last->target, last->flow};
     plan->first_line = block->instructions[0].address / compiler.parameters->hierarchy.line_size;
     plan->last_line = (plan->branch.end - 1) / compiler.parameters->hierarchy.line_size;
     plan->last_instruction = block->count - 1;
@@ -342,9 +343,7 @@ struct plan *plan_compile(struct planner *planner, const struct block *block)
     array_each(uop, &compiler.uops) {
         memcpy(uop->delivered, deliveries[uop->instruction].slot, sizeof uop->delivered);
         fixed[uop->instruction].retiring += planner->limits == ALL_LIMITS ? uop->slots : 0;
-        uop->flags |= uop->slots > 2 ? UOP_MORE_SLOTS : 0;
         plan->places += MAX(uop->slots, 1);
-        plan->sole_ports |= powerof2(uop->ports) ? uop->ports : 0;
         plan->uops[plan->uop_count++] = *uop;
     }
     list_accesses(plan, block);
@@ -352,6 +351,7 @@ struct plan *plan_compile(struct planner *planner, const struct block *block)
         keep_only_dependences(plan, planner->slowed);
     else if (planner->limits == ONLY_FRONT_END)
         keep_only_front_end(plan);
+    groups_form(plan, &compiler.parameters->core);
     free(compiler.uops.items);
     free(deliveries);
     return plan;

@@ -11,10 +11,26 @@ enum { UOP_REGISTERS = 3, SINK_REGISTER = REGISTER_COUNT, SCRATCH_REGISTER, PLAN
 enum uop_flag {
     UOP_LOADS = 1 << 0,
     UOP_STORES = 1 << 1,
-    UOP_MORE_USES = 1 << 2,  /* it needs more than one cycle of one port */
-    UOP_SPECIAL = 1 << 3,    /* it serialises, or has accesses other than a plain load and a plain store */
-    UOP_MORE_SLOTS = 1 << 4, /* it takes more than two */
+    UOP_MORE_USES = 1 << 2, /* it needs more than one cycle of one port */
+    UOP_SPECIAL = 1 << 3,   /* it serialises, or has accesses other than a plain load and a plain store */
 };
+
+/* Its place in the block. The renamer takes a group of instructions at a time: as many as it is wide. */
+enum uop_place {
+    UOP_BEGINS_GROUP = 1 << 0,
+    UOP_BEGINS_INSTRUCTION = 1 << 1,
+    UOP_ENDS_INSTRUCTION = 1 << 2,
+};
+
+/* Cores put their rarer units on their lower ports, so those are best left free. A plan's sets of ports
+ * therefore have their bits in reverse, with the first choice lowest. This turns either order into the other.
+ */
+static inline uint32_t ports_reversed(uint32_t ports)
+{
+    ports = (ports & 0x55555555) << 1 | (ports >> 1 & 0x55555555);
+    ports = (ports & 0x33333333) << 2 | (ports >> 2 & 0x33333333);
+    return __builtin_bswap32((ports & 0x0f0f0f0f) << 4 | (ports >> 4 & 0x0f0f0f0f));
+}
 
 struct uop_access {
     uint32_t ports, data_ports;
@@ -30,11 +46,15 @@ struct uop_access {
  * sources, adding an accumulator, advancing an address register. */
 struct uop {
     uint8_t sources[UOP_REGISTERS], destinations[UOP_REGISTERS];
-    uint8_t flags;
+    uint8_t flags, place;
     uint16_t slots, latency;
-    uint32_t ports;                 /* of its first use, or 0 */
-    uint32_t instruction;           /* its index in the block */
-    uint32_t delivered[PATH_COUNT]; /* slots from the start of the block's fetch */
+    uint16_t instruction;                    /* its index in the block */
+    uint16_t instruction_slots, group_slots; /* if it begins one */
+    uint32_t ports;                          /* of its first use, or 0 */
+    uint32_t preferred;                      /* those of them to try before the others, or 0 */
+    /* If it begins a group, when that can be renamed: in slots from the start of the block's fetch. */
+    uint32_t delivered[PATH_COUNT];
+    uint8_t group_flags; /* of all its uops */
     union {
         struct {
             struct uop_access load, store;
@@ -46,27 +66,23 @@ struct uop {
 
 /* An access, as far as the caches need to know it. */
 struct plan_access {
+    uint64_t pc;
     uint16_t instruction; /* its index in the block */
     uint16_t size;
     enum access_kind kind;
     bool spans, is_string;
-    bool may_be_absent; /* Only special uops look for OUTCOME_ABSENT. */
+    bool is_special; /* Its uop is, so it may also be absent. */
 };
 
 /* A block's last instruction, whatever that is. */
 struct branch {
-    uint64_t address, end;
+    uint64_t address, end, target;
     enum flow flow;
 };
 
 static inline bool flow_is_branch(enum flow flow)
 {
     return flow >= FLOW_BRANCH && flow <= FLOW_RETURN;
-}
-
-static inline bool branch_is_taken(const struct branch *branch, uint64_t next)
-{
-    return branch->flow == FLOW_BRANCH ? next != branch->end : flow_is_branch(branch->flow);
 }
 
 /* What an instruction costs each time it runs. A reader need only count a block's executions, and multiply at
@@ -79,6 +95,7 @@ struct fixed_cost {
 
 struct plan {
     const struct block *block;
+    uint32_t block_id;
     struct fixed_cost *fixed; /* one for each instruction */
 
     uint64_t first_line, last_line; /* of its code */
@@ -88,7 +105,7 @@ struct plan {
 
     uint64_t address;
     struct fetch_plan fetch;
-    uint32_t sole_ports;       /* those that some uop of it has no choice but to use */
+    bool is_plain;             /* It has no special uop. */
     uint32_t places;           /* the most that it takes in any one queue */
     uint32_t last_instruction; /* its index */
     uint32_t uop_count;

@@ -99,8 +99,7 @@ static void serve(struct client_requests *requests, uint64_t request, const char
     switch (request) {
     case CALLGRIND_ZERO_STATS:
         end_epoch(requests, NULL);
-        if (visits->options.cold)
-            trace_emit(trace_of(requests), RECORD_EMPTY_CACHES, (struct trace_event){0});
+        visits_cool(visits);
         break;
     case CALLGRIND_DUMP_STATS:
     case CALLGRIND_DUMP_STATS_AT:

@@ -66,6 +66,20 @@ static struct batch *split_at(struct feed *feed, struct batch *batch, uint64_t p
     return split(feed, batch, record, at);
 }
 
+static void publish_timed(struct feed *feed, struct batch *batch)
+{
+    for (struct batch *rest; batch; batch = rest) {
+        if (batch->from >= feed->chunk_end) {
+            feed->chunk++;
+            feed->chunk_end = batch->from + CHUNK_INSTRUCTIONS;
+        }
+        batch->chunk = feed->chunk;
+        batch->ends_chunk = batch->from >= feed->chunk_end - CHUNK_WARM_UP;
+        rest = split_at(feed, batch, feed->chunk_end - (batch->ends_chunk ? 0 : CHUNK_WARM_UP));
+        publish(feed, batch, true);
+    }
+}
+
 /* The oldest batch's blocks are dropped before `warm_from`, and timed from `time_from` on. */
 static void release_oldest(struct feed *feed, uint64_t warm_from, uint64_t time_from)
 {
@@ -82,7 +96,7 @@ static void release_oldest(struct feed *feed, uint64_t warm_from, uint64_t time_
         batch = rest;
     }
     if (batch)
-        publish(feed, batch, true);
+        publish_timed(feed, batch);
 }
 
 /* Where the last so many instructions begin. */
@@ -112,11 +126,11 @@ static void flush(void *context)
     batch->has_events = feed->trace.events != feed->events_before_batch;
     batch->string_bytes = feed->trace.string_bytes;
     if (!feed->is_skipping) {
-        publish(feed, batch, true);
+        publish_timed(feed, batch);
     } else if (feed->skip_start) {
         struct batch *skipped = split(feed, batch, feed->skip_start, feed->skipping_from);
         feed->skip_start = NULL;
-        publish(feed, batch, true);
+        publish_timed(feed, batch);
         hold(feed, skipped);
     } else {
         hold(feed, batch);
@@ -126,7 +140,10 @@ static void flush(void *context)
 
 void feed_open(struct feed *feed, struct ring *ring, uint64_t warm_up)
 {
-    *feed = (struct feed){.trace = {.flush = flush, .flush_context = feed}, .ring = ring, .warm_up = warm_up};
+    *feed = (struct feed){.trace = {.flush = flush, .flush_context = feed},
+                          .ring = ring,
+                          .warm_up = warm_up,
+                          .chunk_end = CHUNK_INSTRUCTIONS};
     start_batch(feed);
 }
 
@@ -168,6 +185,14 @@ void feed_set_skipping(struct feed *feed, bool skipping)
         feed->is_skipping = false;
         trace_emit(&feed->trace, RECORD_COUNT, (struct trace_event){0});
     }
+}
+
+void feed_extend_chunk(struct feed *feed)
+{
+    if (feed->is_skipping)
+        return;
+    trace_flush(&feed->trace);
+    feed->chunk_end = feed->trace.instructions + CHUNK_INSTRUCTIONS;
 }
 
 void feed_sync(struct feed *feed)

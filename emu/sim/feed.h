@@ -13,6 +13,10 @@
  * holds. */
 enum { PIPELINE_WARM_UP = 10000 };
 
+/* The trace is timed in chunks of so many instructions, each by a fresh pipeline that has first had the end
+ * of the chunk before. So chunks can be timed side by side. */
+enum { CHUNK_INSTRUCTIONS = 200000, CHUNK_WARM_UP = 4000 };
+
 struct feed {
     struct trace trace; /* for the engine to write */
     struct ring *ring;
@@ -20,6 +24,7 @@ struct feed {
 
     struct batch *batch; /* that the trace is being written to */
     uint64_t events_before_batch;
+    uint64_t chunk, chunk_end; /* its number, and the instructions by its end */
     bool is_skipping;
     uint64_t skipping_from;    /* in instructions */
     struct record *skip_start; /* that place, if it is in `batch` */
@@ -36,6 +41,10 @@ void feed_close(struct feed *feed);
 
 /* Call these between blocks. */
 void feed_set_skipping(struct feed *feed, bool skipping);
+
+/* Lets the chunk run for its full length from here, so that what follows is cut alike whatever came before.
+ */
+void feed_extend_chunk(struct feed *feed);
 
 /* Returns once the readers have had all that was counted. */
 void feed_sync(struct feed *feed);

@@ -25,7 +25,8 @@ struct run_options {
     bool cold, explain, untimed;
 
     uint64_t max_instructions;
-    bool trace_syscalls, stepwise, quiet;
+    uint64_t host_threads; /* 0 for as many as there are cores */
+    bool trace_syscalls, stepwise, interpret, time_stages, quiet;
 };
 
 static inline uint64_t run_options_warm_up(const struct run_options *options)

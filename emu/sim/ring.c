@@ -6,11 +6,12 @@
 #include "base/error.h"
 #include "base/memory.h"
 
-enum { WAKE_AT = RING_SLOTS / 4 }; /* batches: fewer are not worth waking a thread for */
+enum { WAKE_AT = USUAL_RING_SLOTS / 4 }; /* batches: fewer are not worth waking a thread for */
 
 struct reader {
     ring_reader *read;
     void *context;
+    unsigned stage;
     uint64_t done; /* batches */
     bool busy;
 };
@@ -22,7 +23,7 @@ struct ring {
 
     pthread_mutex_t lock; /* guards the rest */
     pthread_cond_t has_work, has_progress;
-    struct batch *slots[RING_SLOTS];
+    struct batch *slots[MAX_RING_SLOTS];
     ARRAY(struct reader) readers;
     uint64_t written, reclaimed;
     bool closing;
@@ -37,7 +38,10 @@ static uint64_t backlog(const struct ring *ring)
 /* The batches that a reader could take now, one after another. */
 static uint64_t waiting_for(const struct ring *ring, const struct reader *reader)
 {
-    uint64_t ready = reader == ring->readers.items ? ring->written : reader[-1].done;
+    uint64_t ready = ring->written;
+    for (const struct reader *earlier = reader;
+         earlier-- > ring->readers.items && earlier->stage + 1 >= reader->stage;)
+        ready = earlier->stage < reader->stage ? MIN(ready, earlier->done) : ready;
     return reader->busy ? 0 : ready - reader->done;
 }
 
@@ -140,11 +144,11 @@ static void start_thread(struct ring *ring)
         fatal("cannot start the timing thread: %s. If 'ulimit -v' is set, raise it.", strerror(failure));
 }
 
-struct ring *ring_open(unsigned threads)
+struct ring *ring_open(unsigned threads, size_t slots)
 {
     struct ring *ring = NEW(struct ring);
     *ring = (struct ring){
-        .slot_count = threads ? RING_SLOTS : 1,
+        .slot_count = threads ? MIN(slots, MAX_RING_SLOTS) : 1,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .has_work = PTHREAD_COND_INITIALIZER,
         .has_progress = PTHREAD_COND_INITIALIZER,
@@ -154,11 +158,11 @@ struct ring *ring_open(unsigned threads)
     return ring;
 }
 
-void ring_add_reader(struct ring *ring, ring_reader *reader, void *context)
+void ring_add_reader(struct ring *ring, unsigned stage, ring_reader *reader, void *context)
 {
     pthread_mutex_lock(&ring->lock);
     assert(!ring->written);
-    *array_push(&ring->readers) = (struct reader){.read = reader, .context = context};
+    *array_push(&ring->readers) = (struct reader){.read = reader, .context = context, .stage = stage};
     pthread_mutex_unlock(&ring->lock);
 }
 

@@ -8,11 +8,13 @@
 
 /* The threads meet once a batch, which is a thousand records or so. The ring is long enough to ride out a
  * burst of work on either side. */
-enum { BATCH_WORDS = 6144, RING_SLOTS = 32 };
+enum { BATCH_WORDS = 6144, USUAL_RING_SLOTS = 32, MAX_RING_SLOTS = 256 };
 
 struct batch {
     struct record *end;
     bool is_timed;      /* If not, it only warms the caches and predictors. */
+    bool ends_chunk;    /* It is near enough to the end to warm up the next chunk's pipeline. */
+    uint64_t chunk;     /* if it is timed */
     struct batch *next; /* in a list of the writer's, while it is not in the ring */
     uint64_t from, to;  /* the instructions that ran before it, and by its end */
     bool has_events;
@@ -32,11 +34,12 @@ typedef void ring_reader(void *context, const struct batch *batch, size_t slot);
 struct ring;
 
 /* With no `threads` of its own, the writer does all the reading. Readers see the same either way. */
-struct ring *ring_open(unsigned threads);
+struct ring *ring_open(unsigned threads, size_t slots);
 void ring_close(struct ring *ring); /* after a last ring_drain */
 
-/* Before the first batch: adds a reader that gets each once the earlier ones have had it. */
-void ring_add_reader(struct ring *ring, ring_reader *reader, void *context);
+/* Before the first batch: adds a reader that gets each once all those of earlier stages have had it. Stages
+ * come in order, from 0, and the last has one reader. */
+void ring_add_reader(struct ring *ring, unsigned stage, ring_reader *reader, void *context);
 
 /* The rest are the writer's. It gives each batch that it takes back to one of the next two. */
 struct batch *ring_take_batch(struct ring *ring);

@@ -20,6 +20,7 @@ struct simulation {
     char **environment;
     struct process *process;
     struct progress progress;
+    struct stage_clock *clock; /* or NULL */
 };
 
 /* The recorders share their images, so they are one reader between them. */
@@ -63,10 +64,10 @@ static void visits_finished(void *context)
     process_stop(simulation->process);
 }
 
-static unsigned spare_cores(void)
+unsigned simulation_host_cores(void)
 {
     cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) - 1 : 1;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 2;
 }
 
 static event_set events_for(const struct run_options *options)
@@ -75,18 +76,38 @@ static event_set events_for(const struct run_options *options)
            ~(options->explain ? 0 : MISS_CLASS_EVENTS);
 }
 
-static void open_stages(struct simulation *simulation)
+/* With few threads, the stages themselves keep all busy. Past that, the ring holds a chunk for each further
+ * one. */
+static void open_ring(struct simulation *simulation)
 {
+    enum { SERIAL_STAGES = 3, CHUNK_BATCHES = 40 };
     const struct simulation_request *request = simulation->request;
     const struct run_options *options = request->options;
-    simulation->lanes = allocate(request->target_count, sizeof *simulation->lanes);
-    simulation->ring = ring_open(MIN(spare_cores(), 2 * request->target_count + 1));
-    for (size_t i = 0; i < request->target_count; i++) {
-        lane_open(&simulation->lanes[i], request->targets[i].model, events_for(options));
-        ring_add_reader(simulation->ring, lane_annotate, &simulation->lanes[i]);
-        ring_add_reader(simulation->ring, lane_time, &simulation->lanes[i]);
+    size_t lanes = request->target_count;
+    size_t threads =
+        MIN(options->host_threads ?: simulation_host_cores(), SERIAL_STAGES + MAX(MAX_TIMERS, 2 * lanes));
+    size_t timers = (threads - 1) / lanes;
+    bool runs_chunks_together = threads > 2 * lanes && !options->untimed;
+    simulation->ring =
+        ring_open(threads - 1, runs_chunks_together ? timers * CHUNK_BATCHES : USUAL_RING_SLOTS);
+
+    unsigned stage = 0;
+    for (struct lane *lane = simulation->lanes; lane < simulation->lanes + lanes; lane++) {
+        lane_open(lane, request->targets[lane - simulation->lanes].model,
+                  (struct lane_options){events_for(options), timers, !options->interpret, simulation->clock});
+        ring_add_reader(simulation->ring, stage++, lane_annotate, lane);
+        for (size_t i = 0; i < lane->timer_count; i++)
+            ring_add_reader(simulation->ring, stage, lane_time, &lane->timers[i]);
+        stage += lane->timer_count > 0;
     }
-    ring_add_reader(simulation->ring, record_in_every_lane, simulation);
+    ring_add_reader(simulation->ring, stage, record_in_every_lane, simulation);
+}
+
+static void open_stages(struct simulation *simulation)
+{
+    const struct run_options *options = simulation->request->options;
+    simulation->lanes = allocate(simulation->request->target_count, sizeof *simulation->lanes);
+    open_ring(simulation);
     feed_open(&simulation->feed, simulation->ring, run_options_warm_up(options));
     visits_open(&simulation->visits, &simulation->feed,
                 (struct visits_options){options->cold, options->measure, options->visits, visits_finished,
@@ -232,7 +253,10 @@ static struct simulation_result run_and_save(struct simulation *simulation, stru
     free(ending);
 
     if (outcome->ending != ENDED_NOT_LOADED) {
+        uint64_t start = stage_clock_start(simulation->clock);
         result.saved = save_all(simulation, outcome, &result, error);
+        stage_clock_stop(simulation->clock, STAGE_WRITER, start);
+        stage_clock_print(simulation->clock);
         if (!result.saved)
             result.status = STATUS_RUN_FAILED;
     }
@@ -256,7 +280,8 @@ static void close_simulation(struct simulation *simulation)
 
 struct simulation_result simulation_run(const struct simulation_request *request, struct error *error)
 {
-    struct simulation simulation = {.request = request};
+    struct stage_clock clock = {0};
+    struct simulation simulation = {request, .clock = request->options->time_stages ? &clock : NULL};
     struct simulation_result result = {.status = STATUS_RUN_FAILED};
     for (size_t i = 0; i < request->target_count; i++)
         if (!saving_can_replace(request->targets[i].profile_path, request, error))

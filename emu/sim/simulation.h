@@ -33,6 +33,9 @@ struct simulation_result {
  * SIGTERM end the run, and keep what was counted. */
 struct simulation_result simulation_run(const struct simulation_request *request, struct error *error);
 
+/* Those that this process may use. */
+unsigned simulation_host_cores(void);
+
 /* The model that `options` ask for, to run `program` on. */
 struct model *simulation_model(const struct run_options *options, const struct program *program,
                                struct error *error);

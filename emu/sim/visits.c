@@ -58,6 +58,14 @@ static void emit(const struct visits *visits, enum record_kind kind, const char 
     trace_emit(&visits->feed->trace, kind, (struct trace_event){.value = owner, .data = (char *)region});
 }
 
+void visits_cool(struct visits *visits)
+{
+    if (!visits->options.cold)
+        return;
+    feed_extend_chunk(visits->feed);
+    trace_emit(&visits->feed->trace, RECORD_EMPTY_CACHES, (struct trace_event){0});
+}
+
 void visits_begin(struct visits *visits, const char *region, enum visit_owner owner, enum region_mark mark)
 {
     struct open_visit *visit = find(visits, region, owner);
@@ -69,8 +77,7 @@ void visits_begin(struct visits *visits, const char *region, enum visit_owner ow
     visits->begun += region == visits->measured;
     update_counting(visits);
     emit(visits, RECORD_REGION_BEGIN, region, owner);
-    if (visits->options.cold)
-        trace_emit(&visits->feed->trace, RECORD_EMPTY_CACHES, (struct trace_event){0});
+    visits_cool(visits);
 }
 
 static void count_end(struct visits *visits)

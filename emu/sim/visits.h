@@ -47,6 +47,9 @@ const char *visits_region(struct visits *visits, const char *name);
 void visits_begin(struct visits *visits, const char *region, enum visit_owner owner, enum region_mark mark);
 void visits_end(struct visits *visits, const char *region, enum visit_owner owner, enum region_mark mark);
 
+/* With --cold, empties the caches. A visit's beginning does so by itself. */
+void visits_cool(struct visits *visits);
+
 /* For the running thread; or with EVERY_THREAD, for any. */
 bool visits_is_open(const struct visits *visits, const char *region, uint32_t thread);
 

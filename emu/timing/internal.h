@@ -1,166 +1,149 @@
-/* The inside of a pipeline, and the parts of execution that ordinary and special uops both go through.
+/* The inside of a pipeline.
  *
  * Nothing ticks. Each uop, in program order, gets the times at which it is renamed, starts, finishes and
  * retires, each from the times of those before it. */
 #pragma once
 
-#include "timing/frontend.h"
+#include "jit/divisor.h"
+#include "jit/jit.h"
+#include "timing/clock.h"
 #include "timing/memory.h"
 #include "timing/pipeline.h"
 #include "timing/port_table.h"
-#include "timing/queue.h"
 #include "timing/reloads.h"
-#include "timing/store_queue.h"
+#include "timing/window.h"
 
-enum { CLASH_SETS = 256 };
+enum stall_kind { STALL_OF_UOP, STALL_OF_SYSTEM, STALL_OF_MISPREDICT };
 
-struct pipeline {
-    struct clock clock;
-    uint64_t renamed, retired; /* slots used so far at each end of the window */
-    /* Slots that the renamer lost, and that no stall has been blamed on yet. */
-    uint64_t lost_to_frontend, lost_to_stores;
-    struct queue reorder_buffer, scheduler, load_queue; /* in slots */
-    size_t queue_room;                                  /* how far each can slide before it must be rewound */
-    uint64_t brief_wait;      /* cycles in the scheduler that are too few to fill it */
-    uint64_t replayed;        /* when the last failed forward ended */
-    uint32_t last_sole_ports; /* those of the block before */
-    const struct parameters *parameters;
+enum { MAX_PORT_WAIT = (1 << 10) - 1, MAX_MEMORY_WAIT = (1 << 20) - 1 };
 
-    const struct block_outcome *block;   /* the running one */
-    const uint32_t *block_clashes;       /* one set for each of its instructions */
-    const struct access_outcome *access; /* the next */
-    struct charge *next_stall;
-
-    uint64_t ready[PLAN_REGISTER_COUNT]; /* cycles */
-    struct frontend frontend;
-    uint32_t clashes[2 * CLASH_SETS]; /* random sets of ports, twice over */
-    struct port_table ports;
-    struct store_queue stores;
-    struct reload_predictor reloads;
-    struct memory_timing memory;
+/* One place in the reorder buffer. The mechanisms only note when each retired, and stalls.c then finds the
+ * gaps. */
+struct retirement {
+    uint64_t retired; /* the slot after it */
+    union {
+        struct {
+            uint16_t instruction; /* its index in the block */
+            uint8_t takes_slot;   /* 0 or 1 */
+            uint8_t in_group;     /* how many come before it there */
+            /* The slow paths fill these in, for an instruction's first place. Waits are in cycles, up to a
+             * limit. */
+            uint32_t port_wait : 10, memory_wait : 20, kind : 2;
+        };
+        uint64_t word; /* all of these */
+    };
+    /* For the first of a group, the low halves of its rename slot and of its block's address; and `lost` by
+     * then. */
+    uint32_t renamed, block;
+    uint64_t lost;
 };
 
-/* One uop on its way through, in cycles. */
-struct uop_times {
-    uint64_t renamed;
-    uint64_t ready;    /* its operands, and after it has executed, its results */
-    uint64_t issued;   /* when it left the scheduler */
-    uint64_t finished; /* when it can retire, if that is after its results are ready */
-    uint64_t port_wait, memory_wait;
+static inline void note_memory_wait(struct retirement *entry, uint64_t cycles)
+{
+    entry->memory_wait = MAX((uint64_t)entry->memory_wait, MIN(cycles, MAX_MEMORY_WAIT));
+}
+
+struct pending_store {
+    uint64_t data;      /* the cycle at which its data is ready */
+    uint64_t known;     /* and its address too */
+    uint64_t committed; /* the cycle at which it leaves for the cache */
+    uint32_t version;   /* see address_version */
+    uint32_t shape;     /* see access_shape */
 };
 
-static inline void pipeline_charge(struct pipeline *pipeline, uint32_t instruction, enum event cause,
-                                   uint64_t slots)
+/* Its size, and the registers by which renaming could match it with another. */
+static inline uint32_t access_shape(const struct uop_access *access)
 {
-    if (slots)
-        *pipeline->next_stall++ = (struct charge){slots, cause, instruction};
-}
-
-/* Books every port that a uop with UOP_MORE_USES needs beyond its first, which it had at `start`.
- * Returns `ready` plus the longest delay that other instructions caused it. */
-uint64_t pipeline_book_more(struct pipeline *pipeline, const struct uop *uop, uint64_t ready, uint64_t start);
-
-/* When a load with transfers that starts at `start` has its data from the cache. */
-uint64_t pipeline_load_slow(struct pipeline *pipeline, const struct uop_access *load, unsigned flags,
-                            uint64_t start);
-
-/* When a load that starts at `start` and meets `store` has its data, which the cache has at `cached`. */
-uint64_t pipeline_forward(struct pipeline *pipeline, uint32_t instruction, const struct uop_access *load,
-                          enum store_overlap overlap, const struct pending_store *store, uint64_t start,
-                          uint64_t cached);
-
-/* The first cycle at which a store with transfers can leave, if it asks for its line at `asked`. */
-uint64_t pipeline_store_slow(struct pipeline *pipeline, unsigned flags, uint64_t asked);
-
-/* Runs a uop with UOP_SPECIAL. */
-void pipeline_run_special(struct pipeline *pipeline, const struct uop *uop, struct uop_times *times);
-
-static inline uint64_t pipeline_address_ready(const struct pipeline *pipeline,
-                                              const struct uop_access *access)
-{
-    return MAX(pipeline->ready[access->base], pipeline->ready[access->index]);
-}
-
-/* Renaming knows registers, not addresses: it matches a load with a store if they name the same ones and
- * nothing has written those in between. It follows the stack pointer through its changes.
- *
- * A register's ready time serves as its version. A write that reads the old value finishes later than that,
- * and one that does not is renamed later, so the time all but never stays the same. If it does, the only
- * effect is to rename a load that meets this very store, since signatures are compared only then. */
-static inline uint64_t pipeline_signature(const struct pipeline *pipeline, const struct uop_access *access)
-{
-    uint64_t version = access->on_stack ? 0 : pipeline->ready[access->base] + pipeline->ready[access->index];
-    return access->renamable ? version << 16 | access->index << 8 | access->base : 0;
-}
-
-ALWAYS_INLINE void pipeline_load(struct pipeline *pipeline, uint32_t instruction,
-                                 const struct uop_access *load, struct uop_times *times)
-{
-    struct access_outcome outcome = *pipeline->access++;
-    uint64_t latency = pipeline->memory.l1d_latency;
-    uint64_t ready = MAX(pipeline_address_ready(pipeline, load), times->renamed);
-    uint64_t start = port_table_book_turns(&pipeline->ports, load->ports, load->turns, ready);
-    uint64_t unhindered = start + latency + load->latency;
-    uint64_t loaded = unlikely(outcome.flags & OUTCOME_TRANSFERS)
-                          ? pipeline_load_slow(pipeline, load, outcome.flags, start)
-                          : memory_hit(&pipeline->memory, outcome.hit, start) + load->latency;
-
-    const struct pending_store *store = store_queue_recent(&pipeline->stores, outcome.store.stores_since + 1);
-    if (outcome.store.overlap != OVERLAP_NONE && store->committed > start) {
-        loaded = pipeline_forward(pipeline, instruction, load, outcome.store.overlap, store, start, loaded);
-        times->finished = unhindered;
-        unhindered = MAX(unhindered, store->known + latency); /* Waiting for the store is a dependence. */
-    }
-    times->issued = start;
-    times->port_wait = start - ready;
-    times->memory_wait = time_beyond(loaded, unhindered);
-    times->ready = MAX(times->ready, loaded);
-}
-
-/* A core that ties a micro-op to one port while renaming it may find that port busy and another idle.
- * Its choice hangs on more than we know, so seeded random numbers say whether a busy port is the one. */
-ALWAYS_INLINE void pipeline_execute(struct pipeline *pipeline, const struct uop *uop, unsigned flags,
-                                    struct uop_times *times)
-{
-    uint64_t start = times->ready;
-    if (uop->ports) {
-        uint32_t clashes = pipeline->block_clashes[uop->instruction % CLASH_SETS] & uop->ports;
-        if (!port_table_try(&pipeline->ports, uop->ports, clashes, start))
-            start = port_table_book_later(&pipeline->ports, uop->ports, 1, start + 1);
-        if (unlikely(flags & UOP_MORE_USES))
-            start = pipeline_book_more(pipeline, uop, times->ready, start);
-        times->port_wait += start - times->ready;
-        times->issued = start;
-    }
-    times->ready = start + uop->latency;
+    return (access->renamable ? access->index << 8 | access->base : 0) << 16 | access->size;
 }
 
 /* Cycles from a store's retirement to the first at which it can be in the cache. */
 enum { COMMIT_DELAY = 4 };
 
-/* Stores leave for the cache in order, once they have retired and have their line. */
-ALWAYS_INLINE void pipeline_store(struct pipeline *pipeline, const struct uop_access *store,
-                                  struct uop_times *times)
-{
-    struct access_outcome outcome = *pipeline->access++;
-    const struct access_parameters *parameters = &pipeline->parameters->access;
-    struct store_queue *stores = &pipeline->stores;
-    uint64_t ready = MAX(pipeline_address_ready(pipeline, store), times->renamed);
-    uint64_t addressed = port_table_book(&pipeline->ports, store->ports, ready);
-    uint64_t written = port_table_book_turns(&pipeline->ports, store->data_ports, store->turns, times->ready);
-    uint64_t known = MAX(addressed, written);
-    uint64_t retired = MAX(known + 1, clock_cycle(&pipeline->clock, pipeline->retired));
+enum { CLASH_SETS = 256 };
 
-    uint64_t turn = store_queue_recent(stores, 1)->committed +
-                    (outcome.flags & OUTCOME_NEW_LINE ? parameters->line_change : 0);
-    uint64_t asked = MAX(retired, store_queue_recent(stores, parameters->store_lookahead)->committed);
-    uint64_t committed =
-        unlikely(outcome.flags & OUTCOME_TRANSFERS)
-            ? pipeline_store_slow(pipeline, outcome.flags, asked)
-            : memory_hit(&pipeline->memory, outcome.hit, asked) - pipeline->memory.l1d_latency + COMMIT_DELAY;
-    store_queue_add(stores, (struct pending_store){times->ready, known, MAX(committed, turn),
-                                                   pipeline_signature(pipeline, store)});
-    times->port_wait += known - MAX(ready, times->ready);
-    times->issued = known;
-    times->finished = known + 1;
+/* Times are in slots, unless they say otherwise. */
+struct pipeline {
+    /* What comes next. */
+    const struct block_outcome *block;
+    const struct access_outcome *access;
+    struct retirement *history;
+    uint64_t *loads;   /* when each retired */
+    uint64_t *waiting; /* the cycle at which each uop that waited long left the scheduler */
+    struct pending_store *stores;
+
+    uint64_t fetched;   /* when the next block's fetch can start */
+    uint64_t predicted; /* when the predictor, and so the request for its code, got to that block */
+    uint64_t last_taken;
+    uint64_t renamed, retired;
+    uint64_t lost; /* by the renamer so far: to the front end in the low half, and to a full store queue in
+                      the high */
+    uint64_t first_clash;
+    uint64_t advance_ports_at; /* a cycle */
+
+    const struct block_outcome *stop; /* for compiled code */
+    ARRAY(const void *) routines;     /* by block id */
+
+    uint64_t ready[PLAN_REGISTER_COUNT]; /* cycles */
+    uint64_t clashes[2 * CLASH_SETS];    /* random sets of ports, twice over */
+    struct port_table ports;
+    struct reload_predictor reloads;
+    uint64_t replayed; /* the cycle at which the last failed forward ended */
+
+    /* For stalls.c: `lost` at the last stall, and what no stall has been blamed on yet. */
+    uint64_t lost_seen, lost_to_frontend, lost_to_stores;
+
+    const struct parameters *parameters;
+    struct divisor width;
+    struct pipeline_code *code; /* or NULL */
+    ARRAY(uint8_t) heats;       /* by block id */
+    struct window history_window, load_window, waiting_window, store_window;
+    struct memory_timing memory;
+};
+
+static inline uint64_t pipeline_cycle(const struct pipeline *pipeline, uint64_t slot)
+{
+    return divisor_divide(pipeline->width, slot);
 }
+
+static inline uint64_t pipeline_slot(const struct pipeline *pipeline, uint64_t cycle)
+{
+    return cycle * pipeline->width.number;
+}
+
+bool pipeline_has_compiled(const struct pipeline *pipeline, uint32_t block_id);
+
+/* slow_paths.c. `entry` is the instruction's, and gets any wait. */
+
+void pipeline_start_unusually(struct pipeline *pipeline);
+void pipeline_end_unusually(struct pipeline *pipeline, uint64_t resolved);
+void pipeline_advance_ports(struct pipeline *pipeline, uint64_t cycle);
+
+/* These return when a uop that is ready at `cycle` starts. The first is for when it could not then. `ports`
+ * has the preferred ones in its high half. */
+uint64_t pipeline_book_later(struct pipeline *pipeline, struct retirement *entry, uint64_t ports,
+                             uint64_t cycle);
+uint64_t pipeline_book_turns(struct pipeline *pipeline, struct retirement *entry, uint64_t ports,
+                             uint64_t turns, uint64_t cycle);
+
+/* Books every port that a uop with UOP_MORE_USES needs beyond its first, which it had at `start`.
+ * Returns `ready` plus the longest delay that other instructions caused it. */
+uint64_t pipeline_book_more(struct pipeline *pipeline, struct retirement *entry, const struct uop *uop,
+                            uint64_t ready, uint64_t start);
+
+/* When a load that starts at `start` has its data, if it may miss or meet a store. */
+uint64_t pipeline_finish_load(struct pipeline *pipeline, struct retirement *entry,
+                              const struct uop_access *load, const struct access_outcome *outcome,
+                              uint64_t start);
+
+/* The first cycle at which a store can leave, if it asks for its line at `asked` and may not find it. */
+uint64_t pipeline_finish_store(struct pipeline *pipeline, const struct access_outcome *outcome,
+                               uint64_t asked);
+
+/* interpret.c and compile.c. The second gives NULL if it cannot be done. */
+void pipeline_interpret(struct pipeline *pipeline);
+const void *pipeline_compile(const struct pipeline *pipeline, struct jit *jit, const struct plan *plan);
+
+/* stalls.c: adds the stalls from `first` up to the end of the history. `blocks` is the batch's first. */
+void pipeline_find_stalls(struct pipeline *pipeline, const struct retirement *first,
+                          const struct block_outcome *blocks, struct timed_batch *timed);

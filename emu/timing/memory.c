@@ -2,6 +2,7 @@
 
 void memory_timing_init(struct memory_timing *memory, const struct hierarchy_config *config)
 {
+    memset(memory, 0, sizeof *memory);
     memory->config = config;
     memory->l1d_latency = config->levels[LEVEL_L1D].latency;
     for (enum cache_level level = 0; level < LEVEL_COUNT; level++) {
@@ -9,6 +10,7 @@ void memory_timing_init(struct memory_timing *memory, const struct hierarchy_con
         channel_init(&memory->channels[level], config->levels[level].bandwidth, config->line_size);
     }
     channel_init(&memory->channels[LEVEL_MEMORY], config->memory.bandwidth, config->line_size);
+    memory->clear_at[NOT_A_HIT] = INT64_MAX;
     mshrs_init(&memory->walkers, config->tlb.walkers);
 }
 
@@ -21,21 +23,25 @@ void memory_timing_release(struct memory_timing *memory)
 
 static uint64_t schedule(struct memory_timing *memory, unsigned fill, uint64_t asked, uint64_t arrival)
 {
-    memory->fills[fill % FILL_IDS] = (struct fill){arrival, MIN(arrival - asked, MAX_FILL_DURATION)};
+    memory->clear_at[fill % FILL_IDS] = (int64_t)(arrival - memory->l1d_latency);
+    memory->durations[fill % FILL_IDS] = MIN(arrival - asked, MAX_FILL_DURATION);
     return arrival;
 }
 
+/* A translation's fill arrives, as a line's does, when a load that needs it has its data. */
 static uint64_t translate(struct memory_timing *memory, const struct transfer *transfer, uint64_t cycle)
 {
     const struct tlb_config *tlb = &memory->config->tlb;
+    uint64_t latency = memory->l1d_latency;
     if (transfer->kind == TRANSFER_TLB_HIT)
-        return fill_ready(memory->fills[transfer->source], cycle, 0);
+        return fill_ready(memory, transfer->source, cycle, latency) - latency;
     if (transfer->kind == TRANSFER_SECOND_TLB_HIT)
         return schedule(memory, transfer->fill, cycle,
-                        fill_ready(memory->fills[transfer->source], cycle, tlb->l2_latency));
+                        fill_ready(memory, transfer->source, cycle, tlb->l2_latency + latency)) -
+               latency;
     uint64_t ready = mshrs_wait(&memory->walkers, cycle) + tlb->walk_latency;
     mshrs_hold(&memory->walkers, ready);
-    return schedule(memory, transfer->fill, cycle, ready);
+    return schedule(memory, transfer->fill, cycle, ready + latency) - latency;
 }
 
 /* When `level`, which has the transfer's line, can give it. */
@@ -43,7 +49,7 @@ static uint64_t supply(struct memory_timing *memory, const struct transfer *tran
                        uint64_t cycle)
 {
     uint64_t latency = memory->config->levels[level].latency;
-    uint64_t ready = fill_ready(memory->fills[transfer->source], cycle, latency);
+    uint64_t ready = fill_ready(memory, transfer->source, cycle, latency);
     if (transfer->uses_prefetch)
         *array_append(&memory->timed->late_prefetches) = ready > cycle + latency;
     return ready;

@@ -11,11 +11,6 @@
 
 enum { MAX_FILL_DURATION = (1 << 16) - 1 };
 
-struct fill {
-    uint64_t arrival : 48;  /* the first cycle at which a load can have its data */
-    uint64_t duration : 16; /* the cycles that it took to come */
-};
-
 struct memory_timing {
     const struct hierarchy_config *config;
     uint64_t l1d_latency;
@@ -23,7 +18,10 @@ struct memory_timing {
     struct timed_batch *timed;
     struct mshrs mshrs[LEVEL_COUNT], walkers;
     struct channel channels[LEVEL_MEMORY + 1]; /* each from its level towards the core */
-    struct fill fills[FILL_IDS + 1];
+    /* For each fill, the first cycle at which a load can start and be a plain hit; and the cycles that it
+     * took to come. */
+    int64_t clear_at[NOT_A_HIT + 1];
+    uint16_t durations[NOT_A_HIT + 1];
 };
 
 /* The config must outlive it. */
@@ -36,18 +34,18 @@ uint64_t memory_transfer(struct memory_timing *memory, uint64_t cycle);
 
 /* When an access that starts at `cycle`, and would take `latency`, has what the fill brings. If it starts
  * before the access that asked for the fill, though later in program order, it would have asked itself. */
-static inline uint64_t fill_ready(struct fill fill, uint64_t cycle, uint64_t latency)
+static inline uint64_t fill_ready(const struct memory_timing *memory, fill_id fill, uint64_t cycle,
+                                  uint64_t latency)
 {
-    if (likely(fill.arrival <= cycle + latency))
-        return cycle + latency;
-    return MIN((uint64_t)fill.arrival, cycle + MAX((uint64_t)fill.duration, latency));
+    uint64_t arrival = memory->clear_at[fill] + memory->l1d_latency;
+    return MAX(cycle + latency, MIN(arrival, cycle + memory->durations[fill]));
 }
 
-/* The same as memory_transfer, for an access that has none. */
-static inline uint64_t memory_hit(const struct memory_timing *memory, struct hit hit, uint64_t cycle)
+/* For an access with this `fill` in its outcome, whether it is a hit or has transfers. */
+static inline uint64_t memory_access(struct memory_timing *memory, fill_id fill, uint64_t cycle)
 {
-    return fill_ready(memory->fills[hit.line], fill_ready(memory->fills[hit.page], cycle, 0),
-                      memory->l1d_latency);
+    return fill == NOT_A_HIT ? memory_transfer(memory, cycle)
+                             : fill_ready(memory, fill, cycle, memory->l1d_latency);
 }
 
 /* The first cycle from `cycle` on at which a prefetch instruction finds a miss buffer. */

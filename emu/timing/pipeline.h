@@ -7,9 +7,19 @@
 
 struct pipeline;
 
-/* The parameters must outlive the pipeline. */
-struct pipeline *pipeline_open(const struct parameters *parameters, unsigned port_count);
+/* Compiled timing for hot blocks, which the pipelines of one model share, on any threads. NULL if the host
+ * cannot run it. */
+struct pipeline_code *pipeline_code_open(void);
+void pipeline_code_close(struct pipeline_code *code);
+
+/* The parameters and the code must outlive the pipeline. With no code, it interprets every block, to the same
+ * result. */
+struct pipeline *pipeline_open(const struct parameters *parameters, unsigned port_count,
+                               struct pipeline_code *code);
 void pipeline_close(struct pipeline *pipeline);
+
+/* Makes it as it was when new. */
+void pipeline_reset(struct pipeline *pipeline);
 
 /* Writes over `timed`. */
 void pipeline_run(struct pipeline *pipeline, const struct outcomes *outcomes, struct timed_batch *timed);

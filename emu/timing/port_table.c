@@ -1,15 +1,45 @@
 #include "timing/port_table.h"
 
-uint64_t port_table_book_later(struct port_table *table, uint32_t ports, unsigned turns, uint64_t cycle)
-{
-    struct backlog *backlog = &table->backlogs[ports * 0x9e3779b9U >> (32 - BACKLOG_BITS)];
-    if (backlog->ports != ports || cycle < backlog->start || cycle > backlog->end)
-        *backlog = (struct backlog){ports, cycle, cycle};
+#include <string.h>
 
-    cycle = MAX(cycle, backlog->end);
-    for (; turns > 0; turns--)
-        while (!port_table_try(table, ports, 0, cycle))
+void port_table_init(struct port_table *table)
+{
+    memset(table, 0, sizeof *table);
+    memset(table->idle, UINT8_MAX, sizeof table->idle);
+}
+
+void port_table_advance(struct port_table *table, uint64_t cycle)
+{
+    size_t count = MIN(cycle - table->first, PORT_TABLE_CYCLES), start = table->first % PORT_TABLE_CYCLES;
+    size_t before_end = MIN(count, PORT_TABLE_CYCLES - start);
+    memset(table->idle + start, UINT8_MAX, before_end * sizeof *table->idle);
+    memset(table->idle, UINT8_MAX, (count - before_end) * sizeof *table->idle);
+    table->first = cycle;
+}
+
+uint64_t port_table_book(struct port_table *table, uint32_t ports, uint32_t preferred, unsigned turns,
+                         uint64_t cycle)
+{
+    if (!ports)
+        return cycle;
+    struct backlog *backlog = &table->backlogs[ports * 0x9e3779b97f4a7c15U >> (64 - BACKLOG_BITS)];
+    bool joins = backlog->ports == ports && cycle - backlog->start <= backlog->end - backlog->start;
+    backlog->ports = ports;
+    backlog->start = joins ? backlog->start : cycle;
+    cycle = joins ? backlog->end : cycle;
+
+    for (uint64_t horizon = table->first + PORT_TABLE_CYCLES; cycle < horizon;) {
+        uint32_t *entry = &table->idle[cycle % PORT_TABLE_CYCLES], idle = *entry & ports;
+        if (!idle) {
             cycle++;
-    backlog->end = cycle;
-    return cycle;
+            continue;
+        }
+        idle = idle & preferred ?: idle;
+        *entry ^= idle & -idle;
+        if (--turns == 0)
+            return backlog->end = cycle;
+    }
+    /* Beyond the ring, the backlog alone says what is taken. */
+    backlog->end = cycle + turns / __builtin_popcount(ports);
+    return cycle + (turns - 1) / __builtin_popcount(ports);
 }

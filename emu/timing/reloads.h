@@ -12,17 +12,17 @@ struct reload_predictor {
     struct reload {
         uint64_t load, stamp;
         uint32_t streak;
-        uint16_t last_execution;
+        uint8_t last_execution;
     } reloads[1 << RELOAD_BITS];
 };
 
 /* Tells it that `load`, any number that names one, met a store in that execution of its block. Returns
  * whether that was predicted. */
-static inline bool reload_predicted(struct reload_predictor *predictor, uint64_t load, uint16_t execution)
+static inline bool reload_predicted(struct reload_predictor *predictor, uint64_t load, uint8_t execution)
 {
     struct reload *reload = &predictor->reloads[load * 0x9e3779b97f4a7c15U >> (64 - RELOAD_BITS)];
     bool is_known = fifo_use(&predictor->known, &reload->stamp, 1) && reload->load == load;
-    reload->streak = is_known && execution == (uint16_t)(reload->last_execution + 1) ? reload->streak + 1 : 0;
+    reload->streak = is_known && execution == (uint8_t)(reload->last_execution + 1) ? reload->streak + 1 : 0;
     reload->load = load;
     reload->last_execution = execution;
     return reload->streak >= RELOAD_STREAK;

@@ -6,14 +6,12 @@
 
 /* Empty when zeroed. */
 struct timed_batch {
-    ARRAY(uint32_t) stall_counts; /* one for each block */
     ARRAY(struct charge) stalls;
     ARRAY(bool) late_prefetches; /* for each transfer with `uses_prefetch`, whether it had to wait */
 };
 
 static inline void timed_batch_clear(struct timed_batch *timed)
 {
-    free(timed->stall_counts.items);
     free(timed->stalls.items);
     free(timed->late_prefetches.items);
     *timed = (struct timed_batch){0};

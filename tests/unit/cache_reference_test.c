@@ -191,8 +191,8 @@ TEST(hints_change_no_outcome)
             address = i % 100 < 30 ? address + 40 : random_address(&seed, address);
             uint64_t cycle = i * 50 + random_next(&seed) % 300;
             struct timed_access a = cache_rig_access(quick, 1, address, 8, cycle, i % 3 == 0);
-            struct timed_access b = cache_rig_time(
-                slow, hierarchy_search(cache_rig_begin(slow), 1, address, 8, i % 3 == 0), cycle);
+            slow->hierarchy->hints[address / config.line_size % WAY_HINTS].line = UINT64_MAX;
+            struct timed_access b = cache_rig_access(slow, 1, address, 8, cycle, i % 3 == 0);
             assert_int_equal(a.ready, b.ready);
             assert_int_equal(a.misses == NULL, b.misses == NULL);
         }

@@ -30,23 +30,17 @@ struct hierarchy *cache_rig_begin(struct cache_rig *rig)
 struct timed_access cache_rig_time(struct cache_rig *rig, struct access_result result, uint64_t cycle)
 {
     rig->memory.next = rig->log.transfers.items;
-    return (struct timed_access){result.has_transfers ? memory_transfer(&rig->memory, cycle)
-                                                      : memory_hit(&rig->memory, result.hit, cycle),
-                                 result.misses};
+    return (struct timed_access){memory_access(&rig->memory, result.fill, cycle), result.misses};
 }
 
 struct timed_access cache_rig_access(struct cache_rig *rig, uint64_t pc, uint64_t address, uint64_t size,
                                      uint64_t cycle, bool write)
 {
-    const struct hit *hit = hierarchy_try_access(cache_rig_begin(rig), address, size, write);
-    return cache_rig_time(rig,
-                          hit ? (struct access_result){.hit = *hit}
-                              : hierarchy_access(rig->hierarchy, pc, address, size, write),
-                          cycle);
+    return cache_rig_time(rig, hierarchy_access(cache_rig_begin(rig), pc, address, size, write), cycle);
 }
 
 void cache_rig_prefetch(struct cache_rig *rig, uint64_t pc, uint64_t address, uint64_t cycle)
 {
     hierarchy_prefetch(cache_rig_begin(rig), pc, address, LEVEL_L1D);
-    cache_rig_time(rig, (struct access_result){.has_transfers = true}, cycle);
+    cache_rig_time(rig, (struct access_result){.fill = NOT_A_HIT}, cycle);
 }

@@ -26,7 +26,7 @@ struct hierarchy *cache_rig_begin(struct cache_rig *rig);
 /* Times that access, from `cycle`. */
 struct timed_access cache_rig_time(struct cache_rig *rig, struct access_result result, uint64_t cycle);
 
-/* All of a load or store, by way of a hint if there is one. */
+/* All of a load or store. */
 struct timed_access cache_rig_access(struct cache_rig *rig, uint64_t pc, uint64_t address, uint64_t size,
                                      uint64_t cycle, bool write);
 void cache_rig_prefetch(struct cache_rig *rig, uint64_t pc, uint64_t address, uint64_t cycle);

@@ -26,7 +26,7 @@ static void read_first(void *context, const struct batch *batch, size_t slot)
     reader->counts[slot] = reader->count;
 }
 
-static void read_second(void *context, const struct batch *batch, size_t slot)
+static void read_later(void *context, const struct batch *batch, size_t slot)
 {
     struct reader *reader = context;
     read_in_order(reader, batch);
@@ -35,24 +35,26 @@ static void read_second(void *context, const struct batch *batch, size_t slot)
 
 static void write_and_sync(unsigned threads)
 {
-    uint64_t counts[RING_SLOTS], seed = 3;
-    struct reader first = {.counts = counts}, second = {.counts = counts};
-    struct ring *ring = ring_open(threads);
-    ring_add_reader(ring, read_first, &first);
-    ring_add_reader(ring, read_second, &second);
+    uint64_t counts[USUAL_RING_SLOTS], seed = 3;
+    struct reader first = {.counts = counts}, second = first, beside = first, last = first;
+    struct ring *ring = ring_open(threads, USUAL_RING_SLOTS);
+    ring_add_reader(ring, 0, read_first, &first);
+    ring_add_reader(ring, 1, read_later, &second);
+    ring_add_reader(ring, 1, read_later, &beside);
+    ring_add_reader(ring, 2, read_later, &last);
     struct feed feed;
     feed_open(&feed, ring, 0);
     for (uint64_t i = 0; i < RECORDS; i++) {
         trace_emit(&feed.trace, RECORD_THREAD, (struct trace_event){.value = i});
         if (i < RECORDS / 2 && random_next(&seed) % 20000 == 0) {
             feed_sync(&feed);
-            assert_int_equal(second.count, i + 1);
+            assert_int_equal(second.count + beside.count + last.count, 3 * (i + 1));
         }
     }
     feed_close(&feed);
     ring_close(ring);
-    assert_int_equal(second.count, RECORDS);
-    assert_int_equal(first.out_of_order + second.out_of_order, 0);
+    assert_int_equal(last.count, RECORDS);
+    assert_int_equal(first.out_of_order + second.out_of_order + beside.out_of_order + last.out_of_order, 0);
 }
 
 TEST(each_reader_gets_every_record_once_and_after_the_one_before)
@@ -104,8 +106,8 @@ static void check_fates(uint64_t warm_up, uint64_t seed)
     enum { VISIT = 700 };
     static const uint64_t gaps[] = {90000, 0, 3, 900, 9999, 10001, 40000, 120000};
     struct fates *fates = NEW(struct fates);
-    struct ring *ring = ring_open(1);
-    ring_add_reader(ring, note_fates, fates);
+    struct ring *ring = ring_open(1, USUAL_RING_SLOTS);
+    ring_add_reader(ring, 0, note_fates, fates);
     struct feed feed;
     feed_open(&feed, ring, warm_up);
     for (size_t i = 0; i < COUNT_OF(gaps); i++) {
@@ -136,12 +138,38 @@ TEST(the_warm_up_is_the_last_so_many_instructions_wherever_batches_end)
         check_fates(warm_ups[i], i);
 }
 
+static void check_chunk(void *context, const struct batch *batch, UNUSED size_t slot)
+{
+    uint64_t *misplaced = context;
+    for (const struct record *record = batch_first(batch); record != batch->end;
+         record = record_after(record))
+        *misplaced +=
+            record->kind == RECORD_BLOCK &&
+            (batch->chunk != record->next / CHUNK_INSTRUCTIONS ||
+             batch->ends_chunk != (record->next % CHUNK_INSTRUCTIONS >= CHUNK_INSTRUCTIONS - CHUNK_WARM_UP));
+}
+
+TEST(chunks_are_cut_by_counts_of_instructions_wherever_batches_end)
+{
+    uint64_t misplaced = 0, seed = 1;
+    struct ring *ring = ring_open(1, USUAL_RING_SLOTS);
+    ring_add_reader(ring, 0, check_chunk, &misplaced);
+    struct feed feed;
+    feed_open(&feed, ring, 0);
+    write_blocks(&feed, 3 * CHUNK_INSTRUCTIONS + 1, &seed);
+    feed_close(&feed);
+    ring_close(ring);
+    assert_int_equal(feed.chunk, 3);
+    assert_int_equal(misplaced, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_reader_gets_every_record_once_and_after_the_one_before),
         cmocka_unit_test(so_they_do_with_no_second_thread),
         cmocka_unit_test(the_warm_up_is_the_last_so_many_instructions_wherever_batches_end),
+        cmocka_unit_test(chunks_are_cut_by_counts_of_instructions_wherever_batches_end),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

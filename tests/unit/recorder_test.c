@@ -41,12 +41,12 @@ static void run(struct guest *guest, uint64_t offset, enum flow flow, uint64_t n
             (struct instruction){.address = address, .length = 1, .bytes = {0x90}, .flow = flow};
         map_put(&guest->blocks, address, block);
     }
-    struct record record = {.kind = RECORD_BLOCK, .block = block, .next = next, .stack = guest->stack};
+    struct record record = {RECORD_BLOCK, 0, block->id, block, next, guest->stack};
     static struct fixed_cost one_slot = {.retiring = 1, .instructions = 1};
     static const struct plan plan = {.fixed = &one_slot};
-    struct block_outcome outcome[1 + OUTCOME_LOOKAHEAD] = {
-        {&plan, block->id, .charge_count = guest->charge.amount != 0}};
-    struct outcomes outcomes = {.blocks.items = outcome, .charges.items = &guest->charge};
+    struct block_outcome outcome[1 + OUTCOME_LOOKAHEAD] = {{&plan, .block_id = block->id}};
+    struct outcomes outcomes = {.blocks = {outcome, .count = 1},
+                                .charges = {&guest->charge, .count = guest->charge.amount != 0}};
     recorder_read(guest->recorder, &record, record_after(&record), &outcomes, NULL);
     guest->charge.amount = 0;
     guest->function = align_down(next, FUNCTION_SPACING);
@@ -55,8 +55,7 @@ static void run(struct guest *guest, uint64_t offset, enum flow flow, uint64_t n
 static void emit(struct guest *guest, enum record_kind kind, struct trace_event event)
 {
     struct record *record = allocate(1, sizeof *record + sizeof event);
-    record->kind = kind;
-    record->word_count = sizeof event / sizeof *record->words;
+    *record = (struct record){kind, sizeof event / sizeof *record->words, .block_id = NOT_A_BLOCK};
     memcpy(record->words, &event, sizeof event);
     recorder_read(guest->recorder, record, record_after(record), &(struct outcomes){0}, NULL);
     free(record);

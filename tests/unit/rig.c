@@ -15,7 +15,7 @@ struct model *open_model(const char *choice, struct error *error)
     return model;
 }
 
-struct rig *rig_open(const char *choice)
+static struct rig *open_rig(const char *choice, bool compiles)
 {
     struct rig *rig = NEW(struct rig);
     struct error error;
@@ -23,16 +23,28 @@ struct rig *rig_open(const char *choice)
     if (!rig->model)
         fail_msg("%s", error.message);
     rig->planner.model = rig->model;
-    rig->annotator =
-        annotator_open(&rig->planner, model_parameters(rig->model), (struct annotator_options){0});
-    rig->pipeline = pipeline_open(model_parameters(rig->model), model_ports(rig->model)->count);
+    rig->annotator = annotator_open(&rig->planner, model_parameters(rig->model),
+                                    (struct annotator_options){.is_timed = true, .compiles = compiles});
+    rig->code = compiles ? pipeline_code_open() : NULL;
+    rig->pipeline = pipeline_open(model_parameters(rig->model), model_ports(rig->model)->count, rig->code);
     rig->decoder = decoder_open(model_isa(rig->model));
     return rig;
+}
+
+struct rig *rig_open(const char *choice)
+{
+    return open_rig(choice, false);
+}
+
+struct rig *rig_open_compiling(const char *choice)
+{
+    return open_rig(choice, true);
 }
 
 void rig_close(struct rig *rig)
 {
     pipeline_close(rig->pipeline);
+    pipeline_code_close(rig->code);
     annotator_close(rig->annotator);
     planner_release(&rig->planner);
     outcomes_clear(&rig->outcomes);
@@ -87,7 +99,7 @@ static void count_charge(struct rig *rig, const struct block *block, const struc
 void rig_emit(struct rig *rig, enum record_kind kind, struct trace_event event)
 {
     struct record *record = allocate(1, sizeof *record + sizeof event);
-    *record = (struct record){kind, .word_count = sizeof event / sizeof *record->words};
+    *record = (struct record){kind, sizeof event / sizeof *record->words, .block_id = NOT_A_BLOCK};
     memcpy(record->words, &event, sizeof event);
     annotator_read(rig->annotator, record, record_after(record), &rig->outcomes);
     free(record);

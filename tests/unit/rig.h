@@ -13,6 +13,7 @@ struct rig {
     struct planner planner;
     struct annotator *annotator;
     struct outcomes outcomes;
+    struct pipeline_code *code;
     struct pipeline *pipeline;
     struct timed_batch timed;
     struct decoder *decoder;
@@ -25,6 +26,7 @@ struct rig {
 struct model *open_model(const char *choice, struct error *error);
 
 struct rig *rig_open(const char *choice);
+struct rig *rig_open_compiling(const char *choice);
 void rig_close(struct rig *rig);
 
 const struct block *rig_block(struct rig *rig, uint64_t address, const char *hex);

@@ -2,28 +2,19 @@
  * arithmetic faults while they run. */
 #pragma once
 
-#include "base/error.h"
-#include "base/memory.h"
+#include "base/code_memory.h"
 #include "isa/x86/stub.h"
 
-/* The same memory seen twice, so that no mapping is ever both writable and executable. */
-struct code_chunk {
-    uint8_t *writable;
-    const uint8_t *executable;
-};
-
 struct host {
-    ARRAY(struct code_chunk) chunks;
-    size_t used; /* of the last */
+    struct code_memory code;
     stub_caller *call;
 };
 
 bool host_open(struct host *host, struct error *error);
 void host_close(struct host *host);
 
-/* Room for MAX_STUB_BYTES. Keeping the first `size` of them gives the address that they run at. */
+/* Room for MAX_STUB_BYTES. */
 uint8_t *host_reserve(struct host *host);
-const uint8_t *host_keep(struct host *host, size_t size);
 
 struct host_stub {
     const uint8_t *entry;

@@ -72,8 +72,8 @@ static void compile_piece(struct x86 *cpu, const struct host_source *whole, stru
     }
 
     /* A chain may come to any instruction. */
-    piece->stub =
-        (struct host_stub){host_keep(&cpu->host, layout.size), .uses_mxcsr = source.chained != NULL};
+    piece->stub = (struct host_stub){code_memory_keep(&cpu->host.code, layout.size),
+                                     .uses_mxcsr = source.chained != NULL};
     piece->masked = source.insns[0].method == METHOD_MASKED;
     for (size_t i = 0; i < piece->count; i++) {
         const struct x86_instruction *insn = &source.insns[i];

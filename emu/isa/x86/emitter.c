@@ -57,7 +57,10 @@ static void emit_place(struct emitter *out, uint8_t reg, struct place place, boo
 {
     bool has_base = place.base != X86_NO_REGISTER, has_index = place.index != X86_NO_REGISTER;
     bool is_short = allow_short && has_base && place.displacement == (int8_t)place.displacement;
-    unsigned mode = !has_base ? NO_DISPLACEMENT : is_short ? SHORT_DISPLACEMENT : LONG_DISPLACEMENT;
+    bool is_bare = is_short && place.displacement == 0 && (place.base & 7) != RBP;
+    unsigned mode = !has_base || is_bare ? NO_DISPLACEMENT
+                    : is_short           ? SHORT_DISPLACEMENT
+                                         : LONG_DISPLACEMENT;
 
     /* In these fields rsp's number means "a SIB byte follows" or "no index", and rbp's "no base". */
     if (has_base && !has_index && (place.base & 7) != RSP) {
@@ -67,7 +70,7 @@ static void emit_place(struct emitter *out, uint8_t reg, struct place place, boo
         emit_fields(out, has_index ? __builtin_ctz(place.scale) : 0, has_index ? place.index : RSP,
                     has_base ? place.base : RBP);
     }
-    emit_bytes(out, &place.displacement, is_short ? 1 : 4);
+    emit_bytes(out, &place.displacement, is_bare ? 0 : is_short ? 1 : 4);
 }
 
 static void emit_with_place(struct emitter *out, uint8_t rex, uint8_t opcode, uint8_t reg, struct place place)
@@ -86,8 +89,34 @@ static void emit_with_register(struct emitter *out, uint8_t rex, uint8_t opcode,
 
 static void emit_with_register_in_opcode(struct emitter *out, uint8_t rex, uint8_t opcode, uint8_t reg)
 {
-    emit_byte(out, rex | is_extended(reg) * REX_B);
+    if (rex != REX || is_extended(reg))
+        emit_byte(out, rex | is_extended(reg) * REX_B);
     emit_byte(out, opcode | (reg & 7));
+}
+
+void emit_general(struct emitter *out, size_t size, unsigned opcode, uint8_t reg, struct either other)
+{
+    bool is_place = other.reg == X86_NO_REGISTER;
+    uint8_t rex = extensions(reg, is_place ? other.place : place_at(other.reg, 0)) | (size == 8) * REX_W;
+    if (size == 2)
+        emit_byte(out, OPERAND_SIZE_PREFIX);
+    if (rex || size == 1)
+        emit_byte(out, REX | rex);
+    if (opcode >> 8)
+        emit_byte(out, ESCAPE);
+    emit_byte(out, opcode);
+    if (is_place)
+        emit_place(out, reg, other.place, true);
+    else
+        emit_fields(out, DIRECT, reg, other.reg);
+}
+
+void emit_lowest_bit(struct emitter *out, uint8_t to, uint8_t from)
+{
+    enum { MAP_0F38 = 2, WIDE = 0x80, BMI_GROUP = 0xf3, BLSI = 3 };
+    uint8_t high_bits = (extensions(0, place_at(from, 0)) ^ (REX_R | REX_X | REX_B)) << 5;
+    emit_bytes(out, (uint8_t[]){VEX, high_bits | MAP_0F38, WIDE | (to ^ 15) << 3, BMI_GROUP}, 4);
+    emit_fields(out, DIRECT, BLSI, from);
 }
 
 void emit_memory(struct emitter *out, enum emitted operation, uint8_t reg, struct place place)

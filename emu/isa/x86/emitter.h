@@ -1,5 +1,5 @@
-/* Writes the few forms of x86-64 machine code that stubs are made of. General registers are 64 bits
- * wide unless a function says otherwise. The caller sees that there is room. */
+/* Writes the few forms of x86-64 machine code that stubs and compiled routines are made of. General registers
+ * are 64 bits wide unless a function says otherwise. The caller sees that there is room. */
 #pragma once
 
 #include "isa/x86/instruction.h"
@@ -53,6 +53,17 @@ enum emitted_byte { EMIT_PUSH_FLAGS = 0x9c, EMIT_POP_FLAGS = 0x9d, EMIT_RETURN =
 void emit_bytes(struct emitter *out, const void *bytes, size_t size);
 void emit_byte(struct emitter *out, uint8_t byte);
 void emit_nops(struct emitter *out, size_t size);
+
+/* A general register, or else a place. */
+struct either {
+    uint8_t reg; /* X86_NO_REGISTER for a place */
+    struct place place;
+};
+
+/* Any instruction with a ModRM byte, on operands of `size` bytes. `opcode` may have 0x0f as its second lowest
+ * byte. `reg` is a register, or the digit that extends the opcode. */
+void emit_general(struct emitter *out, size_t size, unsigned opcode, uint8_t reg, struct either other);
+void emit_lowest_bit(struct emitter *out, uint8_t to, uint8_t from); /* needs BMI1 */
 
 void emit_memory(struct emitter *out, enum emitted operation, uint8_t reg, struct place place);
 void emit_prefetch(struct emitter *out, struct place place);

@@ -13,10 +13,8 @@ void block_table_clear(struct block_table *table)
 
 static void add_fixed(struct fixed_sum *sum, const struct fixed_cost *cost)
 {
-    sum->instructions += cost->instructions;
-    sum->loads += cost->loads;
-    sum->stores += cost->stores;
-    sum->branches += cost->branches;
+    sum->work += work_of(EVENT_INSTRUCTIONS, cost->instructions) + work_of(EVENT_LOADS, cost->loads) +
+                 work_of(EVENT_STORES, cost->stores) + work_of(EVENT_BRANCHES, cost->branches);
     sum->retiring += cost->retiring;
 }
 
@@ -59,6 +57,7 @@ static struct block_costs *add_costs(struct block_table *table, const struct blo
         struct scope_costs *scope = &costs->scopes[scope_of[i]];
         scope->scope = infos[i]->scope;
         add_fixed(&scope->fixed, &costs->fixed[i]);
+        add_fixed(&costs->sum, &costs->fixed[i]);
         costs->scope_of[i] = costs->last_scope = scope_of[i];
         costs->infos[i] = costs->last = infos[i];
         infos[i]->is_guessed = costs->fixed[i].guessed;
@@ -67,6 +66,7 @@ static struct block_costs *add_costs(struct block_table *table, const struct blo
         const struct instruction_info *last = costs->last;
         costs->flow = last->instruction->flow;
         costs->outer_function = last->scope->outer_function;
+        costs->stays_in = costs->flow <= FLOW_INDIRECT_JUMP ? costs->outer_function : NULL;
         costs->entry = last->instruction->address - last->address + costs->outer_function->address;
     }
 
@@ -102,6 +102,7 @@ struct block_costs *block_table_place(struct block_table *table, const struct bl
         code_is_plt(table->code, address) ? NULL : code_function_at(table->code, address, running);
     if (function && !function->shared) {
         costs = split_by_function(table, block, fixed, function);
+        costs->quick_in = costs->rest || costs->flow == FLOW_SYSTEM_CALL ? NULL : function;
     } else {
         costs = add_costs(table, block, fixed, 0, 0, NULL);
         costs->kind = function ? BLOCK_OF_SHARED_CODE : BLOCK_OF_PLT;

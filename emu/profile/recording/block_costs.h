@@ -7,7 +7,7 @@
 
 /* What a stretch of instructions costs each time, whatever else happens. */
 struct fixed_sum {
-    uint16_t instructions, loads, stores, branches;
+    packed_work work;
     uint32_t retiring;
 };
 
@@ -34,6 +34,11 @@ struct block_costs {
     struct path *outer_path;
     struct executions *executions;
     uint32_t context, generation;
+
+    struct fixed_sum sum;
+    struct function
+        *quick_in; /* `outer_function`, if it is all of a block that needs no more than counting */
+    struct function *stays_in; /* likewise, if it ends with no call or return */
 
     uint16_t first, count; /* among the block's instructions */
     uint16_t scope_count;

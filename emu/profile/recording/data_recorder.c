@@ -83,7 +83,7 @@ static struct usage *find_usage(void *context, uint64_t pc, uint64_t address, en
     }
 
     /* A string instruction is one load and one store, however many lines it covers. */
-    uint64_t execution = recorder->stacks.total.of[EVENT_INSTRUCTIONS];
+    uint64_t execution = data->executions;
     account->executions += !is_same_instruction || recent->execution != execution;
     recent->execution = execution;
     return &account->usage;
@@ -119,5 +119,7 @@ void data_recorder_read(struct data_recorder *data, const struct block_costs *co
                         struct usage_cursor *cursor)
 {
     data->running = costs;
+    data->executions += !data->follows_partial;
+    data->follows_partial = costs && costs->block->is_partial;
     usage_tracker_read(&data->tracker, cursor, costs ? find_usage : NULL, data);
 }

@@ -25,6 +25,8 @@ enum { RECENT_ACCOUNTS = 4096 };
 struct data_recorder {
     struct recorder *recorder;
     const struct block_costs *running;
+    uint64_t executions; /* of blocks, with the parts of an interrupted string as one */
+    bool follows_partial;
     struct usage_tracker tracker;
     struct objects objects;
     ARRAY(struct data_account *) accounts;

@@ -41,6 +41,7 @@ struct recorder {
     struct inclusive inclusive; /* empty unless there are too many paths */
     struct meanwhile meanwhile;
     ARRAY(struct plt_use) plt_uses;
+    ARRAY(struct block_costs *) batch;        /* the costs of each block of the running batch */
     ARRAY(struct thread *) threads;           /* the live ones */
     uint32_t running_thread, most_threads;    /* numbers */
     const struct instruction_info *last_info; /* that the last thread to end ran */

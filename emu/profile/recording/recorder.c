@@ -23,6 +23,7 @@ void recorder_close(struct recorder *recorder)
     data_recorder_close(recorder->data);
     free(recorder->threads.items);
     free(recorder->plt_uses.items);
+    free(recorder->batch.items);
     regions_clear(&recorder->regions);
     inclusive_clear(&recorder->inclusive);
     families_clear(&recorder->families);
@@ -37,10 +38,10 @@ static inline struct block_costs *known_costs(const struct recorder *recorder, u
     return block_id < recorder->table.by_block.count ? recorder->table.by_block.items[block_id] : NULL;
 }
 
-/* What one execution of a block was charged: misses and mispredicts, and then stalls. */
+/* What is left of a batch's misses and mispredicts, and of its stalls. */
 struct charges {
     struct charge_list {
-        const struct charge *first, *end;
+        const struct charge *next, *end;
     } lists[2];
 };
 
@@ -51,24 +52,61 @@ static inline void charge_path(struct stacks *stacks, struct small_counts *count
     stacks->total.of[event] += amount;
 }
 
-ALWAYS_INLINE void count_charges(struct recorder *recorder, const struct block_costs *costs,
-                                 struct charge_list list)
+ALWAYS_INLINE void count_charge(struct recorder *recorder, const struct block_costs *costs,
+                                const struct charge *charge, uint32_t index)
 {
-    for (const struct charge *charge = list.first; charge < list.end; charge++) {
-        uint32_t index = charge->instruction - costs->first;
-        if (unlikely(index >= costs->count))
-            continue;
-        small_counts_add(&costs->executions->charged[index], &recorder->table.overflows, charge->event,
-                         charge->amount);
-        charge_path(&recorder->stacks, costs->scopes[costs->scope_of[index]].counts, charge->event,
-                    charge->amount);
-    }
+    enum event event = charge->event;
+    uint64_t amount = charge->amount;
+    struct small_counts *of_path = costs->scopes[costs->scope_of[index]].counts;
+    small_counts_add(&costs->executions->charged[index], &recorder->table.overflows, event, amount);
+    charge_path(&recorder->stacks, of_path, event, amount);
 }
 
-ALWAYS_INLINE void bind(struct recorder *recorder, struct block_costs *costs)
+/* Those of `block` that fall in `costs`. */
+static void count_some_charges(struct recorder *recorder, const struct block_costs *costs,
+                               const struct charges *charges, uint32_t block)
+{
+    for (const struct charge_list *list = charges->lists; list < charges->lists + COUNT_OF(charges->lists);
+         list++)
+        for (const struct charge *charge = list->next; charge != list->end && charge->block == block;
+             charge++)
+            if ((uint32_t)(charge->instruction - costs->first) < costs->count)
+                count_charge(recorder, costs, charge, charge->instruction - costs->first);
+}
+
+static void pass_charges(struct charges *charges, uint32_t block)
+{
+    for (struct charge_list *list = charges->lists; list < charges->lists + COUNT_OF(charges->lists); list++)
+        while (list->next != list->end && list->next->block == block)
+            list->next++;
+}
+
+/* For all blocks before `end`, which were whole and are still bound as they ran. */
+ALWAYS_INLINE void count_charges_before(struct recorder *recorder, struct charge_list *list, uint32_t end)
+{
+    struct block_costs *const *batch = recorder->batch.items;
+    const struct charge *charge = list->next, *last = list->end;
+    for (; charge != last && charge->block < end; charge++)
+        count_charge(recorder, batch[charge->block], charge, charge->instruction);
+    list->next = charge;
+}
+
+ALWAYS_INLINE void add_to_total(struct counts *total, packed_work work, uint64_t retiring)
+{
+#pragma GCC unroll WORK_EVENTS
+    for (int event = FIRST_OF_WORK; event < FIRST_OF_WORK + WORK_EVENTS; event++)
+        total->of[event] += work_count(work, event);
+    total->of[EVENT_RETIRING] += retiring;
+}
+
+static struct path *running_path(const struct recorder *recorder)
+{
+    return stack_top(recorder->thread->tracker.stack)->path;
+}
+
+ALWAYS_INLINE void bind(struct recorder *recorder, struct block_costs *costs, struct path *path)
 {
     struct stacks *stacks = &recorder->stacks;
-    struct path *path = stack_top(recorder->thread->tracker.stack)->path;
     if (costs->outer_path != path || costs->context != stacks->context ||
         costs->generation != stacks->paths.generation)
         block_table_bind(&recorder->table, costs, &stacks->paths, path, stacks->context);
@@ -77,51 +115,64 @@ ALWAYS_INLINE void bind(struct recorder *recorder, struct block_costs *costs)
 void recorder_charge_last(struct recorder *recorder, struct block_costs *costs, enum event event,
                           uint64_t amount)
 {
-    bind(recorder, costs);
+    bind(recorder, costs, running_path(recorder));
     small_counts_add(&costs->executions->charged[costs->count - 1], &recorder->table.overflows, event,
                      amount);
     charge_path(&recorder->stacks, costs->scopes[costs->last_scope].counts, event, amount);
 }
 
-ALWAYS_INLINE void count(struct recorder *recorder, struct block_costs *costs, const struct charges *charges)
+/* What it always costs, for its instructions and paths. */
+ALWAYS_INLINE void count_execution(struct recorder *recorder, struct block_costs *costs, struct path *path)
 {
-    struct stacks *stacks = &recorder->stacks;
-    bind(recorder, costs);
+    struct overflows *overflows = &recorder->stacks.paths.overflows;
+    bind(recorder, costs, path);
     costs->executions->count++;
-    for (const struct scope_costs *scope = costs->scopes, *end = scope + costs->scope_count; scope < end;
-         scope++) {
-        charge_path(stacks, scope->counts, EVENT_INSTRUCTIONS, scope->fixed.instructions);
-        charge_path(stacks, scope->counts, EVENT_LOADS, scope->fixed.loads);
-        charge_path(stacks, scope->counts, EVENT_STORES, scope->fixed.stores);
-        charge_path(stacks, scope->counts, EVENT_BRANCHES, scope->fixed.branches);
-        charge_path(stacks, scope->counts, EVENT_RETIRING, scope->fixed.retiring);
-    }
-    count_charges(recorder, costs, charges->lists[0]);
-    count_charges(recorder, costs, charges->lists[1]);
-    if (unlikely(costs->flow == FLOW_SYSTEM_CALL))
+    const struct scope_costs *scope = costs->scopes, *end = scope + costs->scope_count;
+    do {
+        small_counts_add_work(scope->counts, overflows, scope->fixed.work);
+        small_counts_add(scope->counts, overflows, EVENT_RETIRING, scope->fixed.retiring);
+    } while (++scope < end);
+}
+
+static void count_part(struct recorder *recorder, struct block_costs *costs, const struct charges *charges,
+                       uint32_t block)
+{
+    count_execution(recorder, costs, running_path(recorder));
+    add_to_total(&recorder->stacks.total, costs->sum.work, costs->sum.retiring);
+    count_some_charges(recorder, costs, charges, block);
+    if (costs->flow == FLOW_SYSTEM_CALL)
         recorder_charge_last(recorder, costs, EVENT_SYSCALLS, 1);
 }
 
-ALWAYS_INLINE void run_in_function(struct recorder *recorder, struct block_costs *costs,
-                                   const struct record *record, const struct charges *charges)
+ALWAYS_INLINE void arrive(struct recorder *recorder, const struct block_costs *costs,
+                          const struct record *record)
 {
     struct call_tracker *tracker = &recorder->thread->tracker;
-    do {
-        if (!call_tracker_stays_in(tracker, costs->outer_function))
-            call_tracker_arrive(tracker, &recorder->stacks, costs->outer_function, costs->entry,
-                                record->block);
-        count(recorder, costs, charges);
-        tracker->departure = (struct departure){
-            .flow = costs->flow,
-            .outer_function = costs->outer_function,
-            .info = costs->last,
-            .path = costs->scopes[costs->last_scope].path,
-            .costs = costs,
-            .next = unlikely(costs->rest) ? instruction_end(costs->last->instruction) : record->next,
-            .stack = record->stack,
-        };
-        costs = costs->rest;
-    } while (unlikely(costs));
+    if (!call_tracker_stays_in(tracker, costs->outer_function))
+        call_tracker_arrive(tracker, &recorder->stacks, costs->outer_function, costs->entry, record->block);
+}
+
+ALWAYS_INLINE void depart(struct recorder *recorder, struct block_costs *costs, const struct record *record)
+{
+    recorder->thread->tracker.departure = (struct departure){
+        .flow = costs->flow,
+        .outer_function = costs->outer_function,
+        .info = costs->last,
+        .path = costs->scopes[costs->last_scope].path,
+        .costs = costs,
+        .next = unlikely(costs->rest) ? instruction_end(costs->last->instruction) : record->next,
+        .stack = record->stack,
+    };
+}
+
+static void run_in_parts(struct recorder *recorder, struct block_costs *costs, const struct record *record,
+                         const struct charges *charges, uint32_t block)
+{
+    for (; costs; costs = costs->rest) {
+        arrive(recorder, costs, record);
+        count_part(recorder, costs, charges, block);
+        depart(recorder, costs, record);
+    }
 }
 
 static void note_plt_use(struct recorder *recorder, const struct block_costs *plt,
@@ -138,78 +189,129 @@ static void note_plt_use(struct recorder *recorder, const struct block_costs *pl
 }
 
 /* A PLT stub counts as part of the instruction that went to it, which has yet to arrive. */
-static NOINLINE void run_plt(struct recorder *recorder, const struct block_costs *plt,
-                             const struct record *record, const struct charges *charges)
+static void run_plt(struct recorder *recorder, const struct block_costs *plt, const struct record *record,
+                    const struct charges *charges, uint32_t block)
 {
     struct call_tracker *tracker = &recorder->thread->tracker;
     struct block_costs *copy = block_table_copy_plt(&recorder->table, plt, tracker->departure.info);
     if (unlikely(!tracker->departure.info)) {
-        run_in_function(recorder, copy, record, charges);
+        run_in_parts(recorder, copy, record, charges, block);
         return;
     }
     if (unlikely(!copy->executions))
         note_plt_use(recorder, copy, record);
-    count(recorder, copy, charges);
+    count_part(recorder, copy, charges, block);
     call_tracker_pass_plt(tracker, copy->flow, record);
 }
 
-ALWAYS_INLINE void read_block(struct recorder *recorder, const struct record *record,
-                              const struct block_outcome *outcome, const struct charges *charges,
-                              struct usage_cursor *cache_events)
+/* A place in a batch. */
+struct reading {
+    const struct record *record, *end;
+    const struct block_outcome *outcomes;
+    uint32_t block;
+    struct charges charges;
+    struct usage_cursor cache_events;
+};
+
+static NOINLINE void read_any_block(struct recorder *recorder, struct reading *reading,
+                                    struct block_costs *costs)
 {
-    struct block_costs *costs = known_costs(recorder, outcome->block_id);
-    if (unlikely(!costs))
-        costs = block_table_place(&recorder->table, record->block, outcome->plan->fixed,
-                                  call_tracker_expected(&recorder->thread->tracker));
-    if (unlikely(costs->kind == BLOCK_OF_SHARED_CODE))
+    const struct record *record = reading->record;
+    if (!costs)
+        costs =
+            block_table_place(&recorder->table, record->block, reading->outcomes[reading->block].plan->fixed,
+                              call_tracker_expected(&recorder->thread->tracker));
+    if (costs->kind == BLOCK_OF_SHARED_CODE)
         costs = block_table_copy_shared(
             &recorder->table, costs,
             call_tracker_identify(&recorder->thread->tracker, &recorder->code, costs->outer_function));
-    if (unlikely(recorder->data))
-        data_recorder_read(recorder->data, costs, cache_events);
-    if (unlikely(costs->kind == BLOCK_OF_PLT))
-        run_plt(recorder, costs, record, charges);
+    if (recorder->data)
+        data_recorder_read(recorder->data, costs, &reading->cache_events);
+    if (costs->kind == BLOCK_OF_PLT)
+        run_plt(recorder, costs, record, &reading->charges, reading->block);
     else
-        run_in_function(recorder, costs, record, charges);
+        run_in_parts(recorder, costs, record, &reading->charges, reading->block);
 }
 
-static inline void take_next(struct charge_list *list, uint32_t count)
+/* Takes quick blocks for as long as they stay in one function. Path and context then stay the same, so the
+ * charges and the total can wait for the end. */
+ALWAYS_INLINE void read_stretch(struct recorder *recorder, struct reading *reading, struct block_costs *costs)
 {
-    list->first = list->end;
-    list->end = count ? list->end + count : list->end;
+    enum {
+        USUAL_SIZE = sizeof(struct block_costs) + sizeof(struct scope_costs) + 2 * sizeof(struct small_counts)
+    };
+    const struct record *record = reading->record, *next;
+    uint32_t block = reading->block;
+    packed_work work = 0;
+    uint64_t retiring = 0;
+    arrive(recorder, costs, record);
+    struct path *path = running_path(recorder);
+    for (;;) {
+        host_prefetch(known_costs(recorder, reading->outcomes[block + OUTCOME_LOOKAHEAD].block_id),
+                      USUAL_SIZE);
+        if (unlikely(recorder->data))
+            data_recorder_read(recorder->data, costs, &reading->cache_events);
+        recorder->batch.items[block++] = costs;
+        count_execution(recorder, costs, path);
+        work += costs->sum.work;
+        retiring += costs->sum.retiring;
+
+        next = record_after(record);
+        if (!costs->stays_in || next == reading->end || work & WORK_SPARE_BITS)
+            break;
+        struct block_costs *following = known_costs(recorder, next->block_id);
+        if (!following || following->quick_in != costs->stays_in)
+            break;
+        costs = following;
+        record = next;
+    }
+    add_to_total(&recorder->stacks.total, work, retiring);
+    count_charges_before(recorder, &reading->charges.lists[0], block);
+    count_charges_before(recorder, &reading->charges.lists[1], block);
+    depart(recorder, costs, record);
+    reading->record = next;
+    reading->block = block;
 }
+
+static inline void read_some(struct recorder *recorder, struct reading *reading)
+{
+    const struct record *record = reading->record;
+    if (unlikely(record->kind != RECORD_BLOCK)) {
+        recorder_take_event(recorder, record);
+        reading->record = record_after(record);
+        return;
+    }
+    struct block_costs *costs = known_costs(recorder, record->block_id);
+    if (likely(recorder->thread && costs && costs->quick_in)) {
+        read_stretch(recorder, reading, costs);
+        return;
+    }
+    if (recorder->thread)
+        read_any_block(recorder, reading, costs);
+    else if (recorder->data)
+        data_recorder_read(recorder->data, NULL, &reading->cache_events);
+    pass_charges(&reading->charges, reading->block++);
+    reading->record = record_after(record);
+}
+
+#define FIRST_AND_END(array) (array)->items, (array)->count ? (array)->items + (array)->count : (array)->items
 
 void recorder_read(struct recorder *recorder, const struct record *first, const struct record *end,
                    const struct outcomes *outcomes, const struct timed_batch *timed)
 {
-    enum {
-        USUAL_SIZE = sizeof(struct block_costs) + sizeof(struct scope_costs) + 4 * sizeof(struct small_counts)
+    const struct timed_batch *times = timed ? timed : &(struct timed_batch){0};
+    struct reading reading = {
+        .record = first,
+        .end = end,
+        .outcomes = outcomes->blocks.items,
+        .charges = {{{FIRST_AND_END(&outcomes->charges)}, {FIRST_AND_END(&times->stalls)}}},
+        .cache_events = {FIRST_AND_END(&outcomes->caches.events), times->late_prefetches.items},
     };
-    const struct block_outcome *outcome = outcomes->blocks.items;
-    const uint32_t *stall_count = timed ? timed->stall_counts.items : NULL;
-    struct charges charges = {
-        {{.end = outcomes->charges.items}, {.end = timed ? timed->stalls.items : NULL}}};
-    const cache_event_list *events = &outcomes->caches.events;
-    struct usage_cursor cache_events = {events->items,
-                                        events->count ? events->items + events->count : events->items,
-                                        timed ? timed->late_prefetches.items : NULL};
-
-    for (const struct record *record = first; record < end; record = record_after(record)) {
-        if (unlikely(record->kind != RECORD_BLOCK)) {
-            recorder_take_event(recorder, record);
-            continue;
-        }
-        host_prefetch(known_costs(recorder, outcome[OUTCOME_LOOKAHEAD].block_id), USUAL_SIZE);
-        take_next(&charges.lists[0], outcome->charge_count);
-        take_next(&charges.lists[1], stall_count ? *stall_count++ : 0);
-        if (likely(recorder->thread))
-            read_block(recorder, record, outcome, &charges, &cache_events);
-        else if (recorder->data)
-            data_recorder_read(recorder->data, NULL, &cache_events);
-        outcome++;
-    }
+    array_extend(&recorder->batch, outcomes->blocks.count);
+    while (reading.record < end)
+        read_some(recorder, &reading);
     if (recorder->data) /* The caches may have been emptied after the last block. */
-        data_recorder_read(recorder->data, NULL, &cache_events);
+        data_recorder_read(recorder->data, NULL, &reading.cache_events);
     if (unlikely(paths_are_crowded(&recorder->stacks.paths)))
         recorder_shorten_paths(recorder);
 }

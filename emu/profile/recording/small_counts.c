@@ -16,6 +16,12 @@ void overflows_add(struct overflows *overflows, const struct small_counts *owner
     counts->of[event] += amount;
 }
 
+void overflows_add_work(struct overflows *overflows, const struct small_counts *owner, packed_work work)
+{
+    for (int event = FIRST_OF_WORK; event < FIRST_OF_WORK + WORK_EVENTS; event++)
+        overflows_add(overflows, owner, event, work_count(work, event));
+}
+
 void counts_add_small(struct counts *sum, const struct small_counts *more, const struct overflows *overflows)
 {
     for (enum event event = 0; event < EVENT_COUNT; event++)

@@ -1,4 +1,4 @@
-/* Counts in a quarter of the room. Most code runs seldom and there is much of it, so each event gets 16
+/* Counts in a quarter of the room. Most code runs seldom and there is much of it, so each event gets 15
  * bits, and only the few counts that fill up get more. */
 #pragma once
 
@@ -23,8 +23,42 @@ static inline void small_counts_add(struct small_counts *counts, struct overflow
 {
     uint64_t sum = counts->of[event] + amount;
     counts->of[event] = sum;
-    if (unlikely(sum > UINT16_MAX))
-        overflows_add(overflows, counts, event, sum - counts->of[event]);
+    if (unlikely(sum > INT16_MAX)) {
+        counts->of[event] = 0;
+        overflows_add(overflows, counts, event, sum);
+    }
+}
+
+/* Instructions, loads, stores and branches, as they lie in small counts. With a bit to spare in each, one
+ * addition serves for all. */
+typedef uint64_t packed_work;
+
+enum { FIRST_OF_WORK = EVENT_INSTRUCTIONS, WORK_EVENTS = 4 };
+#define WORK_SPARE_BITS UINT64_C(0x8000800080008000)
+
+static inline packed_work work_of(enum event event, uint16_t count)
+{
+    return (uint64_t)count << 16 * (event - FIRST_OF_WORK);
+}
+
+static inline uint16_t work_count(packed_work work, enum event event)
+{
+    return work >> 16 * (event - FIRST_OF_WORK);
+}
+
+void overflows_add_work(struct overflows *overflows, const struct small_counts *owner, packed_work work);
+
+static inline void small_counts_add_work(struct small_counts *counts, struct overflows *overflows,
+                                         packed_work work)
+{
+    packed_work sum;
+    memcpy(&sum, &counts->of[FIRST_OF_WORK], sizeof sum);
+    sum += work;
+    if (unlikely(sum & WORK_SPARE_BITS)) {
+        overflows_add_work(overflows, counts, sum);
+        sum = 0;
+    }
+    memcpy(&counts->of[FIRST_OF_WORK], &sum, sizeof sum);
 }
 
 /* Adds their whole value to `sum`. */

@@ -88,13 +88,13 @@ static void add_demand(struct demand *demand, const struct uop *uop, size_t inde
 {
     demand->slots += uop->slots;
     if (uop->flags & UOP_LOADS)
-        add_work(demand, uop->load.ports, uop->load.turns, index);
+        add_work(demand, ports_reversed(uop->load.ports), uop->load.turns, index);
     if (uop->flags & UOP_STORES) {
-        add_work(demand, uop->store.ports, 1, index);
-        add_work(demand, uop->store.data_ports, uop->store.turns, index);
+        add_work(demand, ports_reversed(uop->store.ports), 1, index);
+        add_work(demand, ports_reversed(uop->store.data_ports), uop->store.turns, index);
     }
     if (!(uop->flags & UOP_MORE_USES))
-        add_work(demand, uop->ports, 1, index);
+        add_work(demand, ports_reversed(uop->ports), 1, index);
     else
         for (unsigned i = 0; i < uop->cost->use_count; i++)
             add_work(demand, uop->cost->uses[i].ports, uop->cost->uses[i].cycles, index);

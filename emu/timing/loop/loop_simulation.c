@@ -31,7 +31,8 @@ static void make_ideal(struct parameters *parameters, bool unbounded)
     parameters->access.alias = parameters->access.crowded_store = 0;
     if (unbounded) {
         parameters->core.in_order = false;
-        parameters->core.scheduler = parameters->core.load_queue = MAX_QUEUE;
+        parameters->core.reorder_buffer = parameters->core.scheduler = parameters->core.load_queue =
+            MAX_QUEUE;
         parameters->core.store_queue = MAX_STORE_QUEUE;
         parameters->access.line_change = 0;
     }
@@ -168,9 +169,11 @@ uint64_t loop_simulation_time(const struct loop_simulation *simulation, enum pla
     struct parameters parameters = *model_parameters(simulation->model);
     make_ideal(&parameters, limits != ALL_LIMITS);
     struct planner planner = {simulation->model, limits, .slowed = slowed};
-    struct annotator_options options = {.knows_all_code = simulation->shape == LOOP_UNROLLED};
+    struct annotator_options options = {.is_timed = true,
+                                        .knows_all_code = simulation->shape == LOOP_UNROLLED};
     struct stages stages = {.annotator = annotator_open(&planner, &parameters, options),
-                            .pipeline = pipeline_open(&parameters, model_ports(simulation->model)->count)};
+                            .pipeline =
+                                pipeline_open(&parameters, model_ports(simulation->model)->count, NULL)};
     addresses_init(&stages.addresses);
     uint64_t slots = run_rounds(simulation, &stages);
 

@@ -1,0 +1,205 @@
+/* What the mechanisms call when an access is not the usual hit, or a branch not the usual one. */
+#include "outcome/internal.h"
+
+enum { ACCESS_LOOKAHEAD = 8 }; /* for hierarchy_expect, in records that have no words */
+
+enum miss_source { MISSES_OF_READ, MISSES_OF_WRITE, MISSES_OF_FETCH };
+
+static void charge(struct annotator *annotator, uint32_t instruction, enum event event, uint64_t amount)
+{
+    if (amount)
+        *array_append(&annotator->out->charges) =
+            (struct charge){amount, annotator->outcome - annotator->out->blocks.items, instruction, event};
+}
+
+static void charge_misses(struct annotator *annotator, uint32_t instruction, const struct misses *misses,
+                          enum miss_source source)
+{
+    static const enum event first_level[] = {[MISSES_OF_READ] = EVENT_L1D_READ_MISSES,
+                                             [MISSES_OF_WRITE] = EVENT_L1D_WRITE_MISSES,
+                                             [MISSES_OF_FETCH] = EVENT_L1I_MISSES};
+    annotator->l2_misses += misses->counts[MISS_L2];
+    charge(annotator, instruction, first_level[source], misses->counts[MISS_L1]);
+    if (source != MISSES_OF_FETCH)
+        charge(annotator, instruction,
+               source == MISSES_OF_READ ? EVENT_L2_READ_MISSES : EVENT_L2_WRITE_MISSES,
+               misses->counts[MISS_L2]);
+    for (enum miss_kind kind = MISS_L2;
+         kind < (annotator->options.classifies ? MISS_KIND_COUNT : MISS_L1D_COLD); kind++)
+        charge(annotator, instruction, miss_event(kind), misses->counts[kind]);
+}
+
+static bool writes(const struct plan_access *access)
+{
+    return access_kind_writes(access->kind);
+}
+
+static struct access_outcome *add_outcome(struct annotator *annotator, struct access_outcome outcome)
+{
+    struct access_outcome *added = array_append(&annotator->out->accesses);
+    *added = outcome;
+    return added;
+}
+
+static unsigned flags_of(struct access_result result)
+{
+    return result.misses && result.misses->counts[MISS_SPLIT] ? OUTCOME_SPLIT : 0;
+}
+
+/* Once lines that came early have taken every way of a set, the rest must come one at a time. */
+static bool crowds_its_set(struct annotator *annotator, uint64_t address, const struct misses *misses)
+{
+    uint64_t previous = annotator->stores.last_address;
+    uint32_t ways = hierarchy_l1d_ways(annotator->hierarchy);
+    bool joins = misses->counts[MISS_L1] && hierarchy_same_l1d_set(annotator->hierarchy, address, previous);
+    annotator->crowded_stores = joins ? MIN(annotator->crowded_stores, ways) + 1 : 0;
+    return annotator->crowded_stores > ways;
+}
+
+/* A word that is not an address does no harm. */
+static void expect_accesses(struct annotator *annotator)
+{
+    const struct record *record = MAX(annotator->expected, annotator->record);
+    for (; record < MIN(annotator->end, annotator->record + ACCESS_LOOKAHEAD); record = record_after(record))
+        for (size_t i = 0; i < record->word_count; i++)
+            hierarchy_expect(annotator->hierarchy, record->words[i]);
+    annotator->expected = record;
+}
+
+const struct way_hint *annotator_access(struct annotator *annotator, const struct plan_access *access,
+                                        uint64_t address)
+{
+    struct way_hint *hint = &annotator->slow_hint;
+    struct access_result result =
+        hierarchy_access(annotator->hierarchy, access->pc, address, access->size, writes(access));
+    hint->fill = result.fill;
+    hint->flags = flags_of(result);
+    if (!result.misses)
+        return hint;
+    charge_misses(annotator, access->instruction, result.misses,
+                  writes(access) ? MISSES_OF_WRITE : MISSES_OF_READ);
+    if (writes(access) && crowds_its_set(annotator, address, result.misses))
+        hint->flags |= OUTCOME_CROWDED;
+    if (annotator->expected < annotator->end && result.misses->counts[MISS_L2])
+        expect_accesses(annotator);
+    return hint;
+}
+
+/* A long span goes a line at a time, so that it counts as no split access. */
+static void move_span(struct annotator *annotator, const struct plan_access *access, uint64_t address,
+                      uint64_t length, struct misses *misses)
+{
+    struct hierarchy *hierarchy = annotator->hierarchy;
+    uint64_t pc = access->pc, line_size = UINT64_C(1) << hierarchy->line_bits;
+    bool by_lines = access->is_string || length > line_size;
+    for (uint64_t end = address + length, size; address != end; address += size) {
+        size = by_lines ? MIN(end - address, line_size - address % line_size) : length;
+        struct access_result result = access->kind == ACCESS_WRITE_STREAMING
+                                          ? hierarchy_stream(hierarchy, pc, address, size)
+                                          : hierarchy_access(hierarchy, pc, address, size, writes(access));
+        struct access_outcome *piece =
+            add_outcome(annotator, (struct access_outcome){result.fill, flags_of(result), .size = size});
+        piece->flags |= (by_lines ? OUTCOME_IN_STRING : 0) | (address + size == end ? OUTCOME_ENDS_SPAN : 0);
+        for (enum miss_kind kind = 0; result.misses && kind < MISS_KIND_COUNT; kind++)
+            misses->counts[kind] += result.misses->counts[kind];
+    }
+}
+
+/* Pieces take no data from earlier stores, and give none to later loads. */
+static const uint64_t *move_pieces(struct annotator *annotator, const struct plan_access *access,
+                                   const uint64_t *words)
+{
+    struct misses misses = {0};
+    if (access->spans) {
+        for (uint64_t count = *words++; count > 0; count--, words += 2)
+            move_span(annotator, access, words[0], words[1], &misses);
+    } else {
+        move_span(annotator, access, *words++, access->size, &misses);
+    }
+    add_outcome(annotator, (struct access_outcome){.flags = OUTCOME_ABSENT});
+    charge_misses(annotator, access->instruction, &misses, writes(access) ? MISSES_OF_WRITE : MISSES_OF_READ);
+    if (writes(access) && !access->is_string) {
+        annotator->stores.newest++;
+        annotator->stores.last_address = 0;
+    }
+    return words;
+}
+
+static void take_hint(struct annotator *annotator, const struct plan_access *access, uint64_t address)
+{
+    if (access->kind == ACCESS_FLUSH)
+        hierarchy_flush(annotator->hierarchy, address);
+    else
+        hierarchy_prefetch(annotator->hierarchy, access->pc, address,
+                           access->kind == ACCESS_PREFETCH_L1 ? LEVEL_L1D : LEVEL_L2);
+    add_outcome(annotator, (struct access_outcome){.fill = NOT_A_HIT});
+}
+
+const uint64_t *annotator_access_specially(struct annotator *annotator, const struct plan_access *access,
+                                           const uint64_t *words)
+{
+    if (access->spans || access->kind == ACCESS_WRITE_STREAMING)
+        return move_pieces(annotator, access, words);
+    if (*words == NO_ADDRESS)
+        add_outcome(annotator, (struct access_outcome){.flags = OUTCOME_ABSENT});
+    else
+        take_hint(annotator, access, *words);
+    return words + 1;
+}
+
+/* A miss belongs to the first instruction that needs the line. */
+void annotator_fetch(struct annotator *annotator, uint64_t line)
+{
+    const struct misses *misses = hierarchy_fetch(annotator->hierarchy, line);
+    if (!misses)
+        return;
+    const struct plan *plan = annotator->outcome->plan;
+    uint32_t index = 0;
+    while (line > plan->first_line &&
+           instruction_end(&plan->block->instructions[index]) <= line << annotator->hierarchy->line_bits)
+        index++;
+    charge_misses(annotator, index, misses, MISSES_OF_FETCH);
+    annotator->outcome->fetch_misses++;
+}
+
+void annotator_end_events(struct annotator *annotator)
+{
+    *array_append(&annotator->out->caches.events) = (struct cache_event){.kind = CACHE_END_OF_BLOCK};
+}
+
+static uint64_t charge_prediction(struct annotator *annotator, const struct plan *plan, unsigned flags)
+{
+    if (flags & BLOCK_MISPREDICTED)
+        charge(annotator, plan->last_instruction, EVENT_MISPREDICTS, 1);
+    return flags;
+}
+
+uint64_t annotator_judge(struct annotator *annotator, const struct plan *plan, uint64_t taken)
+{
+    return charge_prediction(annotator, plan,
+                             predictor_judge(&annotator->predictor, plan->branch.address, taken));
+}
+
+/* `expected` is the wrong target that the return stack gave, or 0. */
+uint64_t annotator_judge_target(struct annotator *annotator, const struct plan *plan, uint64_t expected)
+{
+    return expected ? charge_prediction(annotator, plan, BLOCK_MISPREDICTED)
+                    : annotator_judge(annotator, plan, target_outcome(annotator->record->next));
+}
+
+/* After a mispredict, the front end tries the op cache first. */
+uint64_t annotator_miss_op_cache(struct annotator *annotator, struct block_state *state)
+{
+    struct block_outcome *outcome = annotator->outcome;
+    unsigned before = outcome > annotator->out->blocks.items ? outcome[-1].flags : annotator->earlier_flags;
+    fifo_use(&annotator->fetch_buffers.op_cache, &state->op_cache, state->plan->fetch.micro_ops);
+    outcome->leaves_op_cache = !(before & BLOCK_IS_DECODED) || before & BLOCK_MISPREDICTED;
+    return BLOCK_IS_DECODED;
+}
+
+uint64_t annotator_miss_near_targets(struct annotator *annotator, struct block_state *state)
+{
+    struct fetch_buffers *buffers = &annotator->fetch_buffers;
+    fifo_use(&buffers->near_targets, &state->near_targets, 1);
+    return fifo_use(&buffers->targets, &state->targets, 1) ? BLOCK_FAR_TARGET : BLOCK_UNKNOWN_TARGET;
+}
