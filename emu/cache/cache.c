@@ -9,7 +9,6 @@
  * also miss the host's TLB every time. `*memory` is what to free. */
 static void *allocate_slots(size_t size, void **memory)
 {
-    enum { HOST_HUGE_PAGE = 2 << 20 };
     size_t alignment = size < HOST_HUGE_PAGE ? HOST_LINE : HOST_HUGE_PAGE;
     *memory = allocate(align_up(size, alignment) + alignment, 1);
     char *slots = (char *)*memory + -(uintptr_t)*memory % alignment;
@@ -55,13 +54,19 @@ void cache_empty(struct cache *cache)
 }
 
 /* The way goes in the stamp's low digits, so that the loop has no branch for the host to mispredict. */
-static uint32_t oldest_way(const struct cache *cache, uint32_t first)
+static inline uint32_t oldest_way(const struct cache *cache, uint32_t first)
 {
     const uint64_t *stamps = &cache->stamps[first];
+    size_t way = cache->ways % 4;
     uint64_t oldest = UINT64_MAX;
-#pragma GCC unroll 4
-    for (size_t way = 0; way < cache->ways; way++)
-        oldest = MIN(oldest, stamps[way] + way);
+    for (size_t odd = 0; odd < way; odd++)
+        oldest = MIN(oldest, stamps[odd] + odd);
+    for (; way < cache->ways; way += 4) {
+        uint64_t left = MIN(stamps[way], stamps[way + 1] + 1),
+                 right = MIN(stamps[way + 2] + 2, stamps[way + 3] + 3);
+        uint64_t least = MIN(left, right) + way;
+        oldest = MIN(oldest, least);
+    }
     return oldest % STAMP_STEP;
 }
 
@@ -75,7 +80,7 @@ static uint64_t newest_stamp(const uint64_t *stamps, uint32_t ways)
 
 /* Each bit of a pseudo-LRU tree points away from the half that was used last. The stamps say which
  * that was, so the tree need not be kept, and the ways need not be a power of two. */
-static uint32_t way_by_tree(const uint64_t *stamps, uint32_t ways)
+static NOINLINE uint32_t way_by_tree(const uint64_t *stamps, uint32_t ways)
 {
     uint32_t first = 0;
     while (ways > 1) {
@@ -110,18 +115,22 @@ static uint32_t first_free_way(const struct cache *cache, uint32_t first)
     return cache->ways;
 }
 
+static NOINLINE void note_used_set(struct cache *cache, uint32_t set)
+{
+    cache->set_is_used[set] = true;
+    *array_push(&cache->used_sets) = set;
+}
+
 struct cache_placement cache_place(struct cache *cache, uint64_t number)
 {
     uint32_t set = cache_set_of(cache, number);
     uint32_t first = set * cache->ways;
     uint32_t way = first_free_way(cache, first);
     bool full = way >= cache->ways;
-    if (full) {
+    if (full)
         way = way_to_evict(cache, first);
-    } else if (!cache->set_is_used[set]) {
-        cache->set_is_used[set] = true;
-        *array_push(&cache->used_sets) = set;
-    }
+    else if (!cache->set_is_used[set])
+        note_used_set(cache, set);
     cache_stamp(cache, first + way);
     cache->digests[first + way] = cache_digest_of(number);
     return (struct cache_placement){.slot = first + way, .evicts = full};
@@ -142,10 +151,4 @@ uint64_t cache_oldest_beside(const struct cache *cache, uint64_t number)
     uint32_t first = cache_set_of(cache, number) * cache->ways;
     return first_free_way(cache, first) < cache->ways ? number
                                                       : cache->lines[first + oldest_way(cache, first)].number;
-}
-
-struct cache_line cache_remove(struct cache *cache, uint32_t slot)
-{
-    cache->digests[slot] = 0;
-    return cache->lines[slot];
 }

@@ -8,12 +8,24 @@
 #include "base/memory.h"
 #include "model/cache_config.h"
 
+/* Flags of a line. They share a word with its fill, which is read and written whole: the host is slow to read
+ * a word of which it has just written a part. */
+enum { LINE_IS_DIRTY = 1 << 0, LINE_IS_UNUSED_PREFETCH = 1 << 1, LINE_FLAG_BITS = 2 };
+
 struct cache_line {
-    uint64_t number;
-    uint64_t fill : 62; /* the serial number of the fill that brought it */
-    uint64_t is_unused_prefetch : 1;
-    uint64_t dirty : 1;
+    uint64_t number, state;
 };
+
+/* `fill` is the serial number of the fill that brings it. */
+static inline struct cache_line line_filled(uint64_t number, uint64_t fill)
+{
+    return (struct cache_line){number, fill << LINE_FLAG_BITS};
+}
+
+static inline uint64_t line_fill(struct cache_line line)
+{
+    return line.state >> LINE_FLAG_BITS;
+}
 
 /* A slot is a place for a line: set * ways + way. */
 #define NO_SLOT UINT32_MAX
@@ -113,7 +125,11 @@ struct cache_placement {
 /* Chooses the slot for a line that is absent. The caller then writes `lines[slot]`. */
 struct cache_placement cache_place(struct cache *cache, uint64_t number);
 
-struct cache_line cache_remove(struct cache *cache, uint32_t slot);
+static inline struct cache_line cache_remove(struct cache *cache, uint32_t slot)
+{
+    cache->digests[slot] = 0;
+    return cache->lines[slot];
+}
 
 /* A large cache does not fit in the host's. This asks the host for the set of a line that is about to be
  * used. */

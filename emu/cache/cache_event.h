@@ -51,7 +51,7 @@ enum __attribute__((packed)) cache_event_kind {
     CACHE_MISS,       /* one `miss`, of the line at `address` */
 
     /* These concern `slot` of `level`. */
-    CACHE_PREFETCH_USED, /* one for each transfer with `uses_prefetch` */
+    CACHE_PREFETCH_USED, /* one for each transfer with TRANSFER_USES_PREFETCH */
     CACHE_ENTERED_DATA,  /* in L1D, with `size` bytes at `address` used */
     CACHE_ENTERED_CODE,
     CACHE_ENTERED_PREFETCH,

@@ -120,41 +120,41 @@ enum miss_kind classifier_data_miss(struct classifier *classifier, enum cache_le
 }
 
 void classifier_hit(struct classifier *classifier, enum cache_level level, const struct request *request,
-                    uint32_t slot, const struct cache_line *line)
+                    uint32_t slot, struct cache_line line)
 {
     if (level == LEVEL_L1D) {
-        uint32_t distance = use_in_l1d(classifier, slot, line->number);
+        uint32_t distance = use_in_l1d(classifier, slot, line.number);
         emit(classifier,
              (struct cache_event){CACHE_HIT, .size = request->size, .slot = slot, .distance = distance,
                                   .address = address_of(classifier, request)});
     } else {
         struct classified_cache *l2 = &classifier->caches[CLASSIFIED_L2];
-        l2->residents[slot].shadow = shadow_lru_use(&l2->shadow, line->number, l2->residents[slot].shadow);
+        l2->residents[slot].shadow = shadow_lru_use(&l2->shadow, line.number, l2->residents[slot].shadow);
     }
-    if (line->is_unused_prefetch)
+    if (line.state & LINE_IS_UNUSED_PREFETCH)
         emit(classifier, (struct cache_event){CACHE_PREFETCH_USED, classified(level), .slot = slot});
 }
 
 void classifier_entered(struct classifier *classifier, enum cache_level level, const struct request *request,
-                        uint32_t slot, const struct cache_line *line)
+                        uint32_t slot, struct cache_line line)
 {
     struct classified_cache *cache = &classifier->caches[classified(level)];
-    cache->residents[slot] = (struct resident){.shadow = shadow_lru_use(&cache->shadow, line->number, NULL)};
-    enum cache_event_kind kind = line->is_unused_prefetch         ? CACHE_ENTERED_PREFETCH
-                                 : request->kind == REQUEST_FETCH ? CACHE_ENTERED_CODE
-                                 : line->number != request->line  ? CACHE_ENTERED_VICTIM
-                                                                  : CACHE_ENTERED_DATA;
+    cache->residents[slot] = (struct resident){.shadow = shadow_lru_use(&cache->shadow, line.number, NULL)};
+    enum cache_event_kind kind = line.state & LINE_IS_UNUSED_PREFETCH ? CACHE_ENTERED_PREFETCH
+                                 : request->kind == REQUEST_FETCH     ? CACHE_ENTERED_CODE
+                                 : line.number != request->line       ? CACHE_ENTERED_VICTIM
+                                                                      : CACHE_ENTERED_DATA;
     emit(classifier, (struct cache_event){kind, classified(level), .size = request->size, .slot = slot,
                                           .address = address_of(classifier, request)});
 }
 
 void classifier_left(struct classifier *classifier, enum cache_level level, const struct request *request,
-                     uint32_t slot, const struct cache_line *line)
+                     uint32_t slot, struct cache_line line)
 {
     /* A line that was asked to leave would have left a fully associative cache too. */
-    bool was_asked = line->number == request->line;
+    bool was_asked = line.number == request->line;
     if (was_asked)
-        shadow_lru_remove(&classifier->caches[classified(level)].shadow, line->number);
+        shadow_lru_remove(&classifier->caches[classified(level)].shadow, line.number);
     enum cache_event_kind kind = was_asked || request->kind == REQUEST_FETCH ? CACHE_LEFT : CACHE_EVICTED;
     emit(classifier, (struct cache_event){kind, classified(level), .slot = slot});
 }

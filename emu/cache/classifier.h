@@ -28,11 +28,11 @@ enum miss_kind classifier_data_miss(struct classifier *classifier, enum cache_le
 
 /* These get the line as it is in `slot`, which is not the request's if that displaces it. */
 void classifier_hit(struct classifier *classifier, enum cache_level level, const struct request *request,
-                    uint32_t slot, const struct cache_line *line);
+                    uint32_t slot, struct cache_line line);
 void classifier_entered(struct classifier *classifier, enum cache_level level, const struct request *request,
-                        uint32_t slot, const struct cache_line *line);
+                        uint32_t slot, struct cache_line line);
 void classifier_left(struct classifier *classifier, enum cache_level level, const struct request *request,
-                     uint32_t slot, const struct cache_line *line);
+                     uint32_t slot, struct cache_line line);
 
 void classifier_empty(struct classifier *classifier);
 

@@ -1,5 +1,7 @@
 #include "cache/hierarchy.h"
 
+#include "base/host_cache.h"
+
 #define NO_LINE UINT64_MAX
 
 enum { STREAM_LOOKAHEAD = 3 }; /* lines, for hierarchy_expect */
@@ -82,15 +84,19 @@ static inline fill_id id_of(const struct hierarchy *hierarchy, uint64_t fill)
     return hierarchy->fills - fill < YOUNG_FILLS ? fill % FILL_IDS : OLD_FILL;
 }
 
-static inline void list(struct hierarchy *hierarchy, struct transfer transfer)
+/* The result is good until the next. */
+ALWAYS_INLINE struct transfer *list(struct hierarchy *hierarchy, enum transfer_kind kind)
 {
-    *array_append(&hierarchy->log->transfers) = transfer;
+    struct transfer *transfer = array_append(&hierarchy->log->transfers);
+    host_will_write(transfer);
+    *transfer = (struct transfer){.kind = kind};
+    return transfer;
 }
 
 static void end_transfers(struct hierarchy *hierarchy)
 {
     transfer_list *transfers = &hierarchy->log->transfers;
-    transfers->items[transfers->count - 1].is_last = true;
+    transfers->items[transfers->count - 1].flags |= TRANSFER_IS_LAST;
     if (unlikely(hierarchy->fills >= hierarchy->hints_until))
         forget_hints(hierarchy);
 }
@@ -103,6 +109,7 @@ static inline bool classifies(const struct hierarchy *hierarchy, const struct le
 static inline void count(struct hierarchy *hierarchy, const struct request *request, enum miss_kind kind)
 {
     hierarchy->misses.counts[kind]++;
+    hierarchy->misses.kinds |= 1U << kind;
     if (unlikely(hierarchy->classifier) && request_is_data(request))
         classifier_count(hierarchy->classifier, kind, request->line);
 }
@@ -121,32 +128,33 @@ static inline void count_miss(struct hierarchy *hierarchy, const struct level *l
 
 /* Lines entering and leaving */
 
-static inline void note_departure(struct hierarchy *hierarchy, const struct level *level,
-                                  const struct request *request, uint32_t slot, const struct cache_line *line)
+ALWAYS_INLINE void note_departure(struct hierarchy *hierarchy, const struct level *level,
+                                  const struct request *request, uint32_t slot, struct cache_line line)
 {
-    struct way_hint *hint = &hierarchy->hints[line->number % WAY_HINTS];
-    if (level->name == LEVEL_L1D && hint->line == line->number)
+    struct way_hint *hint = &hierarchy->hints[line.number % WAY_HINTS];
+    struct code_hint *code_hint = &hierarchy->code_hints[line.number % WAY_HINTS];
+    if (level->name == LEVEL_L1D && hint->line == line.number)
         hint->line = hint->dirty_line = NO_LINE;
-    if (level->name == LEVEL_L1I && hierarchy->code_hints[line->number % WAY_HINTS].line == line->number)
-        hierarchy->code_hints[line->number % WAY_HINTS].line = NO_LINE;
+    if (level->name == LEVEL_L1I && code_hint->line == line.number)
+        code_hint->line = NO_LINE;
     if (classifies(hierarchy, level))
         classifier_left(hierarchy->classifier, level->name, request, slot, line);
 }
 
-/* Returns whether the line was dirty. */
-static bool remove_line(struct hierarchy *hierarchy, struct level *level, const struct request *request,
-                        uint32_t slot)
+/* Returns LINE_IS_DIRTY or 0, as does the next. */
+static unsigned remove_line(struct hierarchy *hierarchy, struct level *level, const struct request *request,
+                            uint32_t slot)
 {
     struct cache_line line = cache_remove(&level->cache, slot);
-    note_departure(hierarchy, level, request, slot, &line);
-    return line.dirty;
+    note_departure(hierarchy, level, request, slot, line);
+    return line.state & LINE_IS_DIRTY;
 }
 
-/* Takes a line out of the levels before `end`. Returns whether any copy was dirty. */
-static bool invalidate(struct hierarchy *hierarchy, const struct request *request, uint64_t line,
-                       enum cache_level end)
+/* Takes a line out of the levels before `end`. */
+static unsigned invalidate(struct hierarchy *hierarchy, const struct request *request, uint64_t line,
+                           enum cache_level end)
 {
-    bool dirty = false;
+    unsigned dirty = 0;
     for (struct level *level = hierarchy->levels; level < hierarchy->levels + end && level->cache.sets;
          level++) {
         uint32_t slot = cache_find(&level->cache, line);
@@ -163,17 +171,20 @@ static uint32_t place(struct hierarchy *hierarchy, struct level *level, const st
 static void write_back(struct hierarchy *hierarchy, struct level *level, const struct request *request,
                        struct cache_line line, enum cache_level filled)
 {
-    if (line.dirty)
-        list(hierarchy,
-             (struct transfer){TRANSFER_WRITE_BACK, filled, .other = level ? level->name : LEVEL_MEMORY});
-    if (!level || (!line.dirty && level->inclusion != INCLUSION_VICTIM))
+    unsigned dirty = line.state & LINE_IS_DIRTY;
+    if (dirty) {
+        struct transfer *transfer = list(hierarchy, TRANSFER_WRITE_BACK);
+        transfer->level = filled;
+        transfer->other = level ? level->name : LEVEL_MEMORY;
+    }
+    if (!level || (!dirty && level->inclusion != INCLUSION_VICTIM))
         return;
     uint32_t slot = cache_find(&level->cache, line.number);
-    line.is_unused_prefetch = false;
+    line.state &= ~(uint64_t)LINE_IS_UNUSED_PREFETCH;
     if (slot == NO_SLOT)
         place(hierarchy, level, request, line, filled);
     else
-        level->cache.lines[slot].dirty |= line.dirty;
+        level->cache.lines[slot].state |= dirty;
 }
 
 /* `filled` is the level whose fill began this chain of evictions. Returns the line's slot. */
@@ -181,70 +192,70 @@ static uint32_t place(struct hierarchy *hierarchy, struct level *level, const st
                       struct cache_line line, enum cache_level filled)
 {
     struct cache_placement placement = cache_place(&level->cache, line.number);
-    struct cache_line victim = level->cache.lines[placement.slot];
-    level->cache.lines[placement.slot] = line;
+    struct cache_line *held = &level->cache.lines[placement.slot], victim = *held;
+    *held = line;
     if (placement.evicts) {
-        note_departure(hierarchy, level, request, placement.slot, &victim);
+        note_departure(hierarchy, level, request, placement.slot, victim);
         if (level->inclusion == INCLUSION_INCLUSIVE && level->name >= LEVEL_L2)
-            victim.dirty |= invalidate(hierarchy, request, victim.number, level->name);
+            victim.state |= invalidate(hierarchy, request, victim.number, level->name);
     }
     if (classifies(hierarchy, level))
-        classifier_entered(hierarchy->classifier, level->name, request, placement.slot, &line);
+        classifier_entered(hierarchy->classifier, level->name, request, placement.slot, *held);
     if (placement.evicts)
         write_back(hierarchy, level->below, request, victim, filled);
     return placement.slot;
 }
 
-/* Uses the line in `slot`, and lists `transfer` with that line as its source. */
-static inline void hit(struct hierarchy *hierarchy, struct level *level, const struct request *request,
-                       uint32_t slot, struct transfer transfer)
+/* Uses the line in `slot`, as the source of `transfer`. */
+ALWAYS_INLINE void hit(struct hierarchy *hierarchy, struct level *level, const struct request *request,
+                       uint32_t slot, struct transfer *transfer)
 {
     struct cache_line *line = &level->cache.lines[slot];
-    transfer.source = id_of(hierarchy, line->fill);
-    transfer.uses_prefetch = line->is_unused_prefetch;
-    list(hierarchy, transfer);
+    transfer->source = id_of(hierarchy, line_fill(*line));
+    transfer->flags |= line->state & LINE_IS_UNUSED_PREFETCH ? TRANSFER_USES_PREFETCH : 0;
     if (classifies(hierarchy, level))
-        classifier_hit(hierarchy->classifier, level->name, request, slot, line);
+        classifier_hit(hierarchy->classifier, level->name, request, slot, *line);
     cache_touch(&level->cache, slot);
-    line->is_unused_prefetch = false;
+    line->state &= ~(uint64_t)LINE_IS_UNUSED_PREFETCH;
 }
 
 /* Returns a copy, for `level`, of the line that it lacks. That is dirty if it was so in a victim cache, which
- * has given it up. `transfer` is listed once the line's source is known. */
+ * has given it up. `transfer` learns where it came from. */
 static struct cache_line miss(struct hierarchy *hierarchy, struct level *level, const struct request *request,
-                              struct transfer transfer)
+                              struct transfer *transfer)
 {
     count_miss(hierarchy, level, request);
-    struct cache_line line = {.number = request->line, .fill = ++hierarchy->fills};
+    struct cache_line line = line_filled(request->line, ++hierarchy->fills);
     struct level *below = level->below;
-    transfer.other = below ? below->name : LEVEL_MEMORY;
-    if (!below) {
-        list(hierarchy, transfer);
+    transfer->other = below ? below->name : LEVEL_MEMORY;
+    if (!below)
         return line;
-    }
 
     bool keeps_copy = below->inclusion != INCLUSION_VICTIM;
     uint32_t slot = cache_find(&below->cache, request->line);
     if (slot != NO_SLOT) {
         hit(hierarchy, below, request, slot, transfer);
-        line.dirty = !keeps_copy && remove_line(hierarchy, below, request, slot);
+        line.state |= keeps_copy ? 0 : remove_line(hierarchy, below, request, slot);
         return line;
     }
     struct cache_line outer = miss(hierarchy, below, request, transfer);
     if (keeps_copy)
         place(hierarchy, below, request, outer, below->name);
-    line.dirty = !keeps_copy && outer.dirty;
+    else
+        line.state |= outer.state & LINE_IS_DIRTY;
     return line;
 }
 
 /* Brings a line into the level that first wanted it. Returns its slot. */
-static uint32_t fill(struct hierarchy *hierarchy, struct level *level, const struct request *request)
+ALWAYS_INLINE uint32_t fill(struct hierarchy *hierarchy, struct level *level, const struct request *request)
 {
     bool is_prefetch = request->kind == REQUEST_PREFETCH;
-    struct transfer transfer = {TRANSFER_FILL, level->name, .is_prefetch = is_prefetch,
-                                .fill = (hierarchy->fills + 1) % FILL_IDS};
+    struct transfer *transfer = list(hierarchy, TRANSFER_FILL);
+    transfer->level = level->name;
+    transfer->flags = is_prefetch ? TRANSFER_IS_PREFETCH : 0;
+    transfer->fill = (hierarchy->fills + 1) % FILL_IDS;
     struct cache_line line = miss(hierarchy, level, request, transfer);
-    line.is_unused_prefetch = is_prefetch;
+    line.state |= is_prefetch ? LINE_IS_UNUSED_PREFETCH : 0;
     return place(hierarchy, level, request, line, level->name);
 }
 
@@ -291,45 +302,45 @@ static void train_stride(struct hierarchy *hierarchy, const struct request *requ
 /* Accesses */
 
 /* Returns the translation's slot in the first level. */
-static uint32_t translate(struct hierarchy *hierarchy, const struct request *request)
+ALWAYS_INLINE uint32_t translate(struct hierarchy *hierarchy, const struct request *request)
 {
-    static const enum transfer_kind kinds[] = {[TLB_HIT] = TRANSFER_TLB_HIT,
-                                               [TLB_SECOND_HIT] = TRANSFER_SECOND_TLB_HIT,
-                                               [TLB_WALK] = TRANSFER_PAGE_WALK};
-    uint64_t fill = hierarchy->fills + 1;
-    struct tlb_result result = tlb_translate(&hierarchy->tlb, request->line << hierarchy->line_bits, fill);
-    if (result.outcome != TLB_HIT) {
-        hierarchy->fills = fill;
-        count(hierarchy, request, MISS_TLB);
+    struct tlb *tlb = &hierarchy->tlb;
+    uint64_t page = tlb_page_of(tlb, request->line << hierarchy->line_bits);
+    uint32_t slot = tlb_use(tlb, page);
+    if (slot != NO_SLOT) {
+        list(hierarchy, TRANSFER_TLB_HIT)->source = id_of(hierarchy, line_fill(tlb->first.lines[slot]));
+        return slot;
     }
-    list(hierarchy, (struct transfer){kinds[result.outcome], .fill = fill % FILL_IDS,
-                                      .source = id_of(hierarchy, result.source)});
-    return result.slot;
+    struct tlb_refill refill = tlb_refill(tlb, page, ++hierarchy->fills);
+    count(hierarchy, request, MISS_TLB);
+    struct transfer *transfer =
+        list(hierarchy, refill.source == PAGE_WALK ? TRANSFER_PAGE_WALK : TRANSFER_SECOND_TLB_HIT);
+    transfer->fill = hierarchy->fills % FILL_IDS;
+    transfer->source = id_of(hierarchy, refill.source);
+    return refill.slot;
 }
 
-static void load_or_store_line(struct hierarchy *hierarchy, const struct request *request)
+ALWAYS_INLINE void load_or_store_line(struct hierarchy *hierarchy, const struct request *request)
 {
     struct level *l1d = &hierarchy->levels[LEVEL_L1D];
     uint32_t tlb_slot = translate(hierarchy, request);
     uint32_t slot = cache_find(&l1d->cache, request->line);
     bool missed = slot == NO_SLOT;
-    bool prefetched = !missed && l1d->cache.lines[slot].is_unused_prefetch;
+    bool prefetched = !missed && l1d->cache.lines[slot].state & LINE_IS_UNUSED_PREFETCH;
     if (missed)
         slot = fill(hierarchy, l1d, request);
     else
-        hit(hierarchy, l1d, request, slot, (struct transfer){.kind = TRANSFER_L1D_HIT});
+        hit(hierarchy, l1d, request, slot, list(hierarchy, TRANSFER_L1D_HIT));
     struct cache_line *line = &l1d->cache.lines[slot];
-    line->dirty |= request->kind == REQUEST_WRITE;
+    line->state |= request->kind == REQUEST_WRITE ? LINE_IS_DIRTY : 0;
 
-    struct way_hint *hint = &hierarchy->hints[request->line % WAY_HINTS];
-    *hint = (struct way_hint){
+    hierarchy->hints[request->line % WAY_HINTS] = (struct way_hint){
         .line = request->line,
-        .dirty_line = line->dirty ? request->line : NO_LINE,
+        .dirty_line = line->state & LINE_IS_DIRTY ? request->line : NO_LINE,
         .slot = slot,
         .tlb_slot = tlb_slot,
         .tlb_version = hierarchy->tlb.versions[tlb_slot],
-        .fill =
-            id_of(hierarchy, MAX((uint64_t)line->fill, (uint64_t)hierarchy->tlb.first.lines[tlb_slot].fill)),
+        .fill = id_of(hierarchy, MAX(line_fill(*line), line_fill(hierarchy->tlb.first.lines[tlb_slot]))),
     };
     if (missed)
         train_stream(hierarchy, request);
@@ -342,7 +353,7 @@ static void stream_line(struct hierarchy *hierarchy, const struct request *reque
     translate(hierarchy, request);
     for (size_t i = 0; i < COMBINING_BUFFERS; i++) {
         if (hierarchy->combining[i] == request->line) {
-            list(hierarchy, (struct transfer){.kind = TRANSFER_COMBINE});
+            list(hierarchy, TRANSFER_COMBINE);
             return;
         }
     }
@@ -350,11 +361,11 @@ static void stream_line(struct hierarchy *hierarchy, const struct request *reque
     invalidate(hierarchy, request, request->line, LEVEL_COUNT);
     for (struct level *level = &hierarchy->levels[LEVEL_L1D]; level; level = level->below)
         count_miss(hierarchy, level, request);
-    list(hierarchy, (struct transfer){.kind = TRANSFER_STREAM});
+    list(hierarchy, TRANSFER_STREAM);
 }
 
-static struct access_result access_lines(struct hierarchy *hierarchy, enum request_kind kind, uint64_t pc,
-                                         uint64_t address, uint64_t size)
+ALWAYS_INLINE struct access_result access_lines(struct hierarchy *hierarchy, enum request_kind kind,
+                                                uint64_t pc, uint64_t address, uint64_t size)
 {
     uint32_t line_size = 1 << hierarchy->line_bits;
     struct request request = {
@@ -374,19 +385,17 @@ static struct access_result access_lines(struct hierarchy *hierarchy, enum reque
             load_or_store_line(hierarchy, &request);
     }
     end_transfers(hierarchy);
-    const uint32_t *counts = hierarchy->misses.counts;
-    bool missed = counts[MISS_L1] || counts[MISS_TLB] || counts[MISS_SPLIT];
-    return (struct access_result){NOT_A_HIT, .misses = missed ? &hierarchy->misses : NULL};
+    return (struct access_result){NOT_A_HIT, .misses = hierarchy->misses.kinds ? &hierarchy->misses : NULL};
 }
 
-static struct access_result search(struct hierarchy *hierarchy, uint64_t pc, uint64_t address, uint64_t size,
-                                   bool write)
+static NOINLINE struct access_result search(struct hierarchy *hierarchy, uint64_t pc, uint64_t address,
+                                            uint64_t size, bool write)
 {
     transfer_list *transfers = &hierarchy->log->transfers;
     size_t before = transfers->count;
     struct access_result result =
         access_lines(hierarchy, write ? REQUEST_WRITE : REQUEST_READ, pc, address, size);
-    if (result.misses || transfers->items[before + 1].uses_prefetch)
+    if (result.misses || transfers->items[before + 1].flags & TRANSFER_USES_PREFETCH)
         return result;
     /* It lacked only a hint, and a hit says the same as its two transfers. */
     transfers->count = before;
@@ -406,7 +415,7 @@ struct access_result hierarchy_access(struct hierarchy *hierarchy, uint64_t pc, 
 
     struct cache *l1d = &hierarchy->levels[LEVEL_L1D].cache;
     if (write) {
-        l1d->lines[hint->slot].dirty = true;
+        l1d->lines[hint->slot].state |= LINE_IS_DIRTY;
         hint->dirty_line = hint->line;
     }
     cache_touch(l1d, hint->slot);
@@ -450,8 +459,8 @@ void hierarchy_flush(struct hierarchy *hierarchy, uint64_t address)
 {
     struct request request = {.kind = REQUEST_FLUSH, .line = address >> hierarchy->line_bits};
     bool dirty = invalidate(hierarchy, &request, request.line, LEVEL_COUNT);
-    list(hierarchy,
-         (struct transfer){TRANSFER_FLUSH, .other = dirty ? LEVEL_MEMORY : LEVEL_L2, .is_last = true});
+    list(hierarchy, TRANSFER_FLUSH)->other = dirty ? LEVEL_MEMORY : LEVEL_L2;
+    end_transfers(hierarchy);
 }
 
 void hierarchy_expect(const struct hierarchy *hierarchy, uint64_t address)

@@ -27,4 +27,5 @@ static inline bool request_is_data(const struct request *request)
 
 struct misses {
     uint32_t counts[MISS_KIND_COUNT];
+    uint32_t kinds; /* a bit for each count that is not 0 */
 };

@@ -62,11 +62,11 @@ static int compare_with_range(const void *key, const void *item)
     return page->start < range->start ? -1 : page->end > range->end;
 }
 
-static uint64_t page_of(const struct tlb *tlb, uint64_t address)
+uint64_t tlb_page_among_huge(const struct tlb *tlb, uint64_t address)
 {
     uint64_t start = align_down(address, 1 << HUGE_PAGE_BITS);
     struct address_range page = {start, start + (1 << HUGE_PAGE_BITS)};
-    if (tlb->huge.count && bsearch(&page, tlb->huge.items, tlb->huge.count, sizeof page, compare_with_range))
+    if (bsearch(&page, tlb->huge.items, tlb->huge.count, sizeof page, compare_with_range))
         return HUGE_PAGE_MARK | address >> HUGE_PAGE_BITS;
     return address >> SMALL_PAGE_BITS;
 }
@@ -74,27 +74,27 @@ static uint64_t page_of(const struct tlb *tlb, uint64_t address)
 static uint32_t enter(struct cache *level, uint64_t page, uint64_t fill)
 {
     uint32_t slot = cache_place(level, page).slot;
-    level->lines[slot] = (struct cache_line){.number = page, .fill = fill};
+    level->lines[slot] = line_filled(page, fill);
     return slot;
 }
 
-struct tlb_result tlb_translate(struct tlb *tlb, uint64_t address, uint64_t fill)
+uint32_t tlb_search(struct tlb *tlb, uint64_t page)
 {
-    uint64_t page = page_of(tlb, address);
-    uint32_t *hint = &tlb->hints[page % TLB_HINTS];
-    uint32_t slot = cache_holds(&tlb->first, *hint, page) ? *hint : cache_find(&tlb->first, page);
-    if (slot != NO_SLOT) {
-        cache_touch(&tlb->first, *hint = slot);
-        return (struct tlb_result){TLB_HIT, slot, tlb->first.lines[slot].fill};
-    }
+    uint32_t slot = cache_find(&tlb->first, page);
+    if (slot != NO_SLOT)
+        cache_stamp(&tlb->first, tlb->hints[page % TLB_HINTS] = slot);
+    return slot;
+}
 
-    *hint = slot = enter(&tlb->first, page, fill);
+struct tlb_refill tlb_refill(struct tlb *tlb, uint64_t page, uint64_t fill)
+{
+    uint32_t slot = tlb->hints[page % TLB_HINTS] = enter(&tlb->first, page, fill);
     tlb->versions[slot]++;
     uint32_t second_slot = cache_find(&tlb->second, page);
     if (second_slot == NO_SLOT) {
         enter(&tlb->second, page, fill);
-        return (struct tlb_result){TLB_WALK, .slot = slot};
+        return (struct tlb_refill){slot, PAGE_WALK};
     }
-    cache_touch(&tlb->second, second_slot);
-    return (struct tlb_result){TLB_SECOND_HIT, slot, tlb->second.lines[second_slot].fill};
+    cache_stamp(&tlb->second, second_slot);
+    return (struct tlb_refill){slot, line_fill(tlb->second.lines[second_slot])};
 }

@@ -24,11 +24,32 @@ void tlb_empty(struct tlb *tlb);
 /* A page is huge if all of it lies in ranges so marked. Returns whether anything may have changed. */
 bool tlb_set_huge(struct tlb *tlb, struct address_range range, bool huge);
 
-struct tlb_result {
-    enum { TLB_HIT, TLB_SECOND_HIT, TLB_WALK } outcome;
-    uint32_t slot;   /* in the first level */
-    uint64_t source; /* the fill that brought the entry that was hit */
+/* The slow halves of the next two. */
+uint64_t tlb_page_among_huge(const struct tlb *tlb, uint64_t address);
+uint32_t tlb_search(struct tlb *tlb, uint64_t page);
+
+static inline uint64_t tlb_page_of(const struct tlb *tlb, uint64_t address)
+{
+    return tlb->huge.count ? tlb_page_among_huge(tlb, address) : address >> SMALL_PAGE_BITS;
+}
+
+/* Uses the page's entry in the first level, and returns its slot; or NO_SLOT. */
+static inline uint32_t tlb_use(struct tlb *tlb, uint64_t page)
+{
+    uint32_t *hint = &tlb->hints[page % TLB_HINTS];
+    if (!cache_holds(&tlb->first, *hint, page))
+        return tlb_search(tlb, page);
+    cache_stamp(&tlb->first, *hint);
+    return *hint;
+}
+
+/* No fill has this number. */
+enum { PAGE_WALK = 0 };
+
+struct tlb_refill {
+    uint64_t slot;   /* in the first level */
+    uint64_t source; /* the fill that brought it to the second; or PAGE_WALK */
 };
 
-/* `fill` numbers any entry that it makes. */
-struct tlb_result tlb_translate(struct tlb *tlb, uint64_t address, uint64_t fill);
+/* For a page that the first level lacks. `fill` numbers the entries that it makes. */
+struct tlb_refill tlb_refill(struct tlb *tlb, uint64_t page, uint64_t fill);

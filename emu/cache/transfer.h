@@ -31,12 +31,16 @@ enum __attribute__((packed)) transfer_kind {
     TRANSFER_FLUSH,      /* `other` is LEVEL_MEMORY if the line was dirty */
 };
 
+enum transfer_flag {
+    TRANSFER_IS_PREFETCH = 1 << 0,   /* so the access does not wait for it */
+    TRANSFER_USES_PREFETCH = 1 << 1, /* `source` was a prefetch, and this is the first use of its line */
+    TRANSFER_IS_LAST = 1 << 2,       /* of its access */
+};
+
 struct transfer {
     enum transfer_kind kind;
     enum cache_level level, other;
-    bool is_prefetch : 1;   /* so the access does not wait for it */
-    bool uses_prefetch : 1; /* `source` was a prefetch, and this is the first use of its line */
-    bool is_last : 1;       /* of its access */
+    uint8_t flags;
     fill_id fill, source;
 };
 

@@ -1,6 +1,7 @@
 /* The language of staged.h, recorded in this thread's routine: see jit.h. */
 #pragma once
 
+#include "base/host_cache.h"
 #include "jit/divisor.h"
 #include "jit/jit.h"
 #include "jit/routine.h"
@@ -15,6 +16,7 @@ enum { COMPILING = true };
 #define do_if(test, function, ...) ((void)call_if(test, constant(0), function, __VA_ARGS__))
 #define as_pointer(address) (address)
 #define known(pointer) pointer_to(pointer)
+#define known_pair(object) word_of(&(object), sizeof(object), 0), word_of(&(object), sizeof(object), 1)
 
 /* What the routine was entered with. */
 #define ROUTINE_STATE ((value){.operation = STATE})
@@ -22,6 +24,14 @@ enum { COMPILING = true };
 STAGED value constant(uint64_t number)
 {
     return (value){CONSTANT, .offset = (int64_t)number};
+}
+
+STAGED value word_of(const void *pair, size_t size, size_t index)
+{
+    uint64_t words[2];
+    assert(size == sizeof words);
+    memcpy(words, pair, sizeof words);
+    return constant(words[index]);
 }
 
 STAGED value plus(value a, int64_t number)
@@ -151,13 +161,18 @@ STAGED void flip(struct cell cell, value bits)
     routine_access(OPERATION_FLIP, cell, bits);
 }
 
+STAGED void will_read(value place)
+{
+    routine_access(OPERATION_WILL_READ, cell_at(plus(place, STREAM_AHEAD), 1), constant(0));
+}
+
+STAGED void will_write(value place)
+{
+    routine_access(OPERATION_WILL_WRITE, cell_at(plus(place, STREAM_AHEAD), 1), constant(0));
+}
+
 /* Ends the routine: it goes on to another, or to jit_exit. */
 STAGED void go_to(value routine)
 {
     routine_access(OPERATION_JUMP, (struct cell){0}, routine);
-}
-
-STAGED void prefetch_code(value routine)
-{
-    routine_access(OPERATION_PREFETCH, cell_at(routine, 1), constant(0));
 }

@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "base/host_cache.h"
 #include "jit/divisor.h"
 
 static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a narrow cell is the first bytes of a value");
@@ -28,6 +29,7 @@ struct cell {
 #define do_if(test, function, ...) (unlikely((test).holds) ? (void)function(__VA_ARGS__) : (void)0)
 #define as_pointer(address) ((void *)(uintptr_t)(address))
 #define known(pointer) (pointer)
+#define known_pair(object) (object)
 
 STAGED value constant(uint64_t number)
 {
@@ -159,4 +161,14 @@ STAGED void increase(struct cell cell, value amount)
 STAGED void flip(struct cell cell, value bits)
 {
     set(cell, get(cell) ^ bits);
+}
+
+STAGED void will_read(value place)
+{
+    host_will_read(as_pointer(place));
+}
+
+STAGED void will_write(value place)
+{
+    host_will_write(as_pointer(place));
 }

@@ -89,7 +89,7 @@ const void *jit_finish(struct jit *jit)
         return NULL;
     count_uses(routine);
     find_last_uses(routine);
-    size_t size = x86_generate(routine, code);
+    size_t size = x86_generate(routine, code, code_memory_next(&jit->memory));
     return size ? code_memory_keep(&jit->memory, size) : NULL;
 }
 

@@ -1,5 +1,7 @@
 #include "jit/routine.h"
 
+enum { NEARBY = 1 << 30 }; /* bytes from the state */
+
 static _Thread_local struct routine *current;
 
 void routine_begin(struct routine *routine)
@@ -44,7 +46,7 @@ static value settle(value operand)
 static value as_address(value operand)
 {
     int64_t distance = (int64_t)((uint64_t)operand.offset - current->state);
-    if (is_constant(operand) && current->state && fits_32_bits(distance * 2))
+    if (is_constant(operand) && current->state && distance > -NEARBY && distance < NEARBY)
         return (value){STATE, distance};
     return is_constant(operand) || fits_32_bits(operand.offset) ? operand : settle(operand);
 }
@@ -92,6 +94,8 @@ static value add_or_subtract(enum operation_kind kind, value a, value b)
 {
     if (kind == OPERATION_SUBTRACT && is_constant(a) && !is_constant(b))
         return record(&(struct op){kind, .a = a, .b = settle(b)});
+    if (kind == OPERATION_ADD && !is_constant(a))
+        b = as_address(b);
     value result = {.operation = is_constant(b) ? a.operation : b.operation};
     if (!is_constant(a) && !is_constant(b))
         result = record(&(struct op){kind, .a.operation = a.operation, .b.operation = b.operation});

@@ -43,16 +43,17 @@ enum operation_kind {
     OPERATION_CHOOSE, /* `c` if `a` and `b` meet the condition, or else `d` */
     OPERATION_LOAD,   /* from `c` + `d` * `scale` */
 
-    /* These have effects. The first four are on such an address too. */
+    /* These have effects. The first five are on such an address too. */
     OPERATION_STORE,
     OPERATION_INCREASE,
     OPERATION_FLIP,
-    OPERATION_PREFETCH,
+    OPERATION_WILL_READ,
+    OPERATION_WILL_WRITE,
     OPERATION_JUMP,
     OPERATION_CALL, /* if the condition is met; or else `d` */
 };
 
-enum { MAX_ARGUMENTS = 5, FIXED_OPERANDS = 4 };
+enum { MAX_ARGUMENTS = 6, FIXED_OPERANDS = 4 };
 
 /* Only constants, arguments and the base of an address have offsets. */
 struct op {

@@ -42,12 +42,17 @@ STAGED void set(struct cell cell, value content);
 STAGED void increase(struct cell cell, value amount);
 STAGED void flip(struct cell cell, value bits);
 
-/* Both headers also define these, which call a C function with up to five arguments:
+/* As host_will_read and host_will_write. */
+STAGED void will_read(value place);
+STAGED void will_write(value place);
+
+/* Both headers also define these, which call a C function with up to six arguments:
  *
  *     call_if(test, otherwise, function, ARGUMENT...)   gives its result, or else `otherwise`
  *     do_if(test, function, ARGUMENT...)
  *
- * An argument is a value, `as_pointer(value)` or `known(pointer)`. COMPILING says which header it is. */
+ * An argument is a value, `as_pointer(value)`, `known(pointer)`, or `known_pair(object)` for a struct of two
+ * words that goes by value. COMPILING says which header it is. */
 
 STAGED value pointer_to(const void *object)
 {

@@ -22,7 +22,9 @@ enum opcode {
     TEST = 0x85,
     SHIFT = 0xc1,
     STORE_CONSTANT = 0xc7,
+    CALL = 0xe8,
     UNARY = 0xf7,
+    PREFETCH_TO_WRITE = 0x0f0d,
     PREFETCH = 0x0f18,
     MOVE_IF = 0x0f40,
     MULTIPLY = 0x0faf,
@@ -34,7 +36,7 @@ enum {
     UNARY_WIDE_MULTIPLY = 4,
     SHIFT_LEFT = 4,
     SHIFT_RIGHT = 5,
-    PREFETCH_TO_L2 = 2,
+    PREFETCH_TO_L1 = 1,
     JUMP_IF = 0x80
 };
 
@@ -50,8 +52,9 @@ struct pending_call {
 struct generator {
     struct emitter out;
     struct op *operations;
-    uint32_t index; /* of the one at hand */
-    unsigned free;  /* registers */
+    uint32_t index;         /* of the one at hand */
+    unsigned free;          /* registers */
+    uintptr_t displacement; /* from where code is written to where it runs */
     bool failed;
     ARRAY(struct pending_call) calls;
 };
@@ -181,9 +184,12 @@ static void apply_constant(struct emitter *out, enum digit digit, size_t size, s
 
 static void apply(struct generator *generator, enum digit digit, uint8_t reg, value operand)
 {
-    if (is_immediate(operand))
-        apply_constant(&generator->out, digit, digit == AND && operand.offset >= 0 ? 4 : 8, in_register(reg),
-                       operand.offset);
+    if (digit == AND && operand.operation == CONSTANT && operand.offset == (uint32_t)operand.offset)
+        apply_constant(&generator->out, digit, 4, in_register(reg), (int32_t)operand.offset);
+    else if (digit == COMPARE && operand.operation == CONSTANT && operand.offset == 0)
+        emit_general(&generator->out, 8, TEST, reg, in_register(reg));
+    else if (is_immediate(operand))
+        apply_constant(&generator->out, digit, 8, in_register(reg), operand.offset);
     else
         emit_general(&generator->out, 8, digit << 3 | TO_REGISTER, reg, source_for(generator, operand));
 }
@@ -205,7 +211,11 @@ static void generate_multiply(struct generator *generator, const struct op *oper
 {
     int64_t factor = operation->b.offset;
     bool is_short = factor == (int8_t)factor;
-    if (is_immediate(operation->b)) {
+    uint8_t from = generator->operations[operation->a.operation].reg;
+    if (operation->b.operation == CONSTANT && factor > 0 && powerof2(factor) && from == operation->reg) {
+        emit_general(&generator->out, 8, SHIFT, SHIFT_LEFT, in_register(from));
+        emit_byte(&generator->out, __builtin_ctzll(factor));
+    } else if (is_immediate(operation->b)) {
         emit_general(&generator->out, 8, is_short ? MULTIPLY_BY_SHORT_CONSTANT : MULTIPLY_BY_CONSTANT,
                      operation->reg, source_for(generator, operation->a));
         emit_immediate(&generator->out, factor, is_short ? 1 : 4);
@@ -356,8 +366,10 @@ static void generate_operation(struct generator *generator, struct op *operation
     case OPERATION_STORE ... OPERATION_FLIP:
         generate_update(generator, operation);
         break;
-    case OPERATION_PREFETCH:
-        emit_general(&generator->out, 4, PREFETCH, PREFETCH_TO_L2, cell_for(generator, operation));
+    case OPERATION_WILL_READ ... OPERATION_WILL_WRITE:
+        emit_general(&generator->out, 4,
+                     operation->kind == OPERATION_WILL_READ ? PREFETCH : PREFETCH_TO_WRITE, PREFETCH_TO_L1,
+                     cell_for(generator, operation));
         break;
     case OPERATION_JUMP:
         emit_jump_to_register(&generator->out, register_for(generator, operation->a));
@@ -389,7 +401,7 @@ static unsigned sources_of(const struct generator *generator, const struct op *c
  * the stack. */
 static void pass_arguments(struct generator *generator, const struct op *call, unsigned waiting)
 {
-    static const uint8_t registers[MAX_ARGUMENTS] = {RDI, RSI, RDX, RCX, R8};
+    static const uint8_t registers[MAX_ARGUMENTS] = {RDI, RSI, RDX, RCX, R8, R9};
     if (!waiting)
         return;
     for (unsigned i = 0; i < call->argument_count; i++) {
@@ -419,6 +431,20 @@ static void pop_all(struct emitter *out, unsigned registers)
             emit_pop(out, reg);
 }
 
+static void call_function(struct generator *generator, uintptr_t function)
+{
+    struct emitter *out = &generator->out;
+    int64_t distance =
+        (int64_t)(function - generator->displacement - (uintptr_t)out->next - 1 - sizeof(int32_t));
+    if (fits_32_bits(distance)) {
+        emit_byte(out, CALL);
+        emit_immediate(out, distance, sizeof(int32_t));
+    } else {
+        emit_load_constant(out, SCRATCH, function);
+        emit_call_register(out, SCRATCH);
+    }
+}
+
 static void generate_call(struct generator *generator, const struct pending_call *call)
 {
     struct emitter *out = &generator->out;
@@ -427,8 +453,7 @@ static void generate_call(struct generator *generator, const struct pending_call
     emit_landing(out, call->jump);
     push_all(out, saved);
     pass_arguments(generator, operation, (1U << operation->argument_count) - 1);
-    emit_load_constant(out, SCRATCH, operation->function);
-    emit_call_register(out, SCRATCH);
+    call_function(generator, operation->function);
     if (operation->uses)
         emit_copy(out, operation->reg, RAX, 8);
     pop_all(out, saved);
@@ -436,9 +461,12 @@ static void generate_call(struct generator *generator, const struct pending_call
     emit_landing(&(struct emitter){call->jump}, back);
 }
 
-size_t x86_generate(struct routine *routine, uint8_t *code)
+size_t x86_generate(struct routine *routine, uint8_t *code, const uint8_t *runs_at)
 {
-    struct generator generator = {{code}, routine->operations.items, .free = PRESERVED | CLOBBERED};
+    struct generator generator = {{code},
+                                  routine->operations.items,
+                                  .free = PRESERVED | CLOBBERED,
+                                  .displacement = (uintptr_t)runs_at - (uintptr_t)code};
     generator.operations[CONSTANT].reg = SCRATCH;
     generator.operations[STATE].reg = STATE_REGISTER;
     for (generator.index = STATE + 1; generator.index < routine->operations.count; generator.index++) {

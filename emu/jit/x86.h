@@ -13,4 +13,4 @@ size_t x86_generate_entry(uint8_t *code);
 size_t x86_generate_exit(uint8_t *code);
 
 /* The routine's uses must have been worked out. 0 if it has more values at once than there are registers. */
-size_t x86_generate(struct routine *routine, uint8_t *code);
+size_t x86_generate(struct routine *routine, uint8_t *code, const uint8_t *runs_at);

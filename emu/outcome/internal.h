@@ -60,14 +60,16 @@ struct annotator {
     struct predictor predictor;
 };
 
-/* slow_paths.c. Those for a branch or the op cache return flags of the block. */
-const struct way_hint *annotator_access(struct annotator *annotator, const struct plan_access *access,
+/* slow_paths.c. Those for a branch or the op cache return flags of the block. They take facts of the plan by
+ * value, as a compiled block's plan is seldom in the host's cache. */
+const struct way_hint *annotator_access(struct annotator *annotator, struct plan_access planned,
                                         uint64_t address);
-void annotator_fetch(struct annotator *annotator, uint64_t line);
+void annotator_fetch(struct annotator *annotator, uint64_t line, uint64_t instruction);
 void annotator_end_events(struct annotator *annotator);
-uint64_t annotator_judge(struct annotator *annotator, const struct plan *plan, uint64_t taken);
-uint64_t annotator_judge_target(struct annotator *annotator, const struct plan *plan, uint64_t expected);
-uint64_t annotator_miss_op_cache(struct annotator *annotator, struct block_state *state);
+uint64_t annotator_judge(struct annotator *annotator, uint64_t name, uint64_t instruction, uint64_t outcome);
+uint64_t annotator_judge_target(struct annotator *annotator, uint64_t name, uint64_t instruction,
+                                uint64_t expected);
+uint64_t annotator_miss_op_cache(struct annotator *annotator, struct block_state *state, uint64_t micro_ops);
 uint64_t annotator_miss_near_targets(struct annotator *annotator, struct block_state *state);
 
 /* Adds to `out->accesses` the outcomes of an access that is not a plain load or store, and returns the words

@@ -17,6 +17,11 @@ struct run {
 
 /* Branches */
 
+/* The first arguments of annotator_judge and annotator_judge_target. */
+#define BRANCH_OF(run)                                                                  \
+    known((run)->annotator), constant(branch_name((run)->state->plan->branch.address)), \
+        constant((run)->state->plan->last_instruction)
+
 STAGED uint32_t entry_as_word(struct predictor_entry entry)
 {
     uint32_t word;
@@ -29,13 +34,13 @@ STAGED uint32_t entry_as_word(struct predictor_entry entry)
 STAGED value predict_direction(struct run *run, value taken)
 {
     const struct plan *plan = run->state->plan;
-    struct predictor_entry *base = predictor_base(&run->annotator->predictor, plan->branch.address);
+    struct predictor_entry *base =
+        predictor_base(&run->annotator->predictor, branch_name(plan->branch.address));
     value guess =
         mask(get(CELL(*base)), entry_as_word((struct predictor_entry){0, UINT8_MAX, MAX_CONFIDENCE, 2}));
     value settled = plus(multiply(taken, entry_as_word((struct predictor_entry){.outcome = 1})),
                          entry_as_word((struct predictor_entry){.confidence = MAX_CONFIDENCE}));
-    return call_if(is_unequal(guess, settled), constant(0), annotator_judge, known(run->annotator),
-                   known(plan), taken);
+    return call_if(is_unequal(guess, settled), constant(0), annotator_judge, BRANCH_OF(run), taken);
 }
 
 STAGED value predict_return(struct run *run, value next)
@@ -44,8 +49,7 @@ STAGED value predict_return(struct run *run, value next)
     value top = get(CELL(predictor->return_top)), expected = get(ITEM(predictor->returns, top));
     set(ITEM(predictor->returns, top), constant(0));
     set(CELL(predictor->return_top), mask(plus(top, -1), RETURN_RING - 1));
-    return call_if(is_unequal(expected, next), constant(0), annotator_judge_target, known(run->annotator),
-                   known(run->state->plan), expected);
+    return call_if(is_unequal(expected, next), constant(0), annotator_judge_target, BRANCH_OF(run), expected);
 }
 
 STAGED void push_return(struct predictor *predictor, uint64_t address)
@@ -85,8 +89,7 @@ STAGED value predict(struct run *run, value *taken)
     } else if (branch->flow == FLOW_RETURN) {
         flags = predict_return(run, next);
     } else if (flow_reports_stack(branch->flow) && branch->flow != FLOW_CALL) {
-        flags =
-            call_if(always(), flags, annotator_judge_target, known(run->annotator), known(plan), constant(0));
+        flags = call_if(always(), flags, annotator_judge_target, BRANCH_OF(run), constant(0));
     }
     if (branch->flow == FLOW_CALL || branch->flow == FLOW_INDIRECT_CALL)
         push_return(predictor, branch->end);
@@ -110,7 +113,8 @@ STAGED value use_op_cache(struct run *run)
         return constant(BLOCK_IS_DECODED);
     value age = age_in(op_cache, &run->state->op_cache, 0);
     return call_if(is_greater(age, constant(op_cache->capacity - run->state->plan->fetch.micro_ops)),
-                   constant(0), annotator_miss_op_cache, known(run->annotator), known(run->state));
+                   constant(0), annotator_miss_op_cache, known(run->annotator), known(run->state),
+                   constant(run->state->plan->fetch.micro_ops));
 }
 
 STAGED value find_target(struct run *run, value taken)
@@ -136,6 +140,15 @@ STAGED value use_loop_buffer(struct run *run, value taken, value prediction, val
     return choose(is_equal(last, self), if_again, target);
 }
 
+/* A miss belongs to the first instruction that needs the line. */
+static inline uint32_t first_to_need(const struct plan *plan, uint64_t address)
+{
+    uint32_t index = 0;
+    while (address > plan->address && instruction_end(&plan->block->instructions[index]) <= address)
+        index++;
+    return index;
+}
+
 /* All but the accesses. */
 STAGED void begin_block(struct run *run)
 {
@@ -143,11 +156,16 @@ STAGED void begin_block(struct run *run)
     const struct plan *plan = run->state->plan;
     run->record = get(CELL(annotator->record));
     run->outcome = get(CELL(annotator->outcome));
+    for (size_t offset = 0; offset < sizeof(struct record) + plan->access_count * sizeof(uint64_t);
+         offset += HOST_LINE)
+        will_read(plus(run->record, (int64_t)offset));
+    will_write(run->outcome);
     set(BLOCK_OUTCOME(run, plan), pointer_to(plan));
     set(BLOCK_OUTCOME(run, word), constant(plan->block_id));
 
     for (uint64_t line = plan->first_line; line <= plan->last_line; line++) {
-        do_if(hits_lack_code(annotator->hierarchy, line), annotator_fetch, known(annotator), constant(line));
+        do_if(hits_lack_code(annotator->hierarchy, line), annotator_fetch, known(annotator), constant(line),
+              constant(first_to_need(plan, line << annotator->hierarchy->line_bits)));
         hits_use_code(annotator->hierarchy, line);
     }
     value taken, flags = predict(run, &taken);
@@ -206,7 +224,7 @@ STAGED void load_or_store(struct annotator *annotator, const struct plan_access 
     bool write = access->kind == ACCESS_WRITE;
     struct test misleads;
     value hint = hits_find_data(annotator->hierarchy, address, access->size, write, &misleads);
-    hint = call_if(misleads, hint, annotator_access, known(annotator), known(access), address);
+    hint = call_if(misleads, hint, annotator_access, known(annotator), known_pair(*access), address);
     hits_use_data(annotator->hierarchy, hint);
     if (!annotator->options.is_timed)
         return;
@@ -228,6 +246,8 @@ STAGED void access_data(struct run *run)
         return;
     value outcome = get(CELL(run->annotator->access));
     for (uint32_t i = 0; i < plan->access_count; i++) {
+        if (i % (HOST_LINE / sizeof(struct access_outcome)) == 0 && run->annotator->options.is_timed)
+            will_write(outcome);
         value address = get(cell_after(RECORD(run, words[0]), constant(i), sizeof(uint64_t)));
         load_or_store(run->annotator, &plan->accesses[i], address, outcome);
         outcome = plus(outcome, run->annotator->options.is_timed ? sizeof(struct access_outcome) : 0);

@@ -53,22 +53,22 @@ struct place {
     uint16_t tag;
 };
 
-static inline struct place place_in(const struct predictor *predictor, int table_index, uint64_t address)
+static inline struct place place_in(const struct predictor *predictor, int table_index, uint64_t name)
 {
     const struct history_table *table = &predictor->tables[table_index];
     uint64_t older = predictor->paths[(predictor->newest - table->length) % HISTORY_RING];
-    uint64_t key = (predictor->paths[predictor->newest] + address - older * table->shift) * PATH_SCATTER;
+    uint64_t key = predictor->paths[predictor->newest] + name - older * table->shift;
     return (struct place){&table->entries[(key >> 32) * predictor->entry_count >> 32], key >> 20 | 1};
 }
 
 /* Returns the guess with the longest history that matches, among the tables before `*table`, and moves
  * that to its table. The base guess is in table -1. */
-ALWAYS_INLINE struct predictor_entry *longest_match(const struct predictor *predictor, uint64_t address,
+ALWAYS_INLINE struct predictor_entry *longest_match(const struct predictor *predictor, uint64_t name,
                                                     struct predictor_entry *base, int *table)
 {
 #pragma GCC unroll HISTORY_TABLES
     while (--*table >= 0) {
-        struct place place = place_in(predictor, *table, address);
+        struct place place = place_in(predictor, *table, name);
         if (place.entry->tag == place.tag)
             return place.entry;
     }
@@ -77,11 +77,11 @@ ALWAYS_INLINE struct predictor_entry *longest_match(const struct predictor *pred
 
 /* Remembers the outcome in a table from `first` on. What stands in the way gets older. Now and then it
  * skips a table, or two branches could take one place from each other for ever. */
-static void learn_longer(struct predictor *predictor, uint64_t address, int first, uint8_t outcome)
+static void learn_longer(struct predictor *predictor, uint64_t name, int first, uint8_t outcome)
 {
     bool skips = first + 1 < HISTORY_TABLES && random_next(&predictor->random) % 4 == 0;
     for (int table = first + skips; table < HISTORY_TABLES; table++) {
-        struct place place = place_in(predictor, table, address);
+        struct place place = place_in(predictor, table, name);
         if (place.entry->useful == 0) {
             *place.entry = (struct predictor_entry){.tag = place.tag, .outcome = outcome};
             return;
@@ -92,12 +92,11 @@ static void learn_longer(struct predictor *predictor, uint64_t address, int firs
 
 /* Trains the best guess, which is in `table`, against the one that it hides. Returns whether the guess
  * that would have been followed was right. */
-static NOINLINE bool train_entries(struct predictor *predictor, uint64_t address,
-                                   struct predictor_entry *base, struct predictor_entry *best, int table,
-                                   uint8_t outcome)
+static NOINLINE bool train_entries(struct predictor *predictor, uint64_t name, struct predictor_entry *base,
+                                   struct predictor_entry *best, int table, uint8_t outcome)
 {
     int longer = table + 1;
-    struct predictor_entry *second = longest_match(predictor, address, base, &table);
+    struct predictor_entry *second = longest_match(predictor, name, base, &table);
     bool best_is_right = best->outcome == outcome, second_is_right = second->outcome == outcome;
     bool is_new = best != base && best->confidence == 0 && best->useful == 0;
     bool predicted = is_new && predictor->trust_in_new < 0 ? second_is_right : best_is_right;
@@ -109,31 +108,31 @@ static NOINLINE bool train_entries(struct predictor *predictor, uint64_t address
         best->useful = MAX(0, MIN(best->useful + change, MAX_USEFUL));
     }
     if (!best_is_right)
-        learn_longer(predictor, address, longer, outcome);
+        learn_longer(predictor, name, longer, outcome);
     if (is_new)
         train(second, outcome);
     train(best, outcome);
     return predicted;
 }
 
-static inline unsigned judge_by_history(struct predictor *predictor, uint64_t address,
+static inline unsigned judge_by_history(struct predictor *predictor, uint64_t name,
                                         struct predictor_entry *base, uint8_t outcome)
 {
     int table = HISTORY_TABLES;
-    struct predictor_entry *best = longest_match(predictor, address, base, &table);
+    struct predictor_entry *best = longest_match(predictor, name, base, &table);
     unsigned if_right = base->outcome == outcome ? 0 : BLOCK_PREDICTED_LATE;
     bool is_settled =
         best->outcome == outcome && best->confidence == MAX_CONFIDENCE && (!if_right || best->useful > 0);
-    return is_settled || train_entries(predictor, address, base, best, table, outcome) ? if_right
-                                                                                       : BLOCK_MISPREDICTED;
+    return is_settled || train_entries(predictor, name, base, best, table, outcome) ? if_right
+                                                                                    : BLOCK_MISPREDICTED;
 }
 
 /* Most branches always go one way, and as on hardware they stay out of the tables of histories. */
-unsigned predictor_judge(struct predictor *predictor, uint64_t address, uint8_t outcome)
+unsigned predictor_judge(struct predictor *predictor, uint64_t name, uint8_t outcome)
 {
-    struct predictor_entry *base = predictor_base(predictor, address);
+    struct predictor_entry *base = predictor_base(predictor, name);
     if (base->useful >= NEEDS_HISTORY)
-        return judge_by_history(predictor, address, base, outcome);
+        return judge_by_history(predictor, name, base, outcome);
 
     bool predicted = base->outcome == outcome;
     base->useful += predicted ? 0 : 1 + (base->confidence > 0);

@@ -30,10 +30,10 @@ struct predictor {
     uint64_t random;
     struct history_table {
         struct predictor_entry *entries;
-        uint32_t length;
+        uint64_t length;
         uint64_t shift; /* what `length` more branches multiply a hash by */
     } tables[HISTORY_TABLES];
-    uint32_t entry_count;
+    uint64_t entry_count;
     int trust_in_new;              /* whether unproven guesses have lately beaten the ones that they hide */
     uint64_t returns[RETURN_RING]; /* Those that it has lost or used are 0. */
     uint64_t return_top;
@@ -45,9 +45,14 @@ void predictor_init(struct predictor *predictor, const struct branch_parameters 
 void predictor_release(struct predictor *predictor);
 void predictor_forget(struct predictor *predictor);
 
-/* Shows it the outcome of the branch at `address`: whether it was taken, or a target_outcome. Returns
+static inline uint64_t branch_name(uint64_t address)
+{
+    return address * PATH_SCATTER;
+}
+
+/* Shows it the outcome of a branch: whether it was taken, or a target_outcome. Returns
  * BLOCK_MISPREDICTED, BLOCK_PREDICTED_LATE or 0. */
-unsigned predictor_judge(struct predictor *predictor, uint64_t address, uint8_t outcome);
+unsigned predictor_judge(struct predictor *predictor, uint64_t name, uint8_t outcome);
 
 /* Eight bits stand for the target, so one wrong guess in 254 passes for right. None is a direction's. */
 static inline uint8_t target_outcome(uint64_t target)
@@ -55,7 +60,7 @@ static inline uint8_t target_outcome(uint64_t target)
     return 2 + ((target * PATH_SCATTER >> 32) * 254 >> 32);
 }
 
-static inline struct predictor_entry *predictor_base(struct predictor *predictor, uint64_t address)
+static inline struct predictor_entry *predictor_base(struct predictor *predictor, uint64_t name)
 {
-    return &predictor->base[address * PATH_SCATTER >> (64 - BASE_BITS)];
+    return &predictor->base[name >> (64 - BASE_BITS)];
 }

@@ -1,32 +1,35 @@
 /* What the mechanisms call when an access is not the usual hit, or a branch not the usual one. */
+#include "base/host_cache.h"
 #include "outcome/internal.h"
 
 enum { ACCESS_LOOKAHEAD = 8 }; /* for hierarchy_expect, in records that have no words */
 
 enum miss_source { MISSES_OF_READ, MISSES_OF_WRITE, MISSES_OF_FETCH };
 
-static void charge(struct annotator *annotator, uint32_t instruction, enum event event, uint64_t amount)
+ALWAYS_INLINE void charge(struct annotator *annotator, uint32_t instruction, enum event event,
+                          uint64_t amount)
 {
-    if (amount)
-        *array_append(&annotator->out->charges) =
-            (struct charge){amount, annotator->outcome - annotator->out->blocks.items, instruction, event};
+    struct charge *added = array_append(&annotator->out->charges);
+    host_will_write(added);
+    *added = (struct charge){amount, annotator->outcome - annotator->out->blocks.items, instruction, event};
 }
 
-static void charge_misses(struct annotator *annotator, uint32_t instruction, const struct misses *misses,
-                          enum miss_source source)
+ALWAYS_INLINE void charge_misses(struct annotator *annotator, uint32_t instruction,
+                                 const struct misses *misses, enum miss_source source)
 {
     static const enum event first_level[] = {[MISSES_OF_READ] = EVENT_L1D_READ_MISSES,
                                              [MISSES_OF_WRITE] = EVENT_L1D_WRITE_MISSES,
                                              [MISSES_OF_FETCH] = EVENT_L1I_MISSES};
     annotator->l2_misses += misses->counts[MISS_L2];
-    charge(annotator, instruction, first_level[source], misses->counts[MISS_L1]);
-    if (source != MISSES_OF_FETCH)
+    if (misses->counts[MISS_L2] && source != MISSES_OF_FETCH)
         charge(annotator, instruction,
                source == MISSES_OF_READ ? EVENT_L2_READ_MISSES : EVENT_L2_WRITE_MISSES,
                misses->counts[MISS_L2]);
-    for (enum miss_kind kind = MISS_L2;
-         kind < (annotator->options.classifies ? MISS_KIND_COUNT : MISS_L1D_COLD); kind++)
-        charge(annotator, instruction, miss_event(kind), misses->counts[kind]);
+    for (unsigned kinds = misses->kinds; kinds; kinds &= kinds - 1) {
+        enum miss_kind kind = __builtin_ctz(kinds);
+        charge(annotator, instruction, kind == MISS_L1 ? first_level[source] : miss_event(kind),
+               misses->counts[kind]);
+    }
 }
 
 static bool writes(const struct plan_access *access)
@@ -66,9 +69,10 @@ static void expect_accesses(struct annotator *annotator)
     annotator->expected = record;
 }
 
-const struct way_hint *annotator_access(struct annotator *annotator, const struct plan_access *access,
+const struct way_hint *annotator_access(struct annotator *annotator, struct plan_access planned,
                                         uint64_t address)
 {
+    const struct plan_access *access = &planned;
     struct way_hint *hint = &annotator->slow_hint;
     struct access_result result =
         hierarchy_access(annotator->hierarchy, access->pc, address, access->size, writes(access));
@@ -102,6 +106,7 @@ static void move_span(struct annotator *annotator, const struct plan_access *acc
         piece->flags |= (by_lines ? OUTCOME_IN_STRING : 0) | (address + size == end ? OUTCOME_ENDS_SPAN : 0);
         for (enum miss_kind kind = 0; result.misses && kind < MISS_KIND_COUNT; kind++)
             misses->counts[kind] += result.misses->counts[kind];
+        misses->kinds |= result.misses ? result.misses->kinds : 0;
     }
 }
 
@@ -147,18 +152,12 @@ const uint64_t *annotator_access_specially(struct annotator *annotator, const st
     return words + 1;
 }
 
-/* A miss belongs to the first instruction that needs the line. */
-void annotator_fetch(struct annotator *annotator, uint64_t line)
+void annotator_fetch(struct annotator *annotator, uint64_t line, uint64_t instruction)
 {
     const struct misses *misses = hierarchy_fetch(annotator->hierarchy, line);
     if (!misses)
         return;
-    const struct plan *plan = annotator->outcome->plan;
-    uint32_t index = 0;
-    while (line > plan->first_line &&
-           instruction_end(&plan->block->instructions[index]) <= line << annotator->hierarchy->line_bits)
-        index++;
-    charge_misses(annotator, index, misses, MISSES_OF_FETCH);
+    charge_misses(annotator, instruction, misses, MISSES_OF_FETCH);
     annotator->outcome->fetch_misses++;
 }
 
@@ -167,32 +166,30 @@ void annotator_end_events(struct annotator *annotator)
     *array_append(&annotator->out->caches.events) = (struct cache_event){.kind = CACHE_END_OF_BLOCK};
 }
 
-static uint64_t charge_prediction(struct annotator *annotator, const struct plan *plan, unsigned flags)
+uint64_t annotator_judge(struct annotator *annotator, uint64_t name, uint64_t instruction, uint64_t outcome)
 {
+    unsigned flags = predictor_judge(&annotator->predictor, name, outcome);
     if (flags & BLOCK_MISPREDICTED)
-        charge(annotator, plan->last_instruction, EVENT_MISPREDICTS, 1);
+        charge(annotator, instruction, EVENT_MISPREDICTS, 1);
     return flags;
 }
 
-uint64_t annotator_judge(struct annotator *annotator, const struct plan *plan, uint64_t taken)
-{
-    return charge_prediction(annotator, plan,
-                             predictor_judge(&annotator->predictor, plan->branch.address, taken));
-}
-
 /* `expected` is the wrong target that the return stack gave, or 0. */
-uint64_t annotator_judge_target(struct annotator *annotator, const struct plan *plan, uint64_t expected)
+uint64_t annotator_judge_target(struct annotator *annotator, uint64_t name, uint64_t instruction,
+                                uint64_t expected)
 {
-    return expected ? charge_prediction(annotator, plan, BLOCK_MISPREDICTED)
-                    : annotator_judge(annotator, plan, target_outcome(annotator->record->next));
+    if (!expected)
+        return annotator_judge(annotator, name, instruction, target_outcome(annotator->record->next));
+    charge(annotator, instruction, EVENT_MISPREDICTS, 1);
+    return BLOCK_MISPREDICTED;
 }
 
 /* After a mispredict, the front end tries the op cache first. */
-uint64_t annotator_miss_op_cache(struct annotator *annotator, struct block_state *state)
+uint64_t annotator_miss_op_cache(struct annotator *annotator, struct block_state *state, uint64_t micro_ops)
 {
     struct block_outcome *outcome = annotator->outcome;
     unsigned before = outcome > annotator->out->blocks.items ? outcome[-1].flags : annotator->earlier_flags;
-    fifo_use(&annotator->fetch_buffers.op_cache, &state->op_cache, state->plan->fetch.micro_ops);
+    fifo_use(&annotator->fetch_buffers.op_cache, &state->op_cache, micro_ops);
     outcome->leaves_op_cache = !(before & BLOCK_IS_DECODED) || before & BLOCK_MISPREDICTED;
     return BLOCK_IS_DECODED;
 }

@@ -14,6 +14,7 @@ struct reader {
     unsigned stage;
     uint64_t done; /* batches */
     bool busy;
+    pthread_t thread; /* that last ran it */
 };
 
 struct ring {
@@ -45,18 +46,26 @@ static uint64_t waiting_for(const struct ring *ring, const struct reader *reader
     return reader->busy ? 0 : ready - reader->done;
 }
 
-/* Takes one batch through one reader, if any can go on, with the lock released meanwhile. A thread of our
- * own picks the reader that is furthest behind, so the slowest never waits, and stays on one core with its
- * state in that core's cache. The writer picks the last, which makes room. */
+/* How much this thread should want to run a reader; 0 if that cannot go on. One whose state is in this core's
+ * cache comes first. After that, a thread of our own wants the reader that is furthest behind, so that the
+ * slowest never waits; and the writer wants the last, which makes room. */
+static uint64_t appeal(const struct ring *ring, const struct reader *reader, bool as_writer)
+{
+    uint64_t waiting = waiting_for(ring, reader), is_own = pthread_equal(reader->thread, pthread_self()) != 0;
+    return waiting ? is_own << 32 | (as_writer ? reader->stage + 1 : waiting) : 0;
+}
+
+/* Takes one batch through one reader, if any can go on, with the lock released meanwhile. */
 static bool read_one(struct ring *ring, bool as_writer)
 {
     struct reader *chosen = NULL;
     array_each(reader, &ring->readers)
-        if (waiting_for(ring, reader) > (chosen && !as_writer ? waiting_for(ring, chosen) : 0))
+        if (appeal(ring, reader, as_writer) > (chosen ? appeal(ring, chosen, as_writer) : 0))
             chosen = reader;
     if (!chosen)
         return false;
 
+    chosen->thread = pthread_self();
     size_t slot = chosen->done % ring->slot_count;
     const struct batch *batch = ring->slots[slot];
     chosen->busy = true;

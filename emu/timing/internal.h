@@ -132,9 +132,8 @@ uint64_t pipeline_book_more(struct pipeline *pipeline, struct retirement *entry,
                             uint64_t ready, uint64_t start);
 
 /* When a load that starts at `start` has its data, if it may miss or meet a store. */
-uint64_t pipeline_finish_load(struct pipeline *pipeline, struct retirement *entry,
-                              const struct uop_access *load, const struct access_outcome *outcome,
-                              uint64_t start);
+uint64_t pipeline_finish_load(struct pipeline *pipeline, struct retirement *entry, struct uop_access planned,
+                              const struct access_outcome *outcome, uint64_t start);
 
 /* The first cycle at which a store can leave, if it asks for its line at `asked` and may not find it. */
 uint64_t pipeline_finish_store(struct pipeline *pipeline, const struct access_outcome *outcome,

@@ -55,6 +55,7 @@ STAGED void begin_block(struct run *run)
     set(OWN(fetched),
         greatest(plus(get(OWN(renamed)), -(int64_t)parameters->frontend.queue), get(OWN(fetched))));
     value block = get(OWN(block));
+    will_read(block);
     do_if(is_unequal(get(MEMBER(block, struct block_outcome, unusual_start)), constant(0)),
           pipeline_start_unusually, as_pointer(run->pipeline));
 
@@ -92,8 +93,10 @@ STAGED void end_block(struct run *run, const struct plan *plan)
     enum {
         UNUSUAL = BLOCK_UNKNOWN_TARGET | BLOCK_IN_LOOP_BUFFER | BLOCK_PREDICTED_LATE | BLOCK_MISPREDICTED
     };
-    if (plan->access_count)
+    if (plan->access_count) {
+        will_read(run->access);
         set(OWN(access), run->access);
+    }
     if (run->loads)
         increase(OWN(loads), constant(run->loads * sizeof(uint64_t)));
     set(OWN(history), run->history);
@@ -218,7 +221,7 @@ STAGED void run_load(struct run *run, const struct uop_access *load, struct uop_
     value loaded = call_if(is_greater(greatest(committed, fill_clear_at(run)), start),
                            plus(start, run->parameters->hierarchy.levels[LEVEL_L1D].latency + load->latency),
                            pipeline_finish_load, as_pointer(run->pipeline), as_pointer(run->history),
-                           known(load), as_pointer(run->access), start);
+                           known_pair(*load), as_pointer(run->access), start);
     run->access = plus(run->access, sizeof(struct access_outcome));
     times->issued = start;
     times->ready = greatest(loaded, times->ready);

@@ -1,5 +1,7 @@
 #include "timing/memory.h"
 
+#include "base/host_cache.h"
+
 void memory_timing_init(struct memory_timing *memory, const struct hierarchy_config *config)
 {
     memset(memory, 0, sizeof *memory);
@@ -50,7 +52,7 @@ static uint64_t supply(struct memory_timing *memory, const struct transfer *tran
 {
     uint64_t latency = memory->config->levels[level].latency;
     uint64_t ready = fill_ready(memory, transfer->source, cycle, latency);
-    if (transfer->uses_prefetch)
+    if (transfer->flags & TRANSFER_USES_PREFETCH)
         *array_append(&memory->timed->late_prefetches) = ready > cycle + latency;
     return ready;
 }
@@ -104,6 +106,7 @@ uint64_t memory_transfer(struct memory_timing *memory, uint64_t cycle)
 {
     uint64_t ready = cycle, translated = cycle, asked[LEVEL_COUNT] = {0};
     const struct transfer *transfer;
+    host_will_read(memory->next);
     do {
         uint64_t done = 0;
         switch ((transfer = memory->next++)->kind) {
@@ -132,7 +135,7 @@ uint64_t memory_transfer(struct memory_timing *memory, uint64_t cycle)
                                                    : cycle + memory->config->levels[LEVEL_L2].latency;
             break;
         }
-        ready = transfer->is_prefetch ? ready : MAX(ready, done);
-    } while (!transfer->is_last);
+        ready = transfer->flags & TRANSFER_IS_PREFETCH ? ready : MAX(ready, done);
+    } while (!(transfer->flags & TRANSFER_IS_LAST));
     return ready;
 }

@@ -28,15 +28,17 @@ uint64_t port_table_book(struct port_table *table, uint32_t ports, uint32_t pref
     backlog->start = joins ? backlog->start : cycle;
     cycle = joins ? backlog->end : cycle;
 
-    for (uint64_t horizon = table->first + PORT_TABLE_CYCLES; cycle < horizon;) {
-        uint32_t *entry = &table->idle[cycle % PORT_TABLE_CYCLES], idle = *entry & ports;
-        if (!idle) {
+    uint64_t horizon = table->first + PORT_TABLE_CYCLES;
+    for (; powerof2(ports) && cycle < horizon; cycle++) { /* as for a divider, which is held for many turns */
+        uint32_t *entry = &table->idle[cycle % PORT_TABLE_CYCLES], idle = *entry;
+        *entry = idle & ~ports;
+        if (idle & ports && --turns == 0)
+            return backlog->end = cycle;
+    }
+    while (cycle < horizon) {
+        if (!(table->idle[cycle % PORT_TABLE_CYCLES] & ports))
             cycle++;
-            continue;
-        }
-        idle = idle & preferred ?: idle;
-        *entry ^= idle & -idle;
-        if (--turns == 0)
+        else if (port_table_try(table, ports, preferred, cycle) && --turns == 0)
             return backlog->end = cycle;
     }
     /* Beyond the ring, the backlog alone says what is taken. */

@@ -26,3 +26,13 @@ void port_table_advance(struct port_table *table, uint64_t cycle);
  * Returns the last such cycle. With no ports it is `cycle`. */
 uint64_t port_table_book(struct port_table *table, uint32_t ports, uint32_t preferred, unsigned turns,
                          uint64_t cycle);
+
+/* Takes one of `ports` in that very cycle, if one is idle. */
+static inline bool port_table_try(struct port_table *table, uint32_t ports, uint32_t preferred,
+                                  uint64_t cycle)
+{
+    uint32_t *entry = &table->idle[cycle % PORT_TABLE_CYCLES], idle = *entry & ports;
+    idle = idle & preferred ?: idle;
+    *entry ^= idle & -idle;
+    return idle;
+}

@@ -110,7 +110,10 @@ static uint64_t wait_for_port(struct retirement *entry, uint64_t ready, uint64_t
 uint64_t pipeline_book_later(struct pipeline *pipeline, struct retirement *entry, uint64_t ports,
                              uint64_t cycle)
 {
-    return wait_for_port(entry, cycle, port_table_book(&pipeline->ports, ports, ports >> 32, 1, cycle + 1));
+    uint64_t start = cycle + 1;
+    if (!port_table_try(&pipeline->ports, ports, ports >> 32, start))
+        start = port_table_book(&pipeline->ports, ports, ports >> 32, 1, start);
+    return wait_for_port(entry, cycle, start);
 }
 
 uint64_t pipeline_book_turns(struct pipeline *pipeline, struct retirement *entry, uint64_t ports,
@@ -179,10 +182,10 @@ static uint64_t meet_store(struct pipeline *pipeline, const struct retirement *e
     return cached + (aliases ? parameters->alias : 0);
 }
 
-uint64_t pipeline_finish_load(struct pipeline *pipeline, struct retirement *entry,
-                              const struct uop_access *load, const struct access_outcome *outcome,
-                              uint64_t start)
+uint64_t pipeline_finish_load(struct pipeline *pipeline, struct retirement *entry, struct uop_access planned,
+                              const struct access_outcome *outcome, uint64_t start)
 {
+    const struct uop_access *load = &planned;
     uint64_t latency = pipeline->memory.l1d_latency, unhindered = start + latency + load->latency;
     uint64_t loaded = memory_access(&pipeline->memory, outcome->fill, start) + load->latency;
     if (unlikely(outcome->flags & OUTCOME_SPLIT)) /* It takes another turn on its port. */

@@ -1,6 +1,7 @@
 /* Finds the stalls, and gives each its cause. A stall is the slots for which retirement waited for one
  * instruction. Several things may have held that up at once, so this is a rule of attribution: it moves no
  * time. */
+#include "base/host_cache.h"
 #include "timing/internal.h"
 
 /* An instruction that finishes within so many cycles of being renamed met no long wait in the back end: it is
@@ -27,49 +28,56 @@ static inline uint64_t stall_before(const struct retirement *entry)
 
 /* A slow instruction would have held up retirement anyway. Before it, slots that the renamer lost count only
  * as far as the window had run empty. */
-ALWAYS_INLINE void update_losses(struct losses *losses, const struct retirement *entry, uint64_t stall,
-                                 uint64_t width)
+ALWAYS_INLINE uint64_t most_to_blame(const struct retirement *entry, const struct retirement *group,
+                                     uint64_t stall, uint64_t width)
 {
-    const struct retirement *group = entry - entry->in_group;
-    uint64_t more = group->lost - losses->seen;
     int64_t age = (int32_t)(entry[-1].retired + stall - group->renamed);
-    uint64_t most = age > (int64_t)(SHORT_CYCLES * width) ? time_beyond(stall, age) : UINT64_MAX;
-    *losses = (struct losses){group->lost, MIN(losses->to_frontend + (uint32_t)more, most),
-                              MIN(losses->to_stores + (more >> 32), most)};
+    int64_t empty = MAX((int64_t)stall - age, 0);
+    return age > (int64_t)(SHORT_CYCLES * width) ? empty : INT64_MAX;
+}
+
+/* If neither the front end nor ports explain it, the instruction's latency does. That shows only when it
+ * could not start early, because it waited for a result: a dependence. */
+ALWAYS_INLINE enum event usual_cause(uint64_t *to_frontend, uint64_t port_wait, uint64_t stall)
+{
+    static_assert(EVENT_STALL_PORTS == EVENT_STALL_DEPENDENCY + 1, "it is a sum");
+    uint64_t is_frontend = -(uint64_t)explains_most(*to_frontend, stall);
+    *to_frontend -= MIN(*to_frontend, stall) & is_frontend;
+    unsigned otherwise = EVENT_STALL_DEPENDENCY + explains_most(port_wait, stall);
+    return otherwise ^ ((otherwise ^ EVENT_STALL_FRONTEND) & is_frontend);
 }
 
 /* Writes up to two charges, and returns their end. */
-ALWAYS_INLINE struct charge *charge_stall(struct charge *next, struct charge charge,
-                                          const struct retirement *entry, struct losses *losses,
+ALWAYS_INLINE struct charge *charge_stall(struct charge *next, uint32_t block, const struct retirement *entry,
+                                          const struct retirement *group, struct losses *losses,
                                           uint64_t width)
 {
-    uint64_t stall = stall_before(entry);
-    update_losses(losses, entry, stall, width);
-    if (unlikely(entry->kind))
-        losses->to_frontend = losses->to_stores = 0;
+    uint64_t stall = stall_before(entry), most = most_to_blame(entry, group, stall, width);
+    uint64_t more = group->lost - losses->seen;
+    losses->seen = group->lost;
+    losses->to_frontend = MIN(losses->to_frontend + (uint32_t)more, most);
+    if (likely(!(entry->memory_wait | entry->kind | more >> 32 | losses->to_stores))) {
+        *next = (struct charge){stall, block, entry->instruction,
+                                usual_cause(&losses->to_frontend, entry->port_wait * width, stall)};
+        return next + 1;
+    }
+    losses->to_stores = entry->kind ? 0 : MIN(losses->to_stores + (more >> 32), most);
 
     /* Memory comes first, and takes just its own part: the wait beyond a hit in L1 is known exactly. */
-    if (unlikely(entry->memory_wait | losses->to_stores)) {
-        uint64_t most =
-            entry->memory_wait == MAX_MEMORY_WAIT ? stall : entry->memory_wait * width + losses->to_stores;
-        *next++ = (struct charge){MIN(stall, most), charge.block, charge.instruction, EVENT_STALL_MEMORY};
-        losses->to_stores = time_beyond(losses->to_stores, stall);
-        stall = time_beyond(stall, most);
-    }
+    uint64_t memory = entry->memory_wait == MAX_MEMORY_WAIT
+                          ? stall
+                          : MIN(entry->memory_wait * width + losses->to_stores, stall);
+    *next = (struct charge){memory, block, entry->instruction, EVENT_STALL_MEMORY};
+    next += memory > 0;
+    losses->to_stores = time_beyond(losses->to_stores, stall);
+    stall -= memory;
 
-    /* If neither the front end nor ports explain it, the instruction's latency does. That shows only when it
-     * could not start early, because it waited for a result: a dependence. */
-    static const uint8_t causes[][2][2] = {
-        [STALL_OF_UOP] = {{EVENT_STALL_DEPENDENCY, EVENT_STALL_PORTS},
-                          {EVENT_STALL_FRONTEND, EVENT_STALL_FRONTEND}},
-        [STALL_OF_SYSTEM] = {{EVENT_STALL_SYSTEM, EVENT_STALL_SYSTEM}},
-        [STALL_OF_MISPREDICT] = {{EVENT_STALL_MISPREDICT}},
-    };
-    bool is_frontend = explains_most(losses->to_frontend, stall);
-    losses->to_frontend -= MIN(losses->to_frontend, stall * is_frontend);
-    charge.amount = stall;
-    charge.event = causes[entry->kind][is_frontend][explains_most(entry->port_wait * width, stall)];
-    *next = charge;
+    enum event cause = entry->kind == STALL_OF_SYSTEM ? EVENT_STALL_SYSTEM : EVENT_STALL_MISPREDICT;
+    if (entry->kind)
+        losses->to_frontend = 0;
+    else
+        cause = usual_cause(&losses->to_frontend, entry->port_wait * width, stall);
+    *next = (struct charge){stall, block, entry->instruction, cause};
     return next + (stall > 0);
 }
 
@@ -90,10 +98,10 @@ void pipeline_find_stalls(struct pipeline *pipeline, const struct retirement *fi
         }
         struct charge *next = array_reserve(&timed->stalls, 2 * count + 1);
         for (size_t i = 0; i < count; i++) {
-            uint32_t block =
-                (stalled[i][-stalled[i]->in_group].block - (uint32_t)(uintptr_t)blocks) / sizeof *blocks;
-            next = charge_stall(next, (struct charge){.block = block, .instruction = stalled[i]->instruction},
-                                stalled[i], &losses, width);
+            const struct retirement *group = stalled[i] - stalled[i]->in_group;
+            uint32_t block = (group->block - (uint32_t)(uintptr_t)blocks) / sizeof *blocks;
+            host_will_write(next);
+            next = charge_stall(next, block, stalled[i], group, &losses, width);
         }
         timed->stalls.count = next - timed->stalls.items;
     }

@@ -7,7 +7,7 @@
 /* Empty when zeroed. */
 struct timed_batch {
     ARRAY(struct charge) stalls;
-    ARRAY(bool) late_prefetches; /* for each transfer with `uses_prefetch`, whether it had to wait */
+    ARRAY(bool) late_prefetches; /* for each transfer with TRANSFER_USES_PREFETCH, whether it had to wait */
 };
 
 static inline void timed_batch_clear(struct timed_batch *timed)

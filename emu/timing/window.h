@@ -24,7 +24,7 @@ static inline void *window_empty(struct window *window)
 /* Makes room for so many more items at `next`, and returns where that now is. */
 static inline void *window_make_room(struct window *window, void *next, size_t room)
 {
-    enum { SLACK = 1024 };
+    enum { SLACK = 4096 };
     size_t kept_size = window->kept * window->item_size;
     if ((size_t)((char *)next - window->items) + room * window->item_size <=
         window->capacity * window->item_size)

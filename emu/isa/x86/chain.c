@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-/* Bytes. While the trace is kept for a warm-up, it is far larger than the host's caches. */
+/* Bytes. The next part of the trace was last read by another core, or long ago. */
 enum { PREFETCH_DISTANCE = 1536 };
 
 struct chain {
@@ -42,7 +42,7 @@ static void write_record(struct chain *chain, size_t word_count, bool has_stack)
     memcpy(&first_word, &header, sizeof first_word);
 
     emit_memory(out, EMIT_LOAD, chain->words, IN_FRAME(chain, words));
-    emit_prefetch(out, place_at(chain->words, PREFETCH_DISTANCE));
+    emit_prefetch_to_write(out, place_at(chain->words, PREFETCH_DISTANCE));
     store_constant(chain, first_word, IN_RECORD(chain, kind));
     store_constant(chain, (uintptr_t)chain->block, IN_RECORD(chain, block));
     emit_memory(out, EMIT_STORE, chain->next, IN_RECORD(chain, next));

@@ -124,11 +124,11 @@ void emit_memory(struct emitter *out, enum emitted operation, uint8_t reg, struc
     emit_with_place(out, REX | REX_W, operation, reg, place);
 }
 
-void emit_prefetch(struct emitter *out, struct place place)
+void emit_prefetch_to_write(struct emitter *out, struct place place)
 {
-    enum { PREFETCH = 0x18, TO_L1 = 1 };
+    enum { PREFETCH = 0x0d, TO_WRITE = 1 };
     emit_bytes(out, (uint8_t[]){REX | extensions(0, place), ESCAPE, PREFETCH}, 3);
-    emit_place(out, TO_L1, place, true);
+    emit_place(out, TO_WRITE, place, true);
 }
 
 void emit_copy(struct emitter *out, uint8_t to, uint8_t from, size_t size)

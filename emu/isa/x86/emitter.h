@@ -66,7 +66,7 @@ void emit_general(struct emitter *out, size_t size, unsigned opcode, uint8_t reg
 void emit_lowest_bit(struct emitter *out, uint8_t to, uint8_t from); /* needs BMI1 */
 
 void emit_memory(struct emitter *out, enum emitted operation, uint8_t reg, struct place place);
-void emit_prefetch(struct emitter *out, struct place place);
+void emit_prefetch_to_write(struct emitter *out, struct place place);
 void emit_copy(struct emitter *out, uint8_t to, uint8_t from, size_t size); /* of 2, 4 or 8 bytes */
 void emit_copy_if(struct emitter *out, uint8_t condition, uint8_t to, uint8_t from);
 void emit_constant(struct emitter *out, enum emitted_constant operation, uint8_t reg, int32_t constant);

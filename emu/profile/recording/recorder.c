@@ -86,8 +86,10 @@ ALWAYS_INLINE void count_charges_before(struct recorder *recorder, struct charge
 {
     struct block_costs *const *batch = recorder->batch.items;
     const struct charge *charge = list->next, *last = list->end;
-    for (; charge != last && charge->block < end; charge++)
+    for (; charge != last && charge->block < end; charge++) {
+        host_will_read(charge);
         count_charge(recorder, batch[charge->block], charge, charge->instruction);
+    }
     list->next = charge;
 }
 
@@ -238,6 +240,7 @@ static NOINLINE void read_any_block(struct recorder *recorder, struct reading *r
 ALWAYS_INLINE void read_stretch(struct recorder *recorder, struct reading *reading, struct block_costs *costs)
 {
     enum {
+        MANY_BLOCKS = 5000, /* too many to stay in the host's cache */
         USUAL_SIZE = sizeof(struct block_costs) + sizeof(struct scope_costs) + 2 * sizeof(struct small_counts)
     };
     const struct record *record = reading->record, *next;
@@ -247,8 +250,12 @@ ALWAYS_INLINE void read_stretch(struct recorder *recorder, struct reading *readi
     arrive(recorder, costs, record);
     struct path *path = running_path(recorder);
     for (;;) {
-        host_prefetch(known_costs(recorder, reading->outcomes[block + OUTCOME_LOOKAHEAD].block_id),
-                      USUAL_SIZE);
+        host_will_read(record);
+        if (recorder->table.count > MANY_BLOCKS) {
+            host_will_read(&reading->outcomes[block]);
+            host_prefetch(known_costs(recorder, reading->outcomes[block + OUTCOME_LOOKAHEAD].block_id),
+                          USUAL_SIZE);
+        }
         if (unlikely(recorder->data))
             data_recorder_read(recorder->data, costs, &reading->cache_events);
         recorder->batch.items[block++] = costs;
