@@ -63,6 +63,7 @@ enum __attribute__((packed)) cache_event_kind {
     CACHE_END_OF_BLOCK,
 };
 
+/* Only the members that its kind names are set, and `level`. */
 struct cache_event {
     enum cache_event_kind kind;
     enum classified_level level;

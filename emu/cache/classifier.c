@@ -1,5 +1,6 @@
 #include "cache/classifier.h"
 
+#include "base/host_cache.h"
 #include "cache/reuse.h"
 #include "cache/shadow_lru.h"
 
@@ -56,9 +57,23 @@ void classifier_write_to(struct classifier *classifier, cache_event_list *events
     classifier->events = events;
 }
 
-static inline void emit(struct classifier *classifier, struct cache_event event)
+/* The caller fills in the rest. */
+ALWAYS_INLINE struct cache_event *emit(struct classifier *classifier, enum cache_event_kind kind)
 {
-    *array_append(classifier->events) = event;
+    struct cache_event *event = array_append(classifier->events);
+    host_will_write(event);
+    event->kind = kind;
+    event->level = CLASSIFIED_L1D;
+    return event;
+}
+
+ALWAYS_INLINE struct cache_event *emit_for_slot(struct classifier *classifier, enum cache_event_kind kind,
+                                                enum cache_level level, uint32_t slot)
+{
+    struct cache_event *event = emit(classifier, kind);
+    event->level = classified(level);
+    event->slot = slot;
+    return event;
 }
 
 static uint64_t address_of(const struct classifier *classifier, const struct request *request)
@@ -74,7 +89,7 @@ static uint32_t reuse_distance(struct classifier *classifier, uint32_t *last_use
 }
 
 /* Returns the reuse distance. */
-static uint32_t use_in_l1d(struct classifier *classifier, uint32_t slot, uint64_t line)
+ALWAYS_INLINE uint32_t use_in_l1d(struct classifier *classifier, uint32_t slot, uint64_t line)
 {
     struct classified_cache *l1d = &classifier->caches[CLASSIFIED_L1D];
     struct resident *resident = &l1d->residents[slot];
@@ -88,20 +103,27 @@ void classifier_hit_again(struct classifier *classifier, uint64_t pc, uint64_t a
                           bool write, uint32_t slot)
 {
     uint32_t distance = use_in_l1d(classifier, slot, address >> classifier->line_bits);
-    emit(classifier,
-         (struct cache_event){CACHE_ACCESS_HIT, .usage = write ? USAGE_WRITE : USAGE_READ, .size = size,
-                              .slot = slot, .distance = distance, .pc = pc, .address = address});
+    struct cache_event *event = emit_for_slot(classifier, CACHE_ACCESS_HIT, LEVEL_L1D, slot);
+    event->usage = write ? USAGE_WRITE : USAGE_READ;
+    event->size = size;
+    event->distance = distance;
+    event->pc = pc;
+    event->address = address;
 }
 
 void classifier_access(struct classifier *classifier, uint64_t pc, uint64_t address, enum usage_kind usage)
 {
-    emit(classifier, (struct cache_event){CACHE_ACCESS, .usage = usage, .pc = pc, .address = address});
+    struct cache_event *event = emit(classifier, CACHE_ACCESS);
+    event->usage = usage;
+    event->pc = pc;
+    event->address = address;
 }
 
 void classifier_count(struct classifier *classifier, enum miss_kind miss, uint64_t line)
 {
-    emit(classifier,
-         (struct cache_event){CACHE_MISS, .miss = miss, .address = line << classifier->line_bits});
+    struct cache_event *event = emit(classifier, CACHE_MISS);
+    event->miss = miss;
+    event->address = line << classifier->line_bits;
 }
 
 enum miss_kind classifier_data_miss(struct classifier *classifier, enum cache_level level,
@@ -109,7 +131,7 @@ enum miss_kind classifier_data_miss(struct classifier *classifier, enum cache_le
 {
     if (level == LEVEL_L1D) {
         uint32_t distance = reuse_distance(classifier, reuse_find(&classifier->reuse, request->line));
-        emit(classifier, (struct cache_event){CACHE_REUSE, .distance = distance});
+        emit(classifier, CACHE_REUSE)->distance = distance;
     }
     bool would_have_hit = request->kind != REQUEST_STREAM &&
                           shadow_lru_holds(&classifier->caches[classified(level)].shadow, request->line);
@@ -124,15 +146,16 @@ void classifier_hit(struct classifier *classifier, enum cache_level level, const
 {
     if (level == LEVEL_L1D) {
         uint32_t distance = use_in_l1d(classifier, slot, line.number);
-        emit(classifier,
-             (struct cache_event){CACHE_HIT, .size = request->size, .slot = slot, .distance = distance,
-                                  .address = address_of(classifier, request)});
+        struct cache_event *event = emit_for_slot(classifier, CACHE_HIT, level, slot);
+        event->size = request->size;
+        event->distance = distance;
+        event->address = address_of(classifier, request);
     } else {
         struct classified_cache *l2 = &classifier->caches[CLASSIFIED_L2];
         l2->residents[slot].shadow = shadow_lru_use(&l2->shadow, line.number, l2->residents[slot].shadow);
     }
     if (line.state & LINE_IS_UNUSED_PREFETCH)
-        emit(classifier, (struct cache_event){CACHE_PREFETCH_USED, classified(level), .slot = slot});
+        emit_for_slot(classifier, CACHE_PREFETCH_USED, level, slot);
 }
 
 void classifier_entered(struct classifier *classifier, enum cache_level level, const struct request *request,
@@ -144,8 +167,9 @@ void classifier_entered(struct classifier *classifier, enum cache_level level, c
                                  : request->kind == REQUEST_FETCH     ? CACHE_ENTERED_CODE
                                  : line.number != request->line       ? CACHE_ENTERED_VICTIM
                                                                       : CACHE_ENTERED_DATA;
-    emit(classifier, (struct cache_event){kind, classified(level), .size = request->size, .slot = slot,
-                                          .address = address_of(classifier, request)});
+    struct cache_event *event = emit_for_slot(classifier, kind, level, slot);
+    event->size = request->size;
+    event->address = address_of(classifier, request);
 }
 
 void classifier_left(struct classifier *classifier, enum cache_level level, const struct request *request,
@@ -156,7 +180,7 @@ void classifier_left(struct classifier *classifier, enum cache_level level, cons
     if (was_asked)
         shadow_lru_remove(&classifier->caches[classified(level)].shadow, line.number);
     enum cache_event_kind kind = was_asked || request->kind == REQUEST_FETCH ? CACHE_LEFT : CACHE_EVICTED;
-    emit(classifier, (struct cache_event){kind, classified(level), .slot = slot});
+    emit_for_slot(classifier, kind, level, slot);
 }
 
 /* The residents are stale afterwards, but each is written again when a line enters its slot. */
@@ -165,5 +189,5 @@ void classifier_empty(struct classifier *classifier)
     reuse_clear(&classifier->reuse);
     for (enum classified_level level = 0; level < CLASSIFIED_COUNT; level++)
         shadow_lru_empty(&classifier->caches[level].shadow);
-    emit(classifier, (struct cache_event){.kind = CACHE_EMPTIED});
+    emit(classifier, CACHE_EMPTIED);
 }

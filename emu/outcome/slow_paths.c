@@ -163,7 +163,7 @@ void annotator_fetch(struct annotator *annotator, uint64_t line, uint64_t instru
 
 void annotator_end_events(struct annotator *annotator)
 {
-    *array_append(&annotator->out->caches.events) = (struct cache_event){.kind = CACHE_END_OF_BLOCK};
+    array_append(&annotator->out->caches.events)->kind = CACHE_END_OF_BLOCK;
 }
 
 uint64_t annotator_judge(struct annotator *annotator, uint64_t name, uint64_t instruction, uint64_t outcome)

@@ -50,6 +50,7 @@ static struct block_costs *add_costs(struct block_table *table, const struct blo
         .first = first,
         .count = count,
         .scope_count = scope_count,
+        .is_partial = block->is_partial,
         .infos = pool_take(&table->info_lists, count * sizeof(struct instruction_info *)),
     };
     costs->scope_of = (uint8_t *)(costs->scopes + scope_count);

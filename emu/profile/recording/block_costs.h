@@ -44,6 +44,7 @@ struct block_costs {
     uint16_t scope_count;
     uint8_t last_scope; /* of its last instruction */
     enum flow flow;
+    bool is_partial; /* as its block is */
     /* Whose cost these two kinds are depends on the caller. They have no scopes or infos, and each use has a
      * copy that has. */
     enum __attribute__((packed)) { BLOCK_OWNED, BLOCK_OF_PLT, BLOCK_OF_SHARED_CODE } kind;

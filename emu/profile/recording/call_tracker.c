@@ -33,16 +33,21 @@ struct arrival {
     bool at_entry;
 };
 
-static void enter(const struct arrival *arrival, struct frame frame)
+/* `frame` lacks its path and call. */
+ALWAYS_INLINE void enter(const struct arrival *arrival, struct frame frame)
 {
     struct stacks *stacks = arrival->stacks;
-    frame.call = stacks_call(stacks, arrival->from->info, arrival->function);
+    struct call *call = stacks_call(stacks, arrival->from->info, arrival->function);
     if (frame.kind != FRAME_SIGNAL && !frame.is_resolver)
-        frame.call->is_intended = true;
-    frame.path = paths_step(&stacks->paths, arrival->from->path, arrival->function);
-    stack_push(stacks, arrival->tracker->stack, frame);
+        call->is_intended = true;
+    struct path *path = paths_step(&stacks->paths, arrival->from->path, arrival->function);
+    struct frame *pushed = stack_push(stacks, arrival->tracker->stack, path, call);
+    pushed->kind = frame.kind;
+    pushed->is_resolver = frame.is_resolver;
+    pushed->return_stack = frame.return_stack;
+    pushed->return_address = frame.return_address;
     if (frame.kind != FRAME_BOTTOM || arrival->at_entry)
-        stacks_count_call(stacks, frame.call, frame.path);
+        stacks_count_call(stacks, call, path);
 }
 
 /* Drops all but `count` frames. Whatever happens next comes from the call that has just ended. */

@@ -62,6 +62,13 @@ static uint32_t object_at(struct objects *objects, struct recent_account *recent
     return recent->range.owner;
 }
 
+/* Blocks overlap, so one instruction may need several places. */
+static size_t place_among_recent(const struct block_costs *costs, uint64_t pc, enum usage_kind kind)
+{
+    enum { BLOCK_SPACING = 83, KIND_SPACING = RECENT_ACCOUNTS / USAGE_KIND_COUNT };
+    return (pc + costs->id * BLOCK_SPACING + kind * KIND_SPACING) % RECENT_ACCOUNTS;
+}
+
 static struct usage *find_usage(void *context, uint64_t pc, uint64_t address, enum usage_kind kind)
 {
     struct data_recorder *data = context;
@@ -70,10 +77,10 @@ static struct usage *find_usage(void *context, uint64_t pc, uint64_t address, en
     if (unlikely(costs->kind == BLOCK_OF_PLT))
         costs = block_table_copy_plt(&recorder->table, costs, recorder->thread->tracker.departure.info);
 
-    struct recent_account *recent = &data->recent[pc % RECENT_ACCOUNTS][kind];
+    struct recent_account *recent = &data->recent[place_among_recent(costs, pc, kind)];
     uint32_t object = object_at(&data->objects, recent, address);
     struct data_account *account = recent->account;
-    bool is_same_instruction = recent->pc == pc && recent->costs == costs;
+    bool is_same_instruction = recent->pc == pc && recent->costs == costs && account->kind == kind;
     if (!is_same_instruction || account->context != recorder->stacks.context ||
         account->usage.object != object) {
         const struct instruction_info *info = is_same_instruction ? account->info : info_at(costs, pc);
@@ -120,6 +127,6 @@ void data_recorder_read(struct data_recorder *data, const struct block_costs *co
 {
     data->running = costs;
     data->executions += !data->follows_partial;
-    data->follows_partial = costs && costs->block->is_partial;
+    data->follows_partial = costs && costs->is_partial;
     usage_tracker_read(&data->tracker, cursor, costs ? find_usage : NULL, data);
 }

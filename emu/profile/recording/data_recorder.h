@@ -20,7 +20,7 @@ struct scope_reuse {
     struct reuse_histogram histogram;
 };
 
-enum { RECENT_ACCOUNTS = 4096 };
+enum { RECENT_ACCOUNTS = 1 << 14 };
 
 struct data_recorder {
     struct recorder *recorder;
@@ -41,7 +41,7 @@ struct data_recorder {
         struct owned_range range;
         uint64_t version;   /* of the objects, when the range was found */
         uint64_t execution; /* the run's instruction count */
-    } recent[RECENT_ACCOUNTS][USAGE_KIND_COUNT];
+    } recent[RECENT_ACCOUNTS];
 };
 
 struct data_recorder *data_recorder_open(struct recorder *recorder);

@@ -64,21 +64,24 @@ static void stop_account(struct stacks *stacks, const struct frame *frame)
 /* As `outer` is 1 + an index, frames[outer] is the call that the outer frame has made. When a function
  * calls itself, that is the very call being pushed or popped, and its account never runs. */
 
-void stack_push(struct stacks *stacks, struct stack *stack, struct frame frame)
+struct frame *stack_push(struct stacks *stacks, struct stack *stack, struct path *path, struct call *call)
 {
-    struct function *function = frame_function(&frame);
+    struct function *function = path->function;
     size_t index = stack->frames.count;
-    frame.outer = function->innermost;
+    struct frame *frame = array_append(&stack->frames);
+    frame->path = path;
+    frame->call = call;
+    frame->outer = function->innermost;
     function->innermost = index + 1;
-    *array_append(&stack->frames) = frame;
 
-    if (!frame.outer) {
+    if (!frame->outer) {
         array_append(&stack->present)->function = function;
-        start_account(stacks, &frame);
-    } else if (frame.outer != index) {
-        stop_account(stacks, &stack->frames.items[frame.outer]);
-        start_account(stacks, &frame);
+        start_account(stacks, frame);
+    } else if (frame->outer != index) {
+        stop_account(stacks, &stack->frames.items[frame->outer]);
+        start_account(stacks, frame);
     }
+    return frame;
 }
 
 void stack_cut(struct stacks *stacks, struct stack *stack, size_t count)

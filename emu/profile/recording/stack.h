@@ -100,8 +100,9 @@ struct call *stacks_call(struct stacks *stacks, struct instruction_info *info, s
 /* Counts a call that ends up on `path`. */
 void stacks_count_call(struct stacks *stacks, struct call *call, struct path *path);
 
-/* These two are for the running stack. `frame.outer` is filled in. */
-void stack_push(struct stacks *stacks, struct stack *stack, struct frame frame);
+/* These two are for the running stack. The caller says what kind of frame the new one is, and how it returns.
+ */
+struct frame *stack_push(struct stacks *stacks, struct stack *stack, struct path *path, struct call *call);
 void stack_cut(struct stacks *stacks, struct stack *stack, size_t count);
 
 /* A stack is running from a resume, or its opening, to a pause. */

@@ -1,5 +1,7 @@
 #include "profile/recording/usage.h"
 
+#include "base/host_cache.h"
+
 enum { MASK_BITS = 64 };
 
 void usage_clear(struct usage *usage)
@@ -136,6 +138,7 @@ void usage_tracker_read(struct usage_tracker *tracker, struct usage_cursor *curs
         tracker->usage = NULL;
     while (cursor->event != cursor->end) {
         const struct cache_event *event = cursor->event++;
+        host_will_read(event);
         switch (event->kind) {
         case CACHE_ACCESS:
             begin_access(tracker, event, find, context);
