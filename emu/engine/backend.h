@@ -31,6 +31,7 @@ struct preparation {
 enum admission {
     ADMIT,
     ADMIT_ALONE, /* Unicorn never sees it: `run_alone` does all of it between blocks. For rare ones. */
+    ADMIT_ALONE_UNTIL_HOT, /* likewise, but its block can be compiled */
 };
 
 /* What the engine shares with its backend, whose hooks must reach it without a call. */
@@ -65,10 +66,10 @@ struct backend {
                             size_t size);
     void (*prepare)(void *state, struct preparation *preparation);
 
-    /* Runs an ADMIT_ALONE instruction while Unicorn is stopped and no record is open, so it may emit
-     * events and call the config's functions. The program counter is already past the instruction,
-     * and may be moved. Its accesses' words go at `*words`, which it advances. Returns true to go on,
-     * or false with `stop` filled. */
+    /* Runs an instruction that was admitted alone, while Unicorn is stopped and no record is open, so it may
+     * emit events and call the config's functions. The program counter is already past the instruction, and
+     * may be moved. Its accesses' words go at `*words`, which it advances. Returns true to go on, or false
+     * with `stop` filled. */
     bool (*run_alone)(void *state, const struct instruction *instruction, uint64_t **words,
                       struct stop *stop);
 

@@ -8,8 +8,6 @@
 
 #include "engine/internal.h"
 
-#define NEVER_HOT INT64_MIN
-
 void hooks_pause(struct engine *engine, enum pause pause, uint64_t resume)
 {
     engine->running.stopping = true;
@@ -76,8 +74,7 @@ static inline void open_record(struct engine *engine, struct translation *transl
 
 bool hooks_make_hot(struct engine *engine, struct translation *translation)
 {
-    bool compilable =
-        engine->backend->compile && !engine->stepwise && translation->count && !translation->alone;
+    bool compilable = engine->backend->compile && !engine->stepwise && translation->count;
     if (compilable && !translation->compiled && translation->heat >= 0)
         translation->compiled = engine->backend->compile(engine->state, translation->block);
     translation->heat = translation->compiled ? engine->hot : NEVER_HOT;
@@ -115,10 +112,10 @@ static NOINLINE void enter_slow(struct engine *engine, struct translation *trans
     }
     if (translation->count)
         open_record(engine, translation);
-    if (translation->alone)
-        hooks_pause(engine, PAUSE_ALONE, address);
-    else if (++translation->heat >= engine->hot && hooks_make_hot(engine, translation))
+    if (++translation->heat >= engine->hot && hooks_make_hot(engine, translation))
         hooks_pause(engine, PAUSE_HOT, address);
+    else if (translation->alone)
+        hooks_pause(engine, PAUSE_ALONE, address);
     else if (translation->irregular && !engine->stepwise)
         accesses_sort_for(engine, translation->block->instructions);
 }

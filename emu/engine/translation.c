@@ -136,7 +136,7 @@ struct decoded_block {
     uint8_t code[MAX_TRANSLATION_BYTES];
     size_t available; /* executable bytes in `code` */
     size_t hidden;    /* bytes before the first instruction */
-    bool alone, undecodable;
+    bool alone, undecodable, never_hot;
 };
 
 static void decode_block(struct translations *translations, struct decoded_block *draft)
@@ -159,8 +159,10 @@ static void decode_block(struct translations *translations, struct decoded_block
             offset = draft->hidden = instruction->length;
             continue;
         }
-        if (translations->backend->admit(translations->state, instruction, code, size) == ADMIT_ALONE) {
+        enum admission admission = translations->backend->admit(translations->state, instruction, code, size);
+        if (admission != ADMIT) {
             draft->alone = !offset;
+            draft->never_hot = !offset && admission == ADMIT_ALONE;
             block->count += draft->alone;
             return;
         }
@@ -259,6 +261,7 @@ static struct translation *make_translation(struct translations *translations, u
     translation->block = copy_block(translations, translations->scratch->instructions, count);
     translation->untranslated = translation->special = true;
     translation->alone = draft.alone;
+    translation->heat = draft.never_hot ? NEVER_HOT : 0;
     translation->undecodable = draft.undecodable;
     translation->watched = map_get(&translations->watches, address);
     memcpy(translation->original, draft.code, bytes + backend->filler_length);

@@ -12,6 +12,8 @@ enum __attribute__((packed)) stack_source {
     STACK_REGISTER,
 };
 
+#define NEVER_HOT INT64_MIN
+
 struct translation {
     uint64_t address;                  /* NO_ADDRESS once the translation is out of date */
     struct translation *successors[2]; /* the last two translations to run after it, to spare a look-up */

@@ -71,7 +71,7 @@ static void publish_timed(struct feed *feed, struct batch *batch)
     for (struct batch *rest; batch; batch = rest) {
         if (batch->from >= feed->chunk_end) {
             feed->chunk++;
-            feed->chunk_end = batch->from + CHUNK_INSTRUCTIONS;
+            feed->chunk_end = batch->from + feed->chunk_size;
         }
         batch->chunk = feed->chunk;
         batch->ends_chunk = batch->from >= feed->chunk_end - CHUNK_WARM_UP;
@@ -138,12 +138,13 @@ static void flush(void *context)
     start_batch(feed);
 }
 
-void feed_open(struct feed *feed, struct ring *ring, uint64_t warm_up)
+void feed_open(struct feed *feed, struct ring *ring, uint64_t warm_up, uint64_t chunk_size)
 {
     *feed = (struct feed){.trace = {.flush = flush, .flush_context = feed},
                           .ring = ring,
                           .warm_up = warm_up,
-                          .chunk_end = CHUNK_INSTRUCTIONS};
+                          .chunk_size = chunk_size,
+                          .chunk_end = chunk_size};
     start_batch(feed);
 }
 
@@ -192,7 +193,7 @@ void feed_extend_chunk(struct feed *feed)
     if (feed->is_skipping)
         return;
     trace_flush(&feed->trace);
-    feed->chunk_end = feed->trace.instructions + CHUNK_INSTRUCTIONS;
+    feed->chunk_end = feed->trace.instructions + feed->chunk_size;
 }
 
 void feed_sync(struct feed *feed)

@@ -16,6 +16,7 @@ enum { PIPELINE_WARM_UP = 10000 };
 /* The trace is timed in chunks of so many instructions, each by a fresh pipeline that has first had the end
  * of the chunk before. So chunks can be timed side by side. */
 enum { CHUNK_INSTRUCTIONS = 200000, CHUNK_WARM_UP = 4000 };
+#define ENDLESS_CHUNK INT64_MAX
 
 struct feed {
     struct trace trace; /* for the engine to write */
@@ -24,6 +25,7 @@ struct feed {
 
     struct batch *batch; /* that the trace is being written to */
     uint64_t events_before_batch;
+    uint64_t chunk_size;       /* in instructions */
     uint64_t chunk, chunk_end; /* its number, and the instructions by its end */
     bool is_skipping;
     uint64_t skipping_from;    /* in instructions */
@@ -34,7 +36,7 @@ struct feed {
 };
 
 /* It starts out counting. The feed must not move, and the ring must outlive it. */
-void feed_open(struct feed *feed, struct ring *ring, uint64_t warm_up);
+void feed_open(struct feed *feed, struct ring *ring, uint64_t warm_up, uint64_t chunk_size);
 
 /* Lets the readers finish. The trace takes no more records. */
 void feed_close(struct feed *feed);

@@ -26,7 +26,7 @@ struct run_options {
 
     uint64_t max_instructions;
     uint64_t host_threads; /* 0 for as many as there are cores */
-    bool trace_syscalls, stepwise, interpret, time_stages, quiet;
+    bool trace_syscalls, stepwise, interpret, one_chunk, time_stages, quiet;
 };
 
 static inline uint64_t run_options_warm_up(const struct run_options *options)

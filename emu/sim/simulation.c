@@ -108,7 +108,8 @@ static void open_stages(struct simulation *simulation)
     const struct run_options *options = simulation->request->options;
     simulation->lanes = allocate(simulation->request->target_count, sizeof *simulation->lanes);
     open_ring(simulation);
-    feed_open(&simulation->feed, simulation->ring, run_options_warm_up(options));
+    feed_open(&simulation->feed, simulation->ring, run_options_warm_up(options),
+              options->one_chunk ? ENDLESS_CHUNK : CHUNK_INSTRUCTIONS);
     visits_open(&simulation->visits, &simulation->feed,
                 (struct visits_options){options->cold, options->measure, options->visits, visits_finished,
                                         simulation});

@@ -43,7 +43,7 @@ static void write_and_sync(unsigned threads)
     ring_add_reader(ring, 1, read_later, &beside);
     ring_add_reader(ring, 2, read_later, &last);
     struct feed feed;
-    feed_open(&feed, ring, 0);
+    feed_open(&feed, ring, 0, CHUNK_INSTRUCTIONS);
     for (uint64_t i = 0; i < RECORDS; i++) {
         trace_emit(&feed.trace, RECORD_THREAD, (struct trace_event){.value = i});
         if (i < RECORDS / 2 && random_next(&seed) % 20000 == 0) {
@@ -109,7 +109,7 @@ static void check_fates(uint64_t warm_up, uint64_t seed)
     struct ring *ring = ring_open(1, USUAL_RING_SLOTS);
     ring_add_reader(ring, 0, note_fates, fates);
     struct feed feed;
-    feed_open(&feed, ring, warm_up);
+    feed_open(&feed, ring, warm_up, CHUNK_INSTRUCTIONS);
     for (size_t i = 0; i < COUNT_OF(gaps); i++) {
         feed_set_skipping(&feed, true);
         write_blocks(&feed, gaps[i], &seed);
@@ -155,7 +155,7 @@ TEST(chunks_are_cut_by_counts_of_instructions_wherever_batches_end)
     struct ring *ring = ring_open(1, USUAL_RING_SLOTS);
     ring_add_reader(ring, 0, check_chunk, &misplaced);
     struct feed feed;
-    feed_open(&feed, ring, 0);
+    feed_open(&feed, ring, 0, CHUNK_INSTRUCTIONS);
     write_blocks(&feed, 3 * CHUNK_INSTRUCTIONS + 1, &seed);
     feed_close(&feed);
     ring_close(ring);

@@ -50,11 +50,9 @@ enum admission traps_admit(void *state, const struct instruction *instruction, c
 {
     struct x86 *cpu = state;
     const struct x86_instruction *insn = x86_describe_cached(cpu, instruction);
-    bool too_short = !insn->unicorn_can && !has_room_for_trap(instruction, insn);
-    if (too_short || insn->method >= METHOD_CPUID || !x86_can_run(cpu, insn) ||
-        is_client_request(following, size))
+    if (insn->method >= METHOD_CPUID || !x86_can_run(cpu, insn) || is_client_request(following, size))
         return ADMIT_ALONE;
-    return ADMIT;
+    return insn->unicorn_can || has_room_for_trap(instruction, insn) ? ADMIT : ADMIT_ALONE_UNTIL_HOT;
 }
 
 /* The end of the trap that starts at `first`: just after the last instruction that Unicorn cannot run. */
