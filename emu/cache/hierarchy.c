@@ -33,7 +33,8 @@ struct hierarchy *hierarchy_open(const struct hierarchy_config *config, bool cla
         cache_init(&level->cache, hierarchy_config_sets(config, name), wanted->ways, wanted->policy,
                    config->seed + name, &hierarchy->clock);
     }
-    tlb_init(&hierarchy->tlb, &config->tlb, &hierarchy->clock);
+    tlb_init(&hierarchy->tlb, &config->tlb.data, NULL, &hierarchy->clock);
+    tlb_init(&hierarchy->code_tlb, &config->tlb.code, hierarchy->tlb.second, &hierarchy->clock);
     hierarchy->prefetchers.config = config->prefetch;
     hierarchy_empty(hierarchy);
     hierarchy->classifier = classifies ? classifier_open(config) : NULL;
@@ -45,6 +46,8 @@ void hierarchy_close(struct hierarchy *hierarchy)
     for (enum cache_level name = 0; name < LEVEL_COUNT; name++)
         cache_release(&hierarchy->levels[name].cache);
     tlb_release(&hierarchy->tlb);
+    tlb_release(&hierarchy->code_tlb);
+    page_table_clear(&hierarchy->page_table);
     classifier_close(hierarchy->classifier);
     free(hierarchy);
 }
@@ -63,6 +66,7 @@ void hierarchy_empty(struct hierarchy *hierarchy)
     for (enum cache_level name = 0; name < LEVEL_COUNT; name++)
         cache_empty(&hierarchy->levels[name].cache);
     tlb_empty(&hierarchy->tlb);
+    tlb_empty(&hierarchy->code_tlb);
     prefetchers_init(&hierarchy->prefetchers, &hierarchy->prefetchers.config, hierarchy->line_bits);
     for (size_t i = 0; i < COMBINING_BUFFERS; i++)
         hierarchy->combining[i] = NO_LINE;
@@ -73,8 +77,21 @@ void hierarchy_empty(struct hierarchy *hierarchy)
 
 void hierarchy_set_huge_pages(struct hierarchy *hierarchy, uint64_t address, uint64_t length, bool huge)
 {
-    if (tlb_set_huge(&hierarchy->tlb, (struct address_range){address, address + length}, huge))
-        forget_hints(hierarchy);
+    enum { HUGE_PAGE = 1 << HUGE_PAGE_BITS };
+    uint64_t end = MIN(address + length, UINT64_MAX - HUGE_PAGE);
+    struct owned_range range = {huge ? align_up(address, HUGE_PAGE) : align_down(address, HUGE_PAGE),
+                                huge ? align_down(end, HUGE_PAGE) : align_up(end, HUGE_PAGE), huge};
+    if (range.start >= range.end || !(huge || hierarchy->page_table.huge.count))
+        return;
+    ranges_assign(&hierarchy->page_table.huge, range);
+    forget_hints(hierarchy);
+}
+
+void hierarchy_invalidate_pages(struct hierarchy *hierarchy, uint64_t start, uint64_t end)
+{
+    tlb_invalidate(&hierarchy->tlb, start, end);
+    tlb_invalidate(&hierarchy->code_tlb, start, end);
+    forget_hints(hierarchy);
 }
 
 /* What the other stages are told */
@@ -252,6 +269,7 @@ ALWAYS_INLINE uint32_t fill(struct hierarchy *hierarchy, struct level *level, co
     bool is_prefetch = request->kind == REQUEST_PREFETCH;
     struct transfer *transfer = list(hierarchy, TRANSFER_FILL);
     transfer->level = level->name;
+    transfer->set = cache_set_of(&level->cache, request->line);
     transfer->flags = is_prefetch ? TRANSFER_IS_PREFETCH : 0;
     transfer->fill = (hierarchy->fills + 1) % FILL_IDS;
     struct cache_line line = miss(hierarchy, level, request, transfer);
@@ -299,25 +317,57 @@ static void train_stride(struct hierarchy *hierarchy, const struct request *requ
         prefetch(hierarchy, request->pc, LEVEL_L1D, plan);
 }
 
+/* Code mostly runs straight on. */
+static void prefetch_code(struct hierarchy *hierarchy, uint64_t line)
+{
+    const struct prefetch_config *config = &hierarchy->prefetchers.config;
+    int64_t size = INT64_C(1) << hierarchy->line_bits;
+    if (config->enabled)
+        prefetch(
+            hierarchy, 0, LEVEL_L2,
+            (struct prefetch_plan){.address = (line + 1) * size, .step = size, .count = config->code_lines});
+}
+
 /* Accesses */
 
 /* Returns the translation's slot in the first level. */
-ALWAYS_INLINE uint32_t translate(struct hierarchy *hierarchy, const struct request *request)
+ALWAYS_INLINE uint32_t translate_by(struct hierarchy *hierarchy, struct tlb *tlb,
+                                    const struct request *request)
 {
-    struct tlb *tlb = &hierarchy->tlb;
-    uint64_t page = tlb_page_of(tlb, request->line << hierarchy->line_bits);
+    uint64_t address = request->line << hierarchy->line_bits;
+    uint64_t page = tlb_page_of(address, page_table_is_huge(&hierarchy->page_table, address));
     uint32_t slot = tlb_use(tlb, page);
     if (slot != NO_SLOT) {
         list(hierarchy, TRANSFER_TLB_HIT)->source = id_of(hierarchy, line_fill(tlb->first.lines[slot]));
         return slot;
     }
     struct tlb_refill refill = tlb_refill(tlb, page, ++hierarchy->fills);
-    count(hierarchy, request, MISS_TLB);
+    if (request->kind != REQUEST_FETCH)
+        count(hierarchy, request, MISS_TLB);
     struct transfer *transfer =
         list(hierarchy, refill.source == PAGE_WALK ? TRANSFER_PAGE_WALK : TRANSFER_SECOND_TLB_HIT);
     transfer->fill = hierarchy->fills % FILL_IDS;
     transfer->source = id_of(hierarchy, refill.source);
     return refill.slot;
+}
+
+/* For a load or store, which may fault. */
+ALWAYS_INLINE uint32_t translate(struct hierarchy *hierarchy, const struct request *request)
+{
+    uint32_t slot = translate_by(hierarchy, &hierarchy->tlb, request);
+    uint64_t *state = &hierarchy->tlb.first.lines[slot].state;
+    bool writes = request->kind != REQUEST_READ;
+    if (!(*state & (writes ? ENTRY_IS_WRITABLE : ENTRY_IS_READABLE))) {
+        bool is_writable =
+            page_table_touch(&hierarchy->page_table, request->line << hierarchy->line_bits, writes);
+        *state |= ENTRY_IS_READABLE | is_writable * ENTRY_IS_WRITABLE;
+    }
+    return slot;
+}
+
+static inline bool is_writable(const struct hierarchy *hierarchy, uint32_t tlb_slot)
+{
+    return hierarchy->tlb.first.lines[tlb_slot].state & ENTRY_IS_WRITABLE;
 }
 
 ALWAYS_INLINE void load_or_store_line(struct hierarchy *hierarchy, const struct request *request)
@@ -336,7 +386,8 @@ ALWAYS_INLINE void load_or_store_line(struct hierarchy *hierarchy, const struct 
 
     hierarchy->hints[request->line % WAY_HINTS] = (struct way_hint){
         .line = request->line,
-        .dirty_line = line->state & LINE_IS_DIRTY ? request->line : NO_LINE,
+        .dirty_line =
+            line->state & LINE_IS_DIRTY && is_writable(hierarchy, tlb_slot) ? request->line : NO_LINE,
         .slot = slot,
         .tlb_slot = tlb_slot,
         .tlb_version = hierarchy->tlb.versions[tlb_slot],
@@ -408,7 +459,8 @@ struct access_result hierarchy_access(struct hierarchy *hierarchy, uint64_t pc, 
 {
     struct way_hint *hint = &hierarchy->hints[(address >> hierarchy->line_bits) % WAY_HINTS];
     if (hint->line != (address + size - 1) >> hierarchy->line_bits ||
-        hint->tlb_version != hierarchy->tlb.versions[hint->tlb_slot])
+        hint->tlb_version != hierarchy->tlb.versions[hint->tlb_slot] ||
+        (write && !is_writable(hierarchy, hint->tlb_slot)))
         return search(hierarchy, pc, address, size, write);
     if (hierarchy->classifier)
         classifier_hit_again(hierarchy->classifier, pc, address, size, write, hint->slot);
@@ -436,7 +488,13 @@ const struct misses *hierarchy_fetch(struct hierarchy *hierarchy, uint64_t line)
     bool missed = slot == NO_SLOT;
     if (missed) {
         hierarchy->misses = (struct misses){0};
-        slot = fill(hierarchy, l1i, &(struct request){.kind = REQUEST_FETCH, .line = line});
+        struct request request = {.kind = REQUEST_FETCH, .line = line};
+        page_table_touch(&hierarchy->page_table, line << hierarchy->line_bits, false);
+        if (hierarchy->code_tlb.first.sets)
+            translate_by(hierarchy, &hierarchy->code_tlb, &request);
+        slot = fill(hierarchy, l1i, &request);
+        if (hierarchy->misses.counts[MISS_L2])
+            prefetch_code(hierarchy, line);
         end_transfers(hierarchy);
     }
     cache_touch(&l1i->cache, slot);
@@ -450,7 +508,7 @@ void hierarchy_prefetch(struct hierarchy *hierarchy, uint64_t pc, uint64_t addre
     struct request request = {.kind = REQUEST_PREFETCH, .line = address >> hierarchy->line_bits};
     if (hierarchy->classifier && cache_find(&hierarchy->levels[into].cache, request.line) == NO_SLOT)
         classifier_access(hierarchy->classifier, pc, request.line << hierarchy->line_bits, USAGE_PREFETCH);
-    translate(hierarchy, &request);
+    translate_by(hierarchy, &hierarchy->tlb, &request);
     prefetch(hierarchy, pc, into, (struct prefetch_plan){.address = address, .count = 1});
     end_transfers(hierarchy);
 }

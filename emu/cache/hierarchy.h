@@ -1,4 +1,4 @@
-/* What one core's caches, data TLB and prefetchers hold. It knows the order of accesses, and nothing of time.
+/* What one core's caches, TLBs and prefetchers hold. It knows the order of accesses, and nothing of time.
  *
  * A line is in a cache from the moment that it is asked for, so an access to one that is still on its way
  * is a hit. For each access the hierarchy says what missed, and lists the transfers that the pipeline must
@@ -29,7 +29,7 @@ struct level {
 /* Where a line that is in L1D, and its page's translation, were last found. */
 struct way_hint {
     uint64_t line;
-    uint64_t dirty_line; /* the same if it is dirty */
+    uint64_t dirty_line; /* the same if it is dirty, and its page is writable */
     uint32_t slot, tlb_slot, tlb_version;
     fill_id fill;
     uint16_t flags; /* 0, but for a hint that the annotator makes up */
@@ -47,7 +47,8 @@ struct hierarchy {
     uint32_t line_bits;
     uint64_t clock; /* for the stamps of all */
     struct level levels[LEVEL_COUNT];
-    struct tlb tlb;
+    struct tlb tlb, code_tlb;
+    struct page_table page_table;
     struct prefetchers prefetchers;
     uint64_t combining[COMBINING_BUFFERS]; /* lines that streaming stores are filling */
     uint32_t next_combining;
@@ -70,8 +71,12 @@ void hierarchy_write_to(struct hierarchy *hierarchy, struct cache_log *log);
 /* Empties the caches, the TLB and the prefetchers, in time that follows how much they held. */
 void hierarchy_empty(struct hierarchy *hierarchy);
 
-/* Says whether the range has huge pages from now on. */
+/* Says whether the range has huge pages from now on. Only whole ones can be had, but any part breaks one up.
+ */
 void hierarchy_set_huge_pages(struct hierarchy *hierarchy, uint64_t address, uint64_t length, bool huge);
+
+/* Takes the range out of the TLBs. */
+void hierarchy_invalidate_pages(struct hierarchy *hierarchy, uint64_t start, uint64_t end);
 
 /* A load or store of any `size` from 1 up, by the instruction at `pc`. */
 struct access_result hierarchy_access(struct hierarchy *hierarchy, uint64_t pc, uint64_t address,
@@ -94,15 +99,3 @@ void hierarchy_flush(struct hierarchy *hierarchy, uint64_t address);
 
 /* Readies the host for an access that is soon to come, and may well miss L2. It changes no outcome. */
 void hierarchy_expect(const struct hierarchy *hierarchy, uint64_t address);
-
-static inline uint32_t hierarchy_l1d_ways(const struct hierarchy *hierarchy)
-{
-    return hierarchy->levels[LEVEL_L1D].cache.ways;
-}
-
-static inline bool hierarchy_same_l1d_set(const struct hierarchy *hierarchy, uint64_t address, uint64_t other)
-{
-    const struct cache *l1d = &hierarchy->levels[LEVEL_L1D].cache;
-    return cache_set_of(l1d, address >> hierarchy->line_bits) ==
-           cache_set_of(l1d, other >> hierarchy->line_bits);
-}

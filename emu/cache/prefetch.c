@@ -89,7 +89,13 @@ struct prefetch_plan prefetch_by_stream(struct prefetchers *prefetchers, uint64_
         *stream = (struct stream_entry){.line = line, .direction = steps <= STREAM_STEP ? direction : 0};
         return (struct prefetch_plan){0};
     }
-    int64_t step = direction * (INT64_C(1) << prefetchers->line_bits);
-    return run_ahead(prefetchers, line << prefetchers->line_bits, step, steps,
-                     prefetchers->config.stream_distance, &stream->lead);
+    /* One that keeps skipping as many lines is followed at that stride. */
+    bool is_strided = steps > 1 && steps == stream->steps;
+    stream->steps = steps;
+    uint32_t stride = is_strided ? steps : 1, lead = stream->lead / stride;
+    struct prefetch_plan plan = run_ahead(prefetchers, line << prefetchers->line_bits,
+                                          direction * ((int64_t)stride << prefetchers->line_bits),
+                                          steps / stride, prefetchers->config.stream_distance, &lead);
+    stream->lead = lead * stride;
+    return plan;
 }

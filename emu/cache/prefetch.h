@@ -23,6 +23,7 @@ struct prefetchers {
     } strides[STRIDE_ENTRIES];
     struct stream_entry {
         uint64_t line;
+        uint32_t steps;    /* lines by which it last moved */
         int32_t direction; /* 1, -1, or 0 while unknown */
         uint32_t lead;     /* lines beyond `line` that have been fetched */
     } streams[STREAM_ENTRIES];

@@ -1,37 +1,36 @@
-/* A two-level data TLB, and the ranges of addresses that have huge pages. A walk does not pass through the
- * caches. */
+/* A two-level TLB, for data or for code. */
 #pragma once
 
 #include "cache/cache.h"
+#include "cache/page_table.h"
 
-enum { SMALL_PAGE_BITS = 12, HUGE_PAGE_BITS = 21, TLB_HINTS = 256 };
+enum { TLB_HINTS = 256 };
 
-struct address_range {
-    uint64_t start, end;
-};
+/* Flags of an entry of the first level: the page table has allowed a read, or a write, since it came. */
+enum { ENTRY_IS_READABLE = 1 << 0, ENTRY_IS_WRITABLE = 1 << 1 };
 
 struct tlb {
-    struct cache first, second;
-    uint32_t *versions;               /* for each slot of the first level, how many entries it has had */
-    uint32_t hints[TLB_HINTS];        /* where in the first level a page was last found, to save a search */
-    ARRAY(struct address_range) huge; /* in order, and not touching */
+    struct cache first, own_second;
+    struct cache *second;      /* its own, or another's */
+    uint32_t *versions;        /* for each slot of the first level, how many entries it has had */
+    uint32_t hints[TLB_HINTS]; /* where in the first level a page was last found, to save a search */
 };
 
-void tlb_init(struct tlb *tlb, const struct tlb_config *config, uint64_t *clock);
+/* With no entries in its second level, it uses `shared`. */
+void tlb_init(struct tlb *tlb, const struct tlb_shape *shape, struct cache *shared, uint64_t *clock);
 void tlb_release(struct tlb *tlb);
 void tlb_empty(struct tlb *tlb);
 
-/* A page is huge if all of it lies in ranges so marked. Returns whether anything may have changed. */
-bool tlb_set_huge(struct tlb *tlb, struct address_range range, bool huge);
+/* As Linux does when it takes pages away: a few leave one by one, and otherwise all entries go. */
+void tlb_invalidate(struct tlb *tlb, uint64_t start, uint64_t end);
 
-/* The slow halves of the next two. */
-uint64_t tlb_page_among_huge(const struct tlb *tlb, uint64_t address);
-uint32_t tlb_search(struct tlb *tlb, uint64_t page);
-
-static inline uint64_t tlb_page_of(const struct tlb *tlb, uint64_t address)
+/* The top bit keeps the numbers of huge pages apart from those of small ones. */
+static inline uint64_t tlb_page_of(uint64_t address, bool is_huge)
 {
-    return tlb->huge.count ? tlb_page_among_huge(tlb, address) : address >> SMALL_PAGE_BITS;
+    return is_huge ? UINT64_C(1) << 63 | address >> HUGE_PAGE_BITS : address >> SMALL_PAGE_BITS;
 }
+
+uint32_t tlb_search(struct tlb *tlb, uint64_t page);
 
 /* Uses the page's entry in the first level, and returns its slot; or NO_SLOT. */
 static inline uint32_t tlb_use(struct tlb *tlb, uint64_t page)

@@ -1,5 +1,5 @@
 /* What the caches did for an access, for the pipeline to time: which translations and lines moved, from
- * where, and which earlier fill each hit depends on. It has no times, tags or sets. */
+ * where, and which earlier fill each hit depends on. It has no times or tags. */
 #pragma once
 
 #include "cache/cache_event.h"
@@ -42,6 +42,7 @@ struct transfer {
     enum cache_level level, other;
     uint8_t flags;
     fill_id fill, source;
+    uint16_t set; /* of L1D, for a fill of that */
 };
 
 typedef ARRAY(struct transfer) transfer_list;

@@ -69,7 +69,17 @@ enum trait {
     TRAIT_COMPARE = 1 << 6,           /* writes only flags */
     TRAIT_ADD_CONSTANT = 1 << 7,      /* adds a small constant to a register: add, sub, inc, dec, lea */
     TRAIT_SPLITS_IF_INDEXED = 1 << 8, /* its load stays fused with it only without an index register */
-    TRAIT_COUNTS_BITS = 1 << 9,       /* popcnt, lzcnt, tzcnt: some cores wait for the old destination */
+};
+
+/* What an instruction does to a stack of registers, such as x87's. It numbers them from the top, as that is
+ * after a push and before a pop. */
+enum { REGISTER_STACK_DEPTH = 8 };
+enum __attribute__((packed)) rotation {
+    ROTATE_NOTHING,
+    ROTATE_PUSH,
+    ROTATE_POP,
+    ROTATE_POP_TWICE,
+    ROTATE_SWAP, /* of its two sources */
 };
 
 /* Kinds of neighbouring pair that some cores run as one micro-op. */
@@ -102,6 +112,7 @@ struct access {
     uint16_t size;        /* bytes; with `spans`, of one element */
     uint8_t base, index;  /* the registers that form its address */
     uint8_t scale;        /* of the index */
+    uint8_t lanes;        /* of a gather or scatter; otherwise 0 */
     int32_t displacement; /* 0 when the address is relative to the instruction's */
 };
 
@@ -126,6 +137,7 @@ struct instruction {
     uint8_t fuses_before, fuses_after;
     enum flow flow;
     enum operation operation;
+    enum rotation rotation;
     uint16_t traits;
 };
 

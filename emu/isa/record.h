@@ -27,14 +27,17 @@ enum __attribute__((packed)) record_kind {
     RECORD_BLOCK,
 
     /* From the platform and the engine. */
-    RECORD_THREAD,         /* thread `value` runs from here on; they count from 1, the main thread */
-    RECORD_THREAD_EXIT,    /* thread `value` has ended */
-    RECORD_SIGNAL_ENTER,   /* a handler for signal `value` starts, with stack pointer `address` */
-    RECORD_SIGNAL_RETURN,  /* sigreturn has restored stack pointer `address` */
-    RECORD_WAIT,           /* no thread could run for `length` cycles, until thread `value`'s time was up */
-    RECORD_EXEC,           /* a new program starts: every mapping, and every other thread, is gone */
-    RECORD_MAP,            /* the range was mapped, for the `enum map_purpose` in `value` */
-    RECORD_UNMAP,          /* the range was unmapped */
+    RECORD_THREAD,        /* thread `value` runs from here on; they count from 1, the main thread */
+    RECORD_THREAD_EXIT,   /* thread `value` has ended */
+    RECORD_SIGNAL_ENTER,  /* a handler for signal `value` starts, with stack pointer `address` */
+    RECORD_SIGNAL_RETURN, /* sigreturn has restored stack pointer `address` */
+    RECORD_WAIT,          /* no thread could run for `length` cycles, until thread `value`'s time was up */
+    RECORD_EXEC,          /* a new program starts: every mapping, and every other thread, is gone */
+    RECORD_MAP,           /* the range was mapped, for the `enum map_purpose` in `value` */
+    RECORD_UNMAP,         /* the range was unmapped */
+    RECORD_MOVE, /* the range's pages are now at `value`, which has just been mapped; it is unmapped next */
+    RECORD_DISCARD,        /* the range stays mapped, but has lost its pages */
+    RECORD_KERNEL_WORK,    /* the `enum kernel_work` in `value`, for the running thread's last instruction */
     RECORD_HUGE_PAGES,     /* the range uses huge pages if `value` is 1, and small ones if 0 */
     RECORD_CLIENT_REQUEST, /* Valgrind's request `value`, with any string argument in `data` */
 
@@ -57,6 +60,18 @@ enum __attribute__((packed)) record_kind {
 enum map_purpose { MAP_FOR_IMAGE, MAP_FOR_STACK, MAP_FOR_BREAK, MAP_FOR_FILE, MAP_FOR_DATA };
 enum visit_owner { VISIT_OF_THREAD, VISIT_OF_PROCESS };
 
+enum kernel_work {
+    WORK_PLAIN_CALL,
+    WORK_TRANSFER_CALL, /* a read or write, before its bytes */
+    WORK_PATH_CALL,
+    WORK_MAPPING_CALL,
+    WORK_THREAD_CALL,
+    /* These are on the range, whose address is 0 if it is unknown. */
+    WORK_COPY_IN,
+    WORK_COPY_OUT,
+    WORK_POPULATE,
+};
+
 /* `data` stays valid for the rest of the run. */
 struct trace_event {
     uint64_t address, length, value;
@@ -65,6 +80,9 @@ struct trace_event {
 
 /* The `block_id` of any other record. */
 #define NOT_A_BLOCK UINT32_MAX
+
+/* Added to the length of a string's span if that goes from high addresses to low. */
+#define SPAN_DOWNWARD (UINT64_C(1) << 63)
 
 /* Stands for an access that did not happen, as when a store-exclusive fails. */
 #define NO_ADDRESS UINT64_MAX

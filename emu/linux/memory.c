@@ -146,6 +146,12 @@ void memory_unmap(struct process *process, uint64_t start, uint64_t end)
     emit(process, RECORD_UNMAP, start, end, 0);
 }
 
+void memory_discard(struct process *process, uint64_t start, uint64_t end)
+{
+    space_discard(process->space, start, end);
+    emit(process, RECORD_DISCARD, start, end, 0);
+}
+
 int memory_protect(struct process *process, uint64_t start, uint64_t end, int protection)
 {
     int failure =
@@ -173,8 +179,9 @@ int memory_move(struct process *process, uint64_t start, uint64_t end, uint64_t 
     int failure = space_move(process->space, start, end, destination);
     if (failure)
         return failure;
-    emit(process, RECORD_UNMAP, start, end, 0);
     emit(process, RECORD_MAP, destination, destination_end, purpose);
+    emit(process, RECORD_MOVE, start, end, destination);
+    emit(process, RECORD_UNMAP, start, end, 0);
     announce_code(process, destination, destination_end, PROT_EXEC);
     return 0;
 }

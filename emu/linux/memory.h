@@ -41,6 +41,7 @@ void memory_close(struct memory *memory);
 /* `descriptor` is the host's, or -1 for zeros. */
 int memory_map(struct process *process, struct mapping mapping, int descriptor, enum map_purpose purpose);
 void memory_unmap(struct process *process, uint64_t start, uint64_t end);
+void memory_discard(struct process *process, uint64_t start, uint64_t end);
 int memory_protect(struct process *process, uint64_t start, uint64_t end, int protection);
 int memory_move(struct process *process, uint64_t start, uint64_t end, uint64_t destination);
 void memory_use_huge_pages(struct process *process, uint64_t start, uint64_t end, bool huge);

@@ -117,6 +117,8 @@ int64_t sys_mmap(struct process *process, uint64_t hint, uint64_t length, int pr
     failure = memory_map(process, mapping, file ? file->host : -1, purpose);
     if (!failure && flags & MAP_HUGETLB)
         memory_use_huge_pages(process, mapping.start, mapping.end, true);
+    if (!failure && flags & (MAP_POPULATE | MAP_LOCKED) && protection)
+        kernel_work_emit(process, WORK_POPULATE, mapping.start, length);
     return failure ? failure : start;
 }
 
@@ -204,10 +206,19 @@ int64_t sys_madvise(struct process *process, uint64_t start, uint64_t length, in
     if (failure || !length)
         return failure;
     if (advice == MADV_DONTNEED)
-        space_discard(process->space, start, end);
+        memory_discard(process, start, end);
     else if (advice == MADV_HUGEPAGE || advice == MADV_NOHUGEPAGE)
         memory_use_huge_pages(process, start, end, advice == MADV_HUGEPAGE);
     return advice == MADV_REMOVE ? -EINVAL : 0;
+}
+
+int64_t sys_mlock(struct process *process, uint64_t start, uint64_t length)
+{
+    uint64_t end, first = align_down(start, GUEST_PAGE);
+    int failure = length > SPACE_END ? -ENOMEM : check_mapped(process, first, length + start - first, &end);
+    if (!failure && !is_absurd(length))
+        kernel_work_emit(process, WORK_POPULATE, first, end - first);
+    return failure;
 }
 
 /* A shared mapping is the host's own view of the file, so there is nothing to write. */

@@ -68,6 +68,7 @@ void system_call_resume(struct process *process)
         return;
     call->repeated = true;
     call->under_way = result == CALL_BLOCKED;
+    kernel_work_end_call(process, call, result);
     if (!call->under_way)
         finish(process, result);
 }
@@ -82,5 +83,6 @@ void system_call_begin(struct process *process)
         call->arguments[i] = engine_get(process->engine, abi->argument_registers[i]);
     if (abi->clobber_on_call)
         abi->clobber_on_call(process->engine);
+    kernel_work_begin_call(process, call);
     system_call_resume(process);
 }

@@ -1,7 +1,7 @@
 /* From a system call instruction to its handler and back, by way of the table in system_calls.def. */
 #pragma once
 
-#include "isa/instruction.h"
+#include "isa/record.h"
 
 struct process;
 
@@ -48,6 +48,11 @@ struct call {
 /* For the current thread, when the engine has stopped at its system call, and when it has been woken. */
 void system_call_begin(struct process *process);
 void system_call_resume(struct process *process);
+
+/* kernel_work.c */
+void kernel_work_emit(struct process *process, enum kernel_work work, uint64_t address, uint64_t length);
+void kernel_work_begin_call(struct process *process, const struct call *call);
+void kernel_work_end_call(struct process *process, const struct call *call, int64_t result);
 
 /* For --trace-syscalls. The caller of the first frees the text, which must be made before the call. */
 char *system_call_describe(struct process *process, const struct call *call);

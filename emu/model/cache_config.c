@@ -71,8 +71,12 @@ bool hierarchy_config_check(const struct hierarchy_config *config, struct error 
 
     const struct tlb_config *tlb = &config->tlb;
     const struct prefetch_config *prefetch = &config->prefetch;
-    return check_tlb_level("l1", tlb->l1_entries, tlb->l1_ways, error) &&
-           check_tlb_level("l2", tlb->l2_entries, tlb->l2_ways, error) &&
+    return check_tlb_level("l1", tlb->data.l1_entries, tlb->data.l1_ways, error) &&
+           check_tlb_level("l2", tlb->data.l2_entries, tlb->data.l2_ways, error) &&
+           (!tlb->code.l1_entries ||
+            check_tlb_level("code_l1", tlb->code.l1_entries, tlb->code.l1_ways, error)) &&
+           (!tlb->code.l2_entries ||
+            check_tlb_level("code_l2", tlb->code.l2_entries, tlb->code.l2_ways, error)) &&
            check_range("tlb", "walkers", tlb->walkers, 0, MAX_BUFFERS, error) &&
            check_range("prefetch", "stride_distance", prefetch->stride_distance, 0, MAX_PREFETCH_DISTANCE,
                        error) &&

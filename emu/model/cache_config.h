@@ -38,6 +38,7 @@ struct cache_config {
     uint32_t latency;
     uint32_t misses;    /* how many of its misses can be outstanding */
     uint32_t bandwidth; /* of lines to and from the nearer level; an L1 has none */
+    bool duplex;        /* Lines that are written back to it take none of that. */
     enum cache_policy policy;
     enum cache_inclusion inclusion;
 };
@@ -48,10 +49,14 @@ struct memory_config {
     bool duplex;
 };
 
-/* The data TLB. Small and huge pages share its entries. Its latencies add to the access's own. */
-struct tlb_config {
+struct tlb_shape {
     uint32_t l1_entries, l1_ways;
     uint32_t l2_entries, l2_ways;
+};
+
+/* Small and huge pages share a TLB's entries. Its latencies add to the access's own. */
+struct tlb_config {
+    struct tlb_shape data, code;
     uint32_t l2_latency;
     uint32_t walk_latency;
     uint32_t walkers; /* how many walks can be under way */
@@ -64,11 +69,14 @@ struct prefetch_config {
     uint32_t stride_distance; /* strides ahead of an instruction that lines are brought to L1D */
     uint32_t stride_limit;    /* the longest stride that is followed, in bytes */
     uint32_t stream_distance; /* lines ahead of a run of L1D misses that lines are brought to L2 */
+    uint32_t code_lines;      /* after one of code that misses L2, that are brought there with it */
 };
 
 struct hierarchy_config {
     uint32_t line_size; /* the same at every level */
     struct cache_config levels[LEVEL_COUNT];
+    uint32_t same_set; /* cycles between fills of one set of L1D that write a line back; half that if they do
+                          not */
     struct memory_config memory;
     struct tlb_config tlb;
     struct prefetch_config prefetch;

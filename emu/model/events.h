@@ -26,7 +26,7 @@
     X(STALL_DEPENDENCY, stall_dependency, "cycles waiting for an earlier result")                 \
     X(STALL_PORTS, stall_ports, "cycles waiting for an execution port")                           \
     X(STALL_MEMORY, stall_memory, "cycles waiting for caches, memory and the TLB")                \
-    X(STALL_SYSTEM, stall_system, "cycles in system calls and serialising instructions")          \
+    X(STALL_SYSTEM, stall_system, "cycles in the kernel and in serialising instructions")         \
     X(L1D_COLD, l1d_cold, "L1D misses on a line's first use")                                     \
     X(L1D_CAPACITY, l1d_capacity, "L1D misses that a fully associative cache would also have")    \
     X(L1D_CONFLICT, l1d_conflict, "L1D misses that a fully associative cache would not have")     \
@@ -35,6 +35,7 @@
     X(L2_CONFLICT, l2_conflict, "L2 data misses that a fully associative cache would not have")   \
     X(SYSCALLS, syscalls, "system calls, with readings of the clock")                             \
     X(WAIT_CYCLES, wait_cycles, "cycles with every thread asleep or blocked; not part of cycles") \
+    X(PAGE_FAULTS, page_faults, "first uses of a page, for which the kernel must map it")         \
     X(CALLS, calls, "calls of the function, or visits to the region; only for limits")
 
 enum event {
@@ -68,7 +69,7 @@ static inline enum event events_first(event_set events)
 /* --untimed leaves out the first of these, and only --explain counts the second. */
 #define TIME_EVENTS (EVENT_BIT(EVENT_CYCLES) | EVENT_RANGE(EVENT_RETIRING, EVENT_STALL_SYSTEM))
 #define MISS_CLASS_EVENTS EVENT_RANGE(EVENT_L1D_COLD, EVENT_L2_CONFLICT)
-#define KERNEL_EVENTS EVENT_RANGE(EVENT_SYSCALLS, EVENT_WAIT_CYCLES)
+#define KERNEL_EVENTS EVENT_RANGE(EVENT_SYSCALLS, EVENT_PAGE_FAULTS)
 
 /* What one execution of an instruction cost beyond its fixed cost: a stall, a miss or a mispredict. Most have
  * none. EVENT_CYCLES is never charged: it is the sum of the causes. */

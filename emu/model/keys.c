@@ -2,7 +2,7 @@
 
 #include "isa/isa.h"
 
-enum { MAX_CYCLES = 10000, MAX_ENTRIES = 1 << 16, MAX_BYTES = 4096 };
+enum { MAX_CYCLES = 10000, MAX_KERNEL_CYCLES = 1000000, MAX_ENTRIES = 1 << 16, MAX_BYTES = 4096 };
 
 /* In the order of the bits of enum fusion. */
 static const char *const fusion_names[] = {"test", "compare", "count", "alu", "aes"};
@@ -20,6 +20,7 @@ static const char *const fusion_names[] = {"test", "compare", "count", "alu", "a
 #define NOTE(name, field, meaning) KEY(name, field, meaning, VALUE_NOTE, 0, 0, NULL)
 #define CHOICE(name, field, names, meaning) \
     KEY(name, field, meaning, VALUE_CHOICE, 0, COUNT_OF(names) - 1, names)
+#define KERNEL(name, field, meaning) COUNT("kernel." name, kernel.field, 0, MAX_KERNEL_CYCLES, meaning)
 #define ROLE(name, role, meaning) TEXT("ports." name, role_names[role], false, meaning)
 #define DEFAULT(name, operation) TEXT("defaults." name, default_texts[operation], true, NULL)
 
@@ -36,6 +37,8 @@ static const char *const fusion_names[] = {"test", "compare", "count", "alu", "a
 #define OUTER_CACHE(name, level)                                                                         \
     CACHE(name, level),                                                                                  \
         FRACTION(name ".bandwidth", hierarchy.levels[level].bandwidth, "bytes a cycle; 0 for no limit"), \
+        FLAG(name ".duplex", hierarchy.levels[level].duplex,                                             \
+             "lines that are written back take none of that"),                                           \
         CHOICE(name ".inclusion", hierarchy.levels[level].inclusion, cache_inclusion_names,              \
                "non-inclusive, inclusive or victim")
 
@@ -79,11 +82,19 @@ const struct key model_keys[] = {
     FLAG("core.folds_constants", core.folds_constants, "likewise adding a small constant"),
     FLAG("core.stack_engine", core.stack_engine, "likewise moving the stack pointer in a push or pop"),
     FLAG("core.stack_sync", core.stack_sync, "but its next other use costs a micro-op"),
+    TEXT("core.false_dependence", core.false_dependence, false,
+         "a pattern of forms that wait for their old destination"),
     CYCLES("core.vector_latency", core.vector_latency, 0, "the least of any work on vector registers"),
-    CYCLES("core.system_call", core.system_call, 0, "cycles, whatever the call"),
+    CYCLES("core.system_call", core.system_call, 0, "cycles for any, even a reading of the clock"),
     CYCLES("core.atomic", core.atomic, 0, "cycles for a locked instruction or a fence"),
+    FLAG("core.atomic_overlaps", core.atomic_overlaps, "a locked instruction waits only for others like it"),
     CYCLES("core.string_startup", core.string_startup, 0, "cycles before a string instruction's first byte"),
     COUNT("core.string_bytes", core.string_bytes, 1, MAX_BYTES, "that it then copies or fills a cycle"),
+    FRACTION("core.slow_string_element", core.slow_string_element,
+             "cycles each, if it goes down or overlaps; 0 if it is no slower"),
+    CYCLES("core.slow_string_startup", core.slow_string_startup, 0, "more cycles before the first of those"),
+    COUNT("core.string_alias", core.string_alias, 0, MAX_BYTES,
+          "a copy is also slow if it is under so many bytes ahead, modulo 4K"),
 
     COUNT("frontend.fetch_bytes", frontend.fetch_bytes, 1, MAX_BYTES, "aligned bytes fetched a cycle"),
     COUNT("frontend.predecoders", frontend.predecoders, 1, MAX_WIDTH, "instructions found in them a cycle"),
@@ -99,6 +110,8 @@ const struct key model_keys[] = {
     COUNT("frontend.op_cache_width", frontend.op_cache_width, 1, MAX_WIDTH, "that it delivers a cycle"),
     CYCLES("frontend.op_cache_switch", frontend.op_cache_switch, 0, "cycles lost to leaving it"),
     FLAG("frontend.decodes_unrolled", frontend.decodes_unrolled, "'block' bypasses it for unrolled code"),
+    FLAG("frontend.jump_erratum", frontend.jump_erratum,
+         "it cannot hold a branch that reaches the end of 32 aligned bytes"),
     COUNT("frontend.loop_buffer", frontend.loop_buffer, 0, MAX_QUEUE,
           "micro-ops of a loop replayed without fetch"),
     COUNT("frontend.queue", frontend.queue, 1, MAX_QUEUE, "decoded micro-ops waiting to be renamed"),
@@ -110,6 +123,10 @@ const struct key model_keys[] = {
     CYCLES("branch.override", branch.override, 0, "cycles lost when history overrules the first guess"),
     COUNT("branch.entries", branch.entries, 16, MAX_ENTRIES, "in each table of histories"),
     COUNT("branch.history", branch.history, 1, MAX_HISTORY, "taken branches in the longest history"),
+    COUNT("branch.indirect_entries", branch.indirect_entries, 0, MAX_ENTRIES,
+          "in a table for indirect branches; 0 to share the others"),
+    COUNT("branch.indirect_history", branch.indirect_history, 0, MAX_HISTORY,
+          "taken branches that it goes by"),
     COUNT("branch.return_stack", branch.return_stack, 1, MAX_RETURN_STACK, "return addresses kept"),
     COUNT("branch.near_targets", branch.near_targets, 0, MAX_ENTRIES,
           "taken branches followed at full speed"),
@@ -120,6 +137,7 @@ const struct key model_keys[] = {
     CYCLES("access.indexed_latency", access.indexed_latency, 0, "more cycles for a load with an index"),
     CYCLES("access.vector_latency", access.vector_latency, 0, "more cycles for a vector load"),
     CYCLES("access.split_latency", access.split_latency, 0, "more cycles for a load across two lines"),
+    CYCLES("access.page_split_store", access.page_split_store, 0, "cycles to write a store across two pages"),
     CYCLES("access.forward", access.forward, 0, "cycles from a store's data to its reload's"),
     CYCLES("access.vector_forward", access.vector_forward, 0, "likewise into a vector register"),
     CYCLES("access.failed_forward", access.failed_forward, 0, "likewise when the store has only part of it"),
@@ -132,8 +150,18 @@ const struct key model_keys[] = {
     CYCLES("access.line_change", access.line_change, 0, "least cycles between stores to different lines"),
     COUNT("access.store_lookahead", access.store_lookahead, 0, MAX_STORE_QUEUE,
           "oldest stores that ask for their lines; 0 for all"),
-    CYCLES("access.crowded_store", access.crowded_store, 0,
-           "most cycles between store misses to one full set"),
+
+    FLAG("kernel.enabled", kernel.enabled, "whether the rest of this section counts"),
+    KERNEL("entry", entry, "more cycles for a call that enters the kernel"),
+    KERNEL("transfer", transfer, "and more again for a read or write"),
+    FRACTION("kernel.copy_bytes", kernel.copy_bytes, "that it then copies a cycle; 0 for no limit"),
+    KERNEL("path", path, "likewise for a call that looks up a path"),
+    KERNEL("mapping", mapping, "likewise for one that changes mappings"),
+    KERNEL("thread", thread, "likewise for one that starts or ends a thread"),
+    KERNEL("page_fault", page_fault, "cycles for any"),
+    KERNEL("new_page", new_page, "more to clear or copy a page, and later free it"),
+    KERNEL("huge_page", huge_page, "likewise a huge one"),
+    KERNEL("file_page", file_page, "more for each page of a file that it maps"),
 
     TEXT("ports.more", more_ports, false, "ports that the table does not name"),
     TEXT("ports.replace", port_changes, false, "OLD>NEW for sets of ports in the table"),
@@ -150,16 +178,23 @@ const struct key model_keys[] = {
     KEY("cache.seed", hierarchy.seed, "for the random policy", VALUE_SEED, 0, UINT32_MAX, NULL),
     CACHE("l1i", LEVEL_L1I),
     CACHE("l1d", LEVEL_L1D),
+    CYCLES("l1d.same_set", hierarchy.same_set, 0,
+           "least cycles between fills of one set; half if the victim is clean"),
     OUTER_CACHE("l2", LEVEL_L2),
     OUTER_CACHE("l3", LEVEL_L3),
     CYCLES("memory.latency", hierarchy.memory.latency, 1, "cycles from the start of an access to its data"),
     FRACTION("memory.bandwidth", hierarchy.memory.bandwidth, "bytes a cycle; 0 for no limit"),
     FLAG("memory.duplex", hierarchy.memory.duplex, "lines that are written back take none of that"),
 
-    COUNT("tlb.l1_entries", hierarchy.tlb.l1_entries, 1, MAX_ENTRIES, NULL),
-    COUNT("tlb.l1_ways", hierarchy.tlb.l1_ways, 1, MAX_ENTRIES, NULL),
-    COUNT("tlb.l2_entries", hierarchy.tlb.l2_entries, 1, MAX_ENTRIES, NULL),
-    COUNT("tlb.l2_ways", hierarchy.tlb.l2_ways, 1, MAX_ENTRIES, NULL),
+    COUNT("tlb.l1_entries", hierarchy.tlb.data.l1_entries, 1, MAX_ENTRIES, NULL),
+    COUNT("tlb.l1_ways", hierarchy.tlb.data.l1_ways, 1, MAX_ENTRIES, NULL),
+    COUNT("tlb.l2_entries", hierarchy.tlb.data.l2_entries, 1, MAX_ENTRIES, NULL),
+    COUNT("tlb.l2_ways", hierarchy.tlb.data.l2_ways, 1, MAX_ENTRIES, NULL),
+    COUNT("tlb.code_l1_entries", hierarchy.tlb.code.l1_entries, 0, MAX_ENTRIES,
+          "of the instruction TLB; 0 for none"),
+    COUNT("tlb.code_l1_ways", hierarchy.tlb.code.l1_ways, 0, MAX_ENTRIES, NULL),
+    COUNT("tlb.code_l2_entries", hierarchy.tlb.code.l2_entries, 0, MAX_ENTRIES, "0 to share those for data"),
+    COUNT("tlb.code_l2_ways", hierarchy.tlb.code.l2_ways, 0, MAX_ENTRIES, NULL),
     CYCLES("tlb.l2_latency", hierarchy.tlb.l2_latency, 0, "more cycles for a hit in the second level"),
     CYCLES("tlb.walk_latency", hierarchy.tlb.walk_latency, 0, "more cycles for a miss in both"),
     COUNT("tlb.walkers", hierarchy.tlb.walkers, 0, MAX_QUEUE, "walks at once; 0 for no limit"),
@@ -169,6 +204,8 @@ const struct key model_keys[] = {
     COUNT("prefetch.stride_distance", hierarchy.prefetch.stride_distance, 0, 256, "strides ahead, into L1D"),
     COUNT("prefetch.stride_limit", hierarchy.prefetch.stride_limit, 0, 1 << 30, "longest stride, in bytes"),
     COUNT("prefetch.stream_distance", hierarchy.prefetch.stream_distance, 0, 256, "lines ahead, into L2"),
+    COUNT("prefetch.code_lines", hierarchy.prefetch.code_lines, 0, 256,
+          "brought to L2 after one of code that misses it"),
 
     DEFAULT("nop", OP_NOP),
     DEFAULT("move", OP_MOVE),

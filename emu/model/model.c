@@ -285,6 +285,12 @@ bool model_needs_first_decoder(const struct model *model, const struct instructi
     return pattern && matches(pattern, instruction->form->text);
 }
 
+bool model_waits_for_destination(const struct model *model, const struct instruction *instruction)
+{
+    const char *pattern = model_parameters(model)->core.false_dependence;
+    return pattern && matches(pattern, instruction->form->text);
+}
+
 static bool find_cost(const struct model *model, const char *form, struct cost *cost)
 {
     for (size_t i = model->settings.corrections.count; i-- > 0;) {

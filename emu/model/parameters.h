@@ -33,8 +33,11 @@ struct core_parameters {
     uint32_t fusion; /* of enum fusion */
     bool in_order, eliminates_moves, eliminates_vector_moves, eliminates_zeroing, folds_constants;
     uint32_t port_clash;
-    bool splits_indexed, stack_engine, stack_sync;
-    uint32_t vector_latency, system_call, atomic, string_startup, string_bytes;
+    bool splits_indexed, stack_engine, stack_sync, atomic_overlaps;
+    char *false_dependence;
+    uint32_t vector_latency, system_call, atomic, string_startup, string_bytes, string_alias,
+        slow_string_startup;
+    uint32_t slow_string_element; /* hundredths */
 };
 
 struct frontend_parameters {
@@ -42,22 +45,29 @@ struct frontend_parameters {
     uint32_t microcode_above, microcode_switch;
     uint32_t op_cache, op_cache_width, op_cache_switch, loop_buffer;
     char *complex_forms;
-    bool decodes_unrolled;
+    bool decodes_unrolled, jump_erratum;
     uint32_t queue, fetch_ahead;
     uint32_t taken_branch, call_branch; /* hundredths */
 };
 
 struct branch_parameters {
-    uint32_t penalty, override, entries, history, return_stack;
+    uint32_t penalty, override, entries, history, indirect_entries, indirect_history, return_stack;
     uint32_t near_targets, far_target, targets, unknown_target;
 };
 
 struct access_parameters {
-    uint32_t indexed_latency, vector_latency, split_latency;
+    uint32_t indexed_latency, vector_latency, split_latency, page_split_store;
     uint32_t forward, vector_forward, failed_forward, alias;
     bool renames;
     uint32_t predicted_reloads;
-    uint32_t load_bytes, store_bytes, line_change, store_lookahead, crowded_store;
+    uint32_t load_bytes, store_bytes, line_change, store_lookahead;
+};
+
+struct kernel_parameters {
+    bool enabled;
+    uint32_t entry, transfer, path, mapping, thread;
+    uint32_t copy_bytes; /* hundredths */
+    uint32_t page_fault, new_page, huge_page, file_page;
 };
 
 /* The kinds of micro-op that the core adds to those in the table. */
@@ -80,6 +90,7 @@ struct parameters {
     struct frontend_parameters frontend;
     struct branch_parameters branch;
     struct access_parameters access;
+    struct kernel_parameters kernel;
     struct hierarchy_config hierarchy;
     char *more_ports, *port_changes, *role_names[ROLE_COUNT], *default_texts[OP_COUNT];
 };
@@ -89,6 +100,7 @@ const struct ports *model_ports(const struct model *model);
 uint32_t model_role_ports(const struct model *model, enum role role); /* 0 if it needs none */
 
 bool model_needs_first_decoder(const struct model *model, const struct instruction *instruction);
+bool model_waits_for_destination(const struct model *model, const struct instruction *instruction);
 
 /* False if its form has no entry, so that it has its operation's default cost. */
 bool model_cost(const struct model *model, const struct instruction *instruction, struct cost *cost);

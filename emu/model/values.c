@@ -7,15 +7,19 @@
 
 static const char blanks[] = " \t,";
 
-/* There is one line size, but people look for it beside a cache's other values. */
-static const char *const line_size_aliases[] = {"l1d.line_size", "l1d.line", "l2.line_size", "l2.line",
-                                                "cache.line"};
+/* There is one line size, but people look for it beside a cache's other values. The last is a released name.
+ */
+static const struct alias {
+    const char *name, *key;
+} aliases[] = {{"l1d.line_size", "cache.line_size"}, {"l1d.line", "cache.line_size"},
+               {"l2.line_size", "cache.line_size"},  {"l2.line", "cache.line_size"},
+               {"cache.line", "cache.line_size"},    {"access.crowded_store", "l1d.same_set"}};
 
 const struct key *key_find(const char *name, struct error *error)
 {
-    for (size_t i = 0; i < COUNT_OF(line_size_aliases); i++)
-        if (strcasecmp(name, line_size_aliases[i]) == 0)
-            name = "cache.line_size";
+    for (size_t i = 0; i < COUNT_OF(aliases); i++)
+        if (strcasecmp(name, aliases[i].name) == 0)
+            name = aliases[i].key;
     for (const struct key *key = model_keys; key->name; key++)
         if (strcasecmp(name, key->name) == 0)
             return key;

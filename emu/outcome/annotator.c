@@ -1,6 +1,7 @@
 /* Takes records through the mechanisms: compiled for a block that is hot, and otherwise interpreted. */
 #include "jit/interpreted.h"
 #include "jit/jit.h"
+#include "outcome/kernel.h"
 #include "outcome/mechanisms.h"
 
 enum { MANY_L2_MISSES = 32 }; /* in one batch: so many that it pays to look ahead for them in the next */
@@ -63,6 +64,7 @@ void annotator_close(struct annotator *annotator)
     }
     free(annotator->blocks.items);
     free(annotator->routines.items);
+    free(annotator->skimming.blocks.items);
     jit_close(annotator->jit);
     predictor_release(&annotator->predictor);
     hierarchy_close(annotator->hierarchy);
@@ -142,13 +144,8 @@ static void empty(struct annotator *annotator)
 
 static void read_event(struct annotator *annotator, const struct record *record)
 {
-    const struct trace_event *event = record_event(record);
-    if (record->kind == RECORD_HUGE_PAGES || record->kind == RECORD_UNMAP)
-        hierarchy_set_huge_pages(annotator->hierarchy, event->address, event->length,
-                                 record->kind == RECORD_HUGE_PAGES && event->value);
-    else if (record->kind == RECORD_EXEC)
-        hierarchy_set_huge_pages(annotator->hierarchy, 0, UINT64_MAX, false);
-    else if (record->kind == RECORD_EMPTY_CACHES)
+    kernel_read_event(annotator, record);
+    if (record->kind == RECORD_EMPTY_CACHES)
         empty(annotator);
     annotator->record = record_after(record);
 }
@@ -165,14 +162,34 @@ static void read_some(struct annotator *annotator)
         jit_run(annotator->jit, annotator, routine);
 }
 
+static void begin_batch(struct annotator *annotator, struct outcomes *outcomes)
+{
+    outcomes->blocks.count = outcomes->accesses.count = outcomes->charges.count =
+        outcomes->kernel_costs.count = 0;
+    outcomes->caches.transfers.count = outcomes->caches.events.count = 0;
+    hierarchy_write_to(annotator->hierarchy, &outcomes->caches);
+    annotator->out = outcomes;
+}
+
+void annotator_skim(struct annotator *annotator, const struct record *first, const struct record *end,
+                    struct outcomes *outcomes)
+{
+    begin_batch(annotator, outcomes);
+    for (const struct record *record = first; record < end; record = record_after(record)) {
+        host_will_read(record);
+        if (record->kind == RECORD_BLOCK)
+            kernel_skim_block(annotator, record);
+        else
+            read_event(annotator, record);
+    }
+    kernel_take_faults(annotator);
+}
+
 void annotator_read(struct annotator *annotator, const struct record *first, const struct record *end,
                     struct outcomes *outcomes)
 {
     size_t most_blocks = (size_t)((const char *)end - (const char *)first) / sizeof *first;
-    outcomes->blocks.count = outcomes->accesses.count = outcomes->charges.count = 0;
-    outcomes->caches.transfers.count = outcomes->caches.events.count = 0;
-    hierarchy_write_to(annotator->hierarchy, &outcomes->caches);
-    annotator->out = outcomes;
+    begin_batch(annotator, outcomes);
     annotator->record = first;
     annotator->end = end;
     annotator->outcome = array_reserve(&outcomes->blocks, most_blocks + OUTCOME_LOOKAHEAD);

@@ -22,3 +22,7 @@ void annotator_close(struct annotator *annotator);
 /* Writes over `outcomes`. */
 void annotator_read(struct annotator *annotator, const struct record *first, const struct record *end,
                     struct outcomes *outcomes);
+
+/* The same for records that are skipped. Of their blocks, it notes only which pages they bring into place. */
+void annotator_skim(struct annotator *annotator, const struct record *first, const struct record *end,
+                    struct outcomes *outcomes);

@@ -33,6 +33,17 @@ struct recent_stores {
     uint64_t last_to_write[GRANULES];
 };
 
+enum { SKIM_WORDS = 62 };
+#define SKIM_WHOLE (UINT64_C(1) << SKIM_WORDS)
+#define SKIM_KNOWN (SKIM_WHOLE << 1)
+
+/* What spares most of the work of following skipped blocks' pages. */
+struct skimming {
+    ARRAY(uint64_t) blocks; /* by id: which words are stores' */
+    uint64_t touched[4096]; /* recent pages, each with whether it was written */
+    bool is_stale;          /* Those may have gone since. */
+};
+
 struct annotator {
     /* What comes next. These stand still while a block is under way. */
     const struct record *record, *end;
@@ -53,11 +64,12 @@ struct annotator {
     ARRAY(struct block_state *) blocks; /* by id */
     struct way_hint slow_hint;          /* stands for an access that had no good one */
     const struct record *expected;      /* The host has been readied for the accesses before it. */
+    uint64_t string_source;             /* of the copy at hand, or 0 */
     uint64_t l2_misses;                 /* in this batch */
-    uint32_t crowded_stores;            /* how many in a row have missed in one set */
     uint8_t earlier_flags;              /* of the last block before this batch */
     bool was_emptied;
     struct predictor predictor;
+    struct skimming skimming;
 };
 
 /* slow_paths.c. Those for a branch or the op cache return flags of the block. They take facts of the plan by
@@ -66,7 +78,7 @@ const struct way_hint *annotator_access(struct annotator *annotator, struct plan
                                         uint64_t address);
 void annotator_fetch(struct annotator *annotator, uint64_t line, uint64_t instruction);
 void annotator_end_events(struct annotator *annotator);
-uint64_t annotator_judge(struct annotator *annotator, uint64_t name, uint64_t instruction, uint64_t outcome);
+uint64_t annotator_judge(struct annotator *annotator, uint64_t name, uint64_t instruction, uint64_t taken);
 uint64_t annotator_judge_target(struct annotator *annotator, uint64_t name, uint64_t instruction,
                                 uint64_t expected);
 uint64_t annotator_miss_op_cache(struct annotator *annotator, struct block_state *state, uint64_t micro_ops);

@@ -46,12 +46,13 @@ enum access_flag {
     OUTCOME_SPLIT = 1 << 0,
     OUTCOME_ABSENT = 1 << 1, /* it did not happen; or, after the pieces of an access, there are no more */
 
-    OUTCOME_CROWDED =
-        1 << 2, /* it is a store that misses, as have enough stores just before it to fill its set of L1D */
-
     /* For a piece. An access with spans, or a streaming store, is a list of pieces. */
-    OUTCOME_IN_STRING = 1 << 3, /* its span goes a line at a time */
-    OUTCOME_ENDS_SPAN = 1 << 4,
+    OUTCOME_IN_STRING = 1 << 2, /* its span goes a line at a time */
+    OUTCOME_ENDS_SPAN = 1 << 3,
+    OUTCOME_BY_ELEMENTS = 1 << 4,  /* its string cannot be moved in bulk */
+    OUTCOME_FEEDS_ITSELF = 1 << 5, /* and each element waits for the one just stored */
+
+    OUTCOME_SPLITS_PAGES = 1 << 6,
 };
 
 enum { NO_EARLIER_STORE = UINT8_MAX, ALIAS_PERIOD = 4096 };
@@ -69,11 +70,16 @@ struct access_outcome {
     };
 };
 
+struct kernel_cost {
+    uint64_t slots, page_faults;
+};
+
 /* Those of a batch of records, each list in the order of the records. Empty when zeroed. */
 struct outcomes {
     ARRAY(struct block_outcome) blocks; /* Reading OUTCOME_LOOKAHEAD past the end does no harm. */
     ARRAY(struct access_outcome) accesses;
-    ARRAY(struct charge) charges; /* misses and mispredicts */
+    ARRAY(struct charge) charges;           /* misses, mispredicts and page faults */
+    ARRAY(struct kernel_cost) kernel_costs; /* one for each RECORD_KERNEL_WORK */
     struct cache_log caches;
     size_t block_ids; /* All so far are less than this. */
 };
@@ -87,6 +93,7 @@ static inline void outcomes_clear(struct outcomes *outcomes)
     free(outcomes->blocks.items);
     free(outcomes->accesses.items);
     free(outcomes->charges.items);
+    free(outcomes->kernel_costs.items);
     free(outcomes->caches.transfers.items);
     free(outcomes->caches.events.items);
     *outcomes = (struct outcomes){0};

@@ -7,29 +7,37 @@
 
 enum { MAX_USEFUL = 3, MAX_TRUST = 8, HISTORY_GROWTH = 4, NEEDS_HISTORY = 2 };
 
+static struct history_table make_table(uint32_t entries, uint32_t length)
+{
+    struct history_table table = {allocate(MAX(entries, 1), sizeof *table.entries), length, 1};
+    for (uint32_t i = 0; i < length; i++)
+        table.shift *= PATH_MULTIPLIER;
+    return table;
+}
+
 void predictor_init(struct predictor *predictor, const struct branch_parameters *parameters)
 {
     predictor->entry_count = parameters->entries;
+    predictor->indirect_count = parameters->indirect_entries;
     predictor->return_capacity = parameters->return_stack;
     uint32_t length = parameters->history;
-    for (int i = HISTORY_TABLES - 1; i >= 0; i--, length = howmany(length, HISTORY_GROWTH)) {
-        struct history_table *table = &predictor->tables[i];
-        *table = (struct history_table){allocate(parameters->entries, sizeof *table->entries), length, 1};
-        for (uint32_t j = 0; j < length; j++)
-            table->shift *= PATH_MULTIPLIER;
-    }
+    for (int i = HISTORY_TABLES - 1; i >= 0; i--, length = howmany(length, HISTORY_GROWTH))
+        predictor->tables[i] = make_table(parameters->entries, length);
+    predictor->indirect = make_table(parameters->indirect_entries, parameters->indirect_history);
 }
 
 void predictor_release(struct predictor *predictor)
 {
     for (int i = 0; i < HISTORY_TABLES; i++)
         free(predictor->tables[i].entries);
+    free(predictor->indirect.entries);
 }
 
 void predictor_forget(struct predictor *predictor)
 {
     for (int i = 0; i < HISTORY_TABLES; i++)
         memset(predictor->tables[i].entries, 0, predictor->entry_count * sizeof(struct predictor_entry));
+    memset(predictor->indirect.entries, 0, predictor->indirect_count * sizeof(struct predictor_entry));
     memset(predictor->base, 0, sizeof predictor->base);
     memset(predictor->paths, 0, sizeof predictor->paths);
     memset(predictor->returns, 0, sizeof predictor->returns);
@@ -53,12 +61,17 @@ struct place {
     uint16_t tag;
 };
 
-static inline struct place place_in(const struct predictor *predictor, int table_index, uint64_t name)
+static inline struct place place_among(const struct predictor *predictor, const struct history_table *table,
+                                       uint64_t count, uint64_t name)
 {
-    const struct history_table *table = &predictor->tables[table_index];
     uint64_t older = predictor->paths[(predictor->newest - table->length) % HISTORY_RING];
     uint64_t key = predictor->paths[predictor->newest] + name - older * table->shift;
-    return (struct place){&table->entries[(key >> 32) * predictor->entry_count >> 32], key >> 20 | 1};
+    return (struct place){&table->entries[(key >> 32) * count >> 32], key >> 20 | 1};
+}
+
+static inline struct place place_in(const struct predictor *predictor, int table, uint64_t name)
+{
+    return place_among(predictor, &predictor->tables[table], predictor->entry_count, name);
 }
 
 /* Returns the guess with the longest history that matches, among the tables before `*table`, and moves
@@ -138,4 +151,26 @@ unsigned predictor_judge(struct predictor *predictor, uint64_t name, uint8_t out
     base->useful += predicted ? 0 : 1 + (base->confidence > 0);
     train(base, outcome);
     return predicted ? 0 : BLOCK_MISPREDICTED;
+}
+
+/* Eight bits stand for the target, so one wrong guess in 254 passes for right. None is a direction's. */
+static uint8_t target_outcome(uint64_t target)
+{
+    return 2 + ((target * PATH_SCATTER >> 32) * 254 >> 32);
+}
+
+/* In a table of its own, a branch that has had several targets is guessed to go where it last did after the
+ * same path. */
+unsigned predictor_judge_target(struct predictor *predictor, uint64_t name, uint64_t target)
+{
+    uint8_t outcome = target_outcome(target);
+    struct predictor_entry *base = predictor_base(predictor, name);
+    if (!predictor->indirect_count || base->useful < NEEDS_HISTORY)
+        return predictor_judge(predictor, name, outcome);
+    struct place place = place_among(predictor, &predictor->indirect, predictor->indirect_count, name);
+    uint8_t guess = place.entry->tag == place.tag ? place.entry->outcome : base->outcome;
+    unsigned if_right = base->outcome == outcome ? 0 : BLOCK_PREDICTED_LATE;
+    *place.entry = (struct predictor_entry){.tag = place.tag, .outcome = outcome};
+    base->outcome = outcome;
+    return guess == outcome ? if_right : BLOCK_MISPREDICTED;
 }

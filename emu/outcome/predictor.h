@@ -1,6 +1,7 @@
 /* Branch prediction in the manner of TAGE: tagged tables keyed by ever longer histories of taken
  * branches, of which the longest that matches has its say. A direction and an indirect target are both
- * just an outcome, so one set of tables serves both. Returns have a stack. */
+ * just an outcome, so one set of tables can serve both. Some cores have one more for indirect targets alone.
+ * Returns have a stack. */
 #pragma once
 
 #include "outcome/outcome.h"
@@ -32,8 +33,8 @@ struct predictor {
         struct predictor_entry *entries;
         uint64_t length;
         uint64_t shift; /* what `length` more branches multiply a hash by */
-    } tables[HISTORY_TABLES];
-    uint64_t entry_count;
+    } tables[HISTORY_TABLES], indirect;
+    uint64_t entry_count, indirect_count;
     int trust_in_new;              /* whether unproven guesses have lately beaten the ones that they hide */
     uint64_t returns[RETURN_RING]; /* Those that it has lost or used are 0. */
     uint64_t return_top;
@@ -50,15 +51,12 @@ static inline uint64_t branch_name(uint64_t address)
     return address * PATH_SCATTER;
 }
 
-/* Shows it the outcome of a branch: whether it was taken, or a target_outcome. Returns
+/* Shows it the outcome of a branch: whether it was taken. Returns
  * BLOCK_MISPREDICTED, BLOCK_PREDICTED_LATE or 0. */
 unsigned predictor_judge(struct predictor *predictor, uint64_t name, uint8_t outcome);
 
-/* Eight bits stand for the target, so one wrong guess in 254 passes for right. None is a direction's. */
-static inline uint8_t target_outcome(uint64_t target)
-{
-    return 2 + ((target * PATH_SCATTER >> 32) * 254 >> 32);
-}
+/* The same for an indirect branch. */
+unsigned predictor_judge_target(struct predictor *predictor, uint64_t name, uint64_t target);
 
 static inline struct predictor_entry *predictor_base(struct predictor *predictor, uint64_t name)
 {

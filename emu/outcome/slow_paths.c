@@ -1,6 +1,6 @@
 /* What the mechanisms call when an access is not the usual hit, or a branch not the usual one. */
 #include "base/host_cache.h"
-#include "outcome/internal.h"
+#include "outcome/kernel.h"
 
 enum { ACCESS_LOOKAHEAD = 8 }; /* for hierarchy_expect, in records that have no words */
 
@@ -32,6 +32,19 @@ ALWAYS_INLINE void charge_misses(struct annotator *annotator, uint32_t instructi
     }
 }
 
+static NOINLINE void charge_kernel(struct annotator *annotator, uint32_t instruction)
+{
+    struct kernel_cost cost = kernel_take_faults(annotator);
+    charge(annotator, instruction, EVENT_PAGE_FAULTS, cost.page_faults);
+    charge(annotator, instruction, EVENT_STALL_SYSTEM, cost.slots);
+}
+
+static inline void charge_faults(struct annotator *annotator, uint32_t instruction)
+{
+    if (unlikely(annotator->hierarchy->page_table.paging.faults))
+        charge_kernel(annotator, instruction);
+}
+
 static bool writes(const struct plan_access *access)
 {
     return access_kind_writes(access->kind);
@@ -47,16 +60,6 @@ static struct access_outcome *add_outcome(struct annotator *annotator, struct ac
 static unsigned flags_of(struct access_result result)
 {
     return result.misses && result.misses->counts[MISS_SPLIT] ? OUTCOME_SPLIT : 0;
-}
-
-/* Once lines that came early have taken every way of a set, the rest must come one at a time. */
-static bool crowds_its_set(struct annotator *annotator, uint64_t address, const struct misses *misses)
-{
-    uint64_t previous = annotator->stores.last_address;
-    uint32_t ways = hierarchy_l1d_ways(annotator->hierarchy);
-    bool joins = misses->counts[MISS_L1] && hierarchy_same_l1d_set(annotator->hierarchy, address, previous);
-    annotator->crowded_stores = joins ? MIN(annotator->crowded_stores, ways) + 1 : 0;
-    return annotator->crowded_stores > ways;
 }
 
 /* A word that is not an address does no harm. */
@@ -78,15 +81,33 @@ const struct way_hint *annotator_access(struct annotator *annotator, struct plan
         hierarchy_access(annotator->hierarchy, access->pc, address, access->size, writes(access));
     hint->fill = result.fill;
     hint->flags = flags_of(result);
+    charge_faults(annotator, access->instruction);
     if (!result.misses)
         return hint;
     charge_misses(annotator, access->instruction, result.misses,
                   writes(access) ? MISSES_OF_WRITE : MISSES_OF_READ);
-    if (writes(access) && crowds_its_set(annotator, address, result.misses))
-        hint->flags |= OUTCOME_CROWDED;
+    if (address % ALIAS_PERIOD + access->size > ALIAS_PERIOD)
+        hint->flags |= OUTCOME_SPLITS_PAGES;
     if (annotator->expected < annotator->end && result.misses->counts[MISS_L2])
         expect_accesses(annotator);
     return hint;
+}
+
+/* For the stores of a string. */
+static unsigned string_flags(const struct annotator *annotator, const struct plan_access *access,
+                             uint64_t address, bool is_downward)
+{
+    uint64_t ahead = address - annotator->string_source;
+    if (!access->is_string || !writes(access))
+        return 0;
+    if (is_downward || !annotator->string_source)
+        return is_downward ? OUTCOME_BY_ELEMENTS : 0;
+    if (ahead - 1 < access->size)
+        return OUTCOME_BY_ELEMENTS | OUTCOME_FEEDS_ITSELF;
+    bool is_close =
+        ahead - 1 < (1U << annotator->hierarchy->line_bits) - 1 ||
+        (ahead % ALIAS_PERIOD > 0 && ahead % ALIAS_PERIOD < annotator->parameters->core.string_alias);
+    return is_close ? OUTCOME_BY_ELEMENTS : 0;
 }
 
 /* A long span goes a line at a time, so that it counts as no split access. */
@@ -95,15 +116,18 @@ static void move_span(struct annotator *annotator, const struct plan_access *acc
 {
     struct hierarchy *hierarchy = annotator->hierarchy;
     uint64_t pc = access->pc, line_size = UINT64_C(1) << hierarchy->line_bits;
-    bool by_lines = access->is_string || length > line_size;
+    unsigned flags = string_flags(annotator, access, address, length & SPAN_DOWNWARD);
+    length &= ~SPAN_DOWNWARD;
+    flags |= access->is_string || length > line_size ? OUTCOME_IN_STRING : 0;
+    annotator->string_source = access->is_string && !writes(access) ? address : 0;
     for (uint64_t end = address + length, size; address != end; address += size) {
-        size = by_lines ? MIN(end - address, line_size - address % line_size) : length;
+        size = flags & OUTCOME_IN_STRING ? MIN(end - address, line_size - address % line_size) : length;
         struct access_result result = access->kind == ACCESS_WRITE_STREAMING
                                           ? hierarchy_stream(hierarchy, pc, address, size)
                                           : hierarchy_access(hierarchy, pc, address, size, writes(access));
         struct access_outcome *piece =
             add_outcome(annotator, (struct access_outcome){result.fill, flags_of(result), .size = size});
-        piece->flags |= (by_lines ? OUTCOME_IN_STRING : 0) | (address + size == end ? OUTCOME_ENDS_SPAN : 0);
+        piece->flags |= flags | (address + size == end ? OUTCOME_ENDS_SPAN : 0);
         for (enum miss_kind kind = 0; result.misses && kind < MISS_KIND_COUNT; kind++)
             misses->counts[kind] += result.misses->counts[kind];
         misses->kinds |= result.misses ? result.misses->kinds : 0;
@@ -122,6 +146,7 @@ static const uint64_t *move_pieces(struct annotator *annotator, const struct pla
         move_span(annotator, access, *words++, access->size, &misses);
     }
     add_outcome(annotator, (struct access_outcome){.flags = OUTCOME_ABSENT});
+    charge_faults(annotator, access->instruction);
     charge_misses(annotator, access->instruction, &misses, writes(access) ? MISSES_OF_WRITE : MISSES_OF_READ);
     if (writes(access) && !access->is_string) {
         annotator->stores.newest++;
@@ -157,6 +182,7 @@ void annotator_fetch(struct annotator *annotator, uint64_t line, uint64_t instru
     const struct misses *misses = hierarchy_fetch(annotator->hierarchy, line);
     if (!misses)
         return;
+    charge_faults(annotator, instruction);
     charge_misses(annotator, instruction, misses, MISSES_OF_FETCH);
     annotator->outcome->fetch_misses++;
 }
@@ -166,22 +192,26 @@ void annotator_end_events(struct annotator *annotator)
     array_append(&annotator->out->caches.events)->kind = CACHE_END_OF_BLOCK;
 }
 
-uint64_t annotator_judge(struct annotator *annotator, uint64_t name, uint64_t instruction, uint64_t outcome)
+static inline uint64_t charge_prediction(struct annotator *annotator, uint64_t instruction, unsigned flags)
 {
-    unsigned flags = predictor_judge(&annotator->predictor, name, outcome);
     if (flags & BLOCK_MISPREDICTED)
         charge(annotator, instruction, EVENT_MISPREDICTS, 1);
     return flags;
+}
+
+uint64_t annotator_judge(struct annotator *annotator, uint64_t name, uint64_t instruction, uint64_t taken)
+{
+    return charge_prediction(annotator, instruction, predictor_judge(&annotator->predictor, name, taken));
 }
 
 /* `expected` is the wrong target that the return stack gave, or 0. */
 uint64_t annotator_judge_target(struct annotator *annotator, uint64_t name, uint64_t instruction,
                                 uint64_t expected)
 {
-    if (!expected)
-        return annotator_judge(annotator, name, instruction, target_outcome(annotator->record->next));
-    charge(annotator, instruction, EVENT_MISPREDICTS, 1);
-    return BLOCK_MISPREDICTED;
+    return charge_prediction(
+        annotator, instruction,
+        expected ? BLOCK_MISPREDICTED
+                 : predictor_judge_target(&annotator->predictor, name, annotator->record->next));
 }
 
 /* After a mispredict, the front end tries the op cache first. */

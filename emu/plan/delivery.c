@@ -13,7 +13,8 @@ static uint32_t microcode_cycles(const struct frontend_parameters *frontend, uns
     return frontend->microcode_switch + howmany(micro_ops, MICROCODE_WIDTH);
 }
 
-/* The op cache reads from one line of code a cycle. Returns the block's duration. */
+/* The op cache reads from one line of code a cycle, and keeps an instruction with the line that it ends in.
+ * Returns the block's duration. */
 static uint32_t plan_op_cache(const struct parameters *parameters, const struct block *block,
                               struct delivery *deliveries)
 {
@@ -23,7 +24,7 @@ static uint32_t plan_op_cache(const struct parameters *parameters, const struct 
     uint64_t line = block->instructions[0].address / parameters->hierarchy.line_size;
     for (uint32_t i = 0; i < block->count; i++) {
         unsigned micro_ops = deliveries[i].micro_ops;
-        uint64_t own_line = block->instructions[i].address / parameters->hierarchy.line_size;
+        uint64_t own_line = (instruction_end(&block->instructions[i]) - 1) / parameters->hierarchy.line_size;
         if (own_line != line) {
             place = roundup(place, rate) + (micro_ops == 0);
             line = own_line;
@@ -107,11 +108,28 @@ static uint32_t plan_decoders(const struct parameters *parameters, const struct 
     return (MAX(group.cycle, predecoder.cycle) + 1) * parameters->core.width;
 }
 
+/* Intel's microcode for the jump erratum keeps such a branch, with whatever it fuses with, out of the op
+ * cache. */
+static bool is_kept_out(const struct frontend_parameters *frontend, const struct block *block,
+                        const struct delivery *deliveries)
+{
+    enum { WINDOW = 32 };
+    const struct instruction *last = &block->instructions[block->count - 1];
+    const struct instruction *first = deliveries[block->count - 1].micro_ops ? last : last - 1;
+    return frontend->jump_erratum && last->flow >= FLOW_BRANCH && last->flow <= FLOW_RETURN &&
+           first->address / WINDOW != instruction_end(last) / WINDOW;
+}
+
 struct fetch_plan delivery_plan(const struct parameters *parameters, const struct block *block,
                                 struct delivery *deliveries)
 {
     struct fetch_plan plan = {.duration = {[PATH_OP_CACHE] = plan_op_cache(parameters, block, deliveries),
                                            [PATH_DECODERS] = plan_decoders(parameters, block, deliveries)}};
+    if (is_kept_out(&parameters->frontend, block, deliveries)) {
+        plan.duration[PATH_OP_CACHE] = plan.duration[PATH_DECODERS];
+        for (uint32_t i = 0; i < block->count; i++)
+            deliveries[i].slot[PATH_OP_CACHE] = deliveries[i].slot[PATH_DECODERS];
+    }
     enum flow flow = block->instructions[block->count - 1].flow;
     uint32_t gap = parameters->frontend.taken_branch;
     if (flow != FLOW_BRANCH && flow != FLOW_JUMP)

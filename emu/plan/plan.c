@@ -9,7 +9,7 @@
 
 struct form_cost {
     struct cost cost;
-    bool guessed, needs_first_decoder;
+    bool guessed, needs_first_decoder, waits_for_destination;
 };
 
 /* One block being compiled. */
@@ -35,6 +35,7 @@ static const struct form_cost *find_cost(struct planner *planner, const struct i
         form = NEW(struct form_cost);
         form->guessed = !model_cost(planner->model, instruction, &form->cost);
         form->needs_first_decoder = model_needs_first_decoder(planner->model, instruction);
+        form->waits_for_destination = model_waits_for_destination(planner->model, instruction);
         map_put(&planner->forms, key, form);
     }
     return form;
@@ -74,10 +75,11 @@ static struct uop_access plan_access(const struct model *model, const struct ins
     return planned;
 }
 
-static bool is_special(const struct instruction *instruction)
+static bool is_special(const struct core_parameters *core, const struct instruction *instruction)
 {
     if (instruction->operation == OP_SYSTEM || instruction->operation == OP_FENCE ||
-        instruction->flow == FLOW_SYSTEM_CALL || (instruction->traits & TRAIT_ATOMIC))
+        instruction->flow == FLOW_SYSTEM_CALL ||
+        (instruction->traits & TRAIT_ATOMIC && !core->atomic_overlaps))
         return true;
     for (unsigned i = 0; i < instruction->access_count; i++) {
         const struct access *access = &instruction->accesses[i];
@@ -92,7 +94,7 @@ static bool is_special(const struct instruction *instruction)
 static void plan_accesses(const struct compiler *compiler, const struct instruction *instruction,
                           struct uop *uop)
 {
-    bool special = is_special(instruction);
+    bool special = is_special(&compiler->parameters->core, instruction);
     uop->flags |= special ? UOP_SPECIAL : 0;
     for (unsigned i = 0; i < instruction->access_count; i++) {
         const struct access *access = &instruction->accesses[i];
@@ -121,6 +123,27 @@ static void add_increment(struct compiler *compiler, uint8_t number, uint16_t sl
     uop->ports = ports_reversed(model_role_ports(compiler->planner->model, ROLE_STEP));
     uop->latency = 1;
     uop->slots = slots;
+}
+
+static void add_copy(struct compiler *compiler, uint8_t from, uint8_t to)
+{
+    add_uop(compiler, &from, 1, &to, 1);
+}
+
+/* Renaming does this, in no time. */
+static void rotate_stack(struct compiler *compiler, bool pushes)
+{
+    uint8_t top = isa_describe(model_isa(compiler->planner->model))->register_stack,
+            bottom = top + REGISTER_STACK_DEPTH - 1;
+    for (uint8_t i = 0; i < REGISTER_STACK_DEPTH - 1; i++)
+        add_copy(compiler, pushes ? bottom - i - 1 : top + i + 1, pushes ? bottom - i : top + i);
+}
+
+static void add_swap(struct compiler *compiler, const uint8_t registers[2])
+{
+    add_uop(compiler, registers, 1, &(uint8_t){SCRATCH_REGISTER}, 1)->slots = 1;
+    add_copy(compiler, registers[1], registers[0]);
+    add_copy(compiler, SCRATCH_REGISTER, registers[1]);
 }
 
 static bool reads_register(const struct instruction *instruction, uint8_t number)
@@ -173,11 +196,12 @@ static uint32_t branch_ports(const struct compiler *compiler, const struct instr
     return ports_reversed(likely_taken && ports ? ports : usual);
 }
 
-/* Lists the sources of the main uop, after adding uops that merge any that do not fit. */
+/* Lists the sources of the main uop, after adding uops that merge any that do not fit. The list may have one
+ * already. */
 static size_t gather_sources(struct compiler *compiler, const struct instruction *instruction,
-                             uint8_t held_back, uint8_t sources[MAX_SOURCES])
+                             uint8_t held_back, uint8_t sources[MAX_SOURCES + 1])
 {
-    size_t count = 0;
+    size_t count = sources[0] != NO_REGISTER;
     for (unsigned i = 0; i < instruction->source_count; i++)
         if (instruction->sources[i] != held_back)
             sources[count++] = instruction->sources[i];
@@ -199,15 +223,19 @@ static void set_uses(struct uop *uop, const struct cost *cost)
 
 /* Adds the uops of one instruction, and returns the index of its main one. */
 static size_t add_instruction(struct compiler *compiler, const struct instruction *instruction,
-                              const struct cost *cost, bool runs_with_previous)
+                              const struct form_cost *form, bool runs_with_previous)
 {
     const struct core_parameters *core = &compiler->parameters->core;
+    const struct cost *cost = &form->cost;
     if (core->stack_sync)
         follow_stack_engine(compiler, instruction);
 
     bool is_free = runs_with_previous || is_eliminated(core, instruction);
     bool accumulates = instruction->accumulator && cost->accumulator_latency < cost->latency && !is_free;
-    uint8_t sources[MAX_SOURCES];
+    bool is_ordered = instruction->traits & TRAIT_ATOMIC && core->atomic_overlaps;
+    uint8_t sources[MAX_SOURCES + 1] = {is_ordered                    ? ORDER_REGISTER
+                                        : form->waits_for_destination ? instruction->destinations[0]
+                                                                      : NO_REGISTER};
     size_t source_count =
         gather_sources(compiler, instruction, accumulates ? instruction->accumulator : NO_REGISTER, sources);
 
@@ -228,6 +256,9 @@ static size_t add_instruction(struct compiler *compiler, const struct instructio
     if (accumulates)
         add_uop(compiler, (uint8_t[]){SCRATCH_REGISTER, instruction->accumulator}, 2, destinations, count)
             ->latency = cost->accumulator_latency;
+    if (is_ordered)
+        add_uop(compiler, &(uint8_t){ORDER_REGISTER}, 1, &(uint8_t){ORDER_REGISTER}, 1)->latency =
+            core->atomic;
     for (size_t done = UOP_REGISTERS; done < count; done += UOP_REGISTERS)
         add_uop(compiler, destinations, 1, destinations + done, count - done);
     if (instruction->stepped && !(core->stack_engine && (instruction->traits & TRAIT_STACK_STEP)))
@@ -255,6 +286,22 @@ static struct fixed_cost count_events(const struct instruction *instruction, boo
     return fixed;
 }
 
+static size_t add_with_rotation(struct compiler *compiler, const struct instruction *instruction,
+                                const struct form_cost *form, bool runs_with_previous)
+{
+    enum rotation rotation = instruction->rotation;
+    if (rotation == ROTATE_SWAP && instruction->source_count == 2) {
+        add_swap(compiler, instruction->sources);
+        return compiler->uops.count - 1;
+    }
+    if (rotation == ROTATE_PUSH)
+        rotate_stack(compiler, true);
+    size_t main = add_instruction(compiler, instruction, form, runs_with_previous);
+    for (int pops = rotation == ROTATE_POP_TWICE ? 2 : rotation == ROTATE_POP; pops > 0; pops--)
+        rotate_stack(compiler, false);
+    return main;
+}
+
 static void add_instructions(struct compiler *compiler, const struct block *block, struct fixed_cost *fixed,
                              struct delivery *deliveries)
 {
@@ -272,22 +319,24 @@ static void add_instructions(struct compiler *compiler, const struct block *bloc
         if (fused && instruction->flow == FLOW_BRANCH)
             fuse_branch(compiler, &compiler->uops.items[main], instruction, &form->cost);
         else
-            main = add_instruction(compiler, instruction, &form->cost, fused);
+            main = add_with_rotation(compiler, instruction, form, fused);
     }
 }
 
-static void list_accesses(struct plan *plan, const struct block *block)
+static void list_accesses(struct plan *plan, const struct block *block, const struct core_parameters *core)
 {
     ARRAY(struct plan_access) accesses = {0};
     for (uint32_t i = 0; i < block->count; i++) {
         const struct instruction *instruction = &block->instructions[i];
         for (const struct access *access = instruction->accesses;
              access < instruction->accesses + instruction->access_count; access++)
-            *array_push(&accesses) =
-                (struct plan_access){instruction->address,   i,
-                                     MAX(access->size, 1),   access->kind,
-                                     access->spans,          instruction->operation == OP_STRING,
-                                     is_special(instruction)};
+            *array_push(&accesses) = (struct plan_access){instruction->address,
+                                                          i,
+                                                          MAX(access->size, 1),
+                                                          access->kind,
+                                                          access->spans,
+                                                          instruction->operation == OP_STRING,
+                                                          is_special(core, instruction)};
     }
     plan->accesses = accesses.items;
     plan->access_count = accesses.count;
@@ -346,7 +395,7 @@ struct plan *plan_compile(struct planner *planner, const struct block *block)
         plan->places += MAX(uop->slots, 1);
         plan->uops[plan->uop_count++] = *uop;
     }
-    list_accesses(plan, block);
+    list_accesses(plan, block, &compiler.parameters->core);
     if (planner->limits == ONLY_DEPENDENCES)
         keep_only_dependences(plan, planner->slowed);
     else if (planner->limits == ONLY_FRONT_END)

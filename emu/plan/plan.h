@@ -5,8 +5,15 @@
 #include "base/map.h"
 #include "plan/delivery.h"
 
-/* Unused sources are NO_REGISTER, which is always ready, and unused destinations are the sink. */
-enum { UOP_REGISTERS = 3, SINK_REGISTER = REGISTER_COUNT, SCRATCH_REGISTER, PLAN_REGISTER_COUNT };
+/* Unused sources are NO_REGISTER, which is always ready, and unused destinations are the sink. Locked
+ * instructions may wait for each other through the last. */
+enum {
+    UOP_REGISTERS = 3,
+    SINK_REGISTER = REGISTER_COUNT,
+    SCRATCH_REGISTER,
+    ORDER_REGISTER,
+    PLAN_REGISTER_COUNT
+};
 
 enum uop_flag {
     UOP_LOADS = 1 << 0,

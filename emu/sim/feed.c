@@ -15,10 +15,10 @@ static void start_batch(struct feed *feed)
     feed->trace.limit = (const char *)(feed->batch->words + BATCH_WORDS);
 }
 
-static void publish(struct feed *feed, struct batch *batch, bool is_timed)
+static void publish(struct feed *feed, struct batch *batch, enum treatment treatment)
 {
-    bool is_heavy = batch->string_bytes >= HEAVY_STRING_BYTES;
-    batch->is_timed = is_timed;
+    bool is_heavy = batch->string_bytes >= HEAVY_STRING_BYTES && treatment != TREAT_SKIM;
+    batch->treatment = treatment;
     ring_publish(feed->ring, batch);
     if (is_heavy)
         ring_drain(feed->ring);
@@ -27,20 +27,7 @@ static void publish(struct feed *feed, struct batch *batch, bool is_timed)
 static void drop_blocks(struct feed *feed, struct batch *batch)
 {
     feed->has_dropped |= batch->to > batch->from;
-    if (!batch->has_events) {
-        ring_discard(feed->ring, batch);
-        return;
-    }
-    char *kept = (char *)batch->words;
-    for (const struct record *record = batch_first(batch), *next; record < batch->end; record = next) {
-        next = record_after(record);
-        size_t size = record->kind == RECORD_BLOCK ? 0 : (const char *)next - (const char *)record;
-        memmove(kept, record, size);
-        kept += size;
-    }
-    batch->end = (struct record *)kept;
-    batch->string_bytes = 0;
-    publish(feed, batch, false);
+    publish(feed, batch, TREAT_SKIM);
 }
 
 /* Moves the records from `first` on, which start at `position`, to a batch of their own. */
@@ -76,7 +63,7 @@ static void publish_timed(struct feed *feed, struct batch *batch)
         batch->chunk = feed->chunk;
         batch->ends_chunk = batch->from >= feed->chunk_end - CHUNK_WARM_UP;
         rest = split_at(feed, batch, feed->chunk_end - (batch->ends_chunk ? 0 : CHUNK_WARM_UP));
-        publish(feed, batch, true);
+        publish(feed, batch, TREAT_TIME);
     }
 }
 
@@ -92,7 +79,7 @@ static void release_oldest(struct feed *feed, uint64_t warm_from, uint64_t time_
     }
     if (batch && batch->from < time_from) {
         rest = split_at(feed, batch, time_from);
-        publish(feed, batch, false);
+        publish(feed, batch, TREAT_WARM);
         batch = rest;
     }
     if (batch)

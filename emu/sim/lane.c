@@ -43,13 +43,14 @@ void lane_annotate(void *context, const struct batch *batch, size_t slot)
 {
     struct lane *lane = context;
     uint64_t start = stage_clock_start(lane->clock);
-    annotator_read(lane->annotator, batch_first(batch), batch->end, &lane->outcomes[slot]);
+    (batch->treatment == TREAT_SKIM ? annotator_skim : annotator_read)(lane->annotator, batch_first(batch),
+                                                                       batch->end, &lane->outcomes[slot]);
     stage_clock_stop(lane->clock, STAGE_ANNOTATOR, start);
 }
 
 static bool times(const struct lane *lane, const struct batch *batch)
 {
-    return lane->timer_count && batch->is_timed;
+    return lane->timer_count && batch->treatment == TREAT_TIME;
 }
 
 void lane_time(void *context, const struct batch *batch, size_t slot)
@@ -73,6 +74,8 @@ void lane_time(void *context, const struct batch *batch, size_t slot)
 void lane_record(void *context, const struct batch *batch, size_t slot)
 {
     struct lane *lane = context;
+    if (batch->treatment == TREAT_SKIM && !batch->has_events)
+        return;
     uint64_t start = stage_clock_start(lane->clock);
     recorder_read(lane->recorder, batch_first(batch), batch->end, &lane->outcomes[slot],
                   times(lane, batch) ? &lane->timed[slot] : NULL);

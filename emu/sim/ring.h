@@ -10,9 +10,15 @@
  * burst of work on either side. */
 enum { BATCH_WORDS = 6144, USUAL_RING_SLOTS = 32, MAX_RING_SLOTS = 256 };
 
+enum treatment {
+    TREAT_SKIM, /* Only its events count, and the pages that it touches. */
+    TREAT_WARM, /* It goes through the caches and predictors. */
+    TREAT_TIME,
+};
+
 struct batch {
     struct record *end;
-    bool is_timed;      /* If not, it only warms the caches and predictors. */
+    enum treatment treatment;
     bool ends_chunk;    /* It is near enough to the end to warm up the next chunk's pipeline. */
     uint64_t chunk;     /* if it is timed */
     struct batch *next; /* in a list of the writer's, while it is not in the ring */

@@ -1,7 +1,7 @@
-/* The two things that make a transfer wait for others: buffers and bandwidth.
+/* What makes a transfer wait for others: buffers, bandwidth and sets.
  *
  * Requests come in program order, so their cycles go backwards as well as forwards: a load that waits
- * for its address is followed by one that need not. Neither limit lets the first hold up the second
+ * for its address is followed by one that need not. No limit lets the first hold up the second
  * while there is room. */
 #pragma once
 
@@ -45,3 +45,19 @@ void channel_init(struct channel *channel, uint32_t bandwidth, uint32_t line_siz
 
 /* Books one line's passage, and returns the cycle from `cycle` on at which it starts. */
 uint64_t channel_book(struct channel *channel, uint64_t cycle);
+
+/* A set of L1D takes one fill at a time. This is its latest stretch of them, in cycles. */
+struct set_turns {
+    uint64_t start, end;
+};
+
+/* Returns when a line that could come at `cycle` does. One that comes before the stretch is not held up. */
+static inline uint64_t set_take_turn(struct set_turns *set, uint64_t cycle, uint64_t gap)
+{
+    if (cycle < set->start)
+        return cycle;
+    set->start = cycle > set->end ? cycle : set->start;
+    cycle = MAX(cycle, set->end);
+    set->end = cycle + gap;
+    return cycle;
+}

@@ -78,6 +78,10 @@ static uint64_t fill(struct memory_timing *memory, const struct transfer *transf
                            ? from_memory(memory, cycle)
                            : supply(memory, transfer, source, channel_book(&memory->channels[source], cycle));
     arrival = MAX(arrival, cycle + passage);
+    if (transfer->level == LEVEL_L1D) {
+        memory->filling = &memory->sets[transfer->set % TIMED_SETS];
+        arrival = set_take_turn(memory->filling, arrival, memory->config->same_set / 2);
+    }
     unsigned id = transfer->fill;
     for (enum cache_level level = transfer->level; level != source;
          level = hierarchy_config_below(memory->config, level))
@@ -85,11 +89,14 @@ static uint64_t fill(struct memory_timing *memory, const struct transfer *transf
     return arrival;
 }
 
-/* Nothing waits for it, but it may take bandwidth from reads. */
-static void write_back(struct memory_timing *memory, enum cache_level to, uint64_t cycle)
+/* Nothing waits for it, but it keeps its set busy, and may take bandwidth from reads. */
+static void write_back(struct memory_timing *memory, const struct transfer *transfer, uint64_t cycle)
 {
-    if (to != LEVEL_MEMORY || !memory->config->memory.duplex)
-        channel_book(&memory->channels[to], cycle);
+    const struct hierarchy_config *config = memory->config;
+    if (transfer->level == LEVEL_L1D && transfer->other == LEVEL_L2)
+        memory->filling->end += config->same_set - config->same_set / 2;
+    if (!(transfer->other == LEVEL_MEMORY ? config->memory.duplex : config->levels[transfer->other].duplex))
+        channel_book(&memory->channels[transfer->other], cycle);
 }
 
 /* No data comes back, so the buffer is held for half of a round trip. */
@@ -122,7 +129,7 @@ uint64_t memory_transfer(struct memory_timing *memory, uint64_t cycle)
             done = fill(memory, transfer, translated, asked);
             break;
         case TRANSFER_WRITE_BACK:
-            write_back(memory, transfer->other, asked[transfer->level]);
+            write_back(memory, transfer, asked[transfer->level]);
             break;
         case TRANSFER_STREAM:
             done = stream(memory, translated);

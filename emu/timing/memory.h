@@ -9,7 +9,7 @@
 #include "timing/limit.h"
 #include "timing/timed_batch.h"
 
-enum { MAX_FILL_DURATION = (1 << 16) - 1 };
+enum { MAX_FILL_DURATION = (1 << 16) - 1, TIMED_SETS = 1024 };
 
 struct memory_timing {
     const struct hierarchy_config *config;
@@ -17,7 +17,8 @@ struct memory_timing {
     const struct transfer *next; /* in the running batch */
     struct timed_batch *timed;
     struct mshrs mshrs[LEVEL_COUNT], walkers;
-    struct channel channels[LEVEL_MEMORY + 1]; /* each from its level towards the core */
+    struct channel channels[LEVEL_MEMORY + 1];   /* each from its level towards the core */
+    struct set_turns sets[TIMED_SETS], *filling; /* of L1D; and that of its latest fill */
     /* For each fill, the first cycle at which a load can start and be a plain hit; and the cycles that it
      * took to come. */
     int64_t clear_at[NOT_A_HIT + 1];

@@ -206,10 +206,9 @@ uint64_t pipeline_finish_store(struct pipeline *pipeline, const struct access_ou
                                uint64_t asked)
 {
     uint64_t ready = memory_access(&pipeline->memory, outcome->fill, asked);
-    uint64_t gap = outcome->flags & OUTCOME_CROWDED
-                       ? MIN(ready - asked, pipeline->parameters->access.crowded_store)
-                   : outcome->flags & OUTCOME_SPLIT ? SPLIT_STORE_GAP
-                                                    : 0;
+    uint64_t gap = outcome->flags & OUTCOME_SPLIT ? SPLIT_STORE_GAP : 0;
+    if (outcome->flags & OUTCOME_SPLITS_PAGES)
+        gap = MAX(gap, pipeline->parameters->access.page_split_store);
     return MAX(time_beyond(ready, pipeline->memory.l1d_latency) + COMMIT_DELAY,
                pipeline->stores[-1].committed + gap);
 }

@@ -33,12 +33,19 @@ static bool writes(const struct access *access)
     return access_kind_writes(access->kind);
 }
 
-static uint64_t string_cycles(const struct movement *movement, uint64_t bytes)
+/* From the start of a span to so many bytes into it. */
+static uint64_t string_cycles(const struct movement *movement, unsigned flags, uint64_t bytes)
 {
+    const struct parameters *parameters = movement->pipeline->parameters;
+    const struct core_parameters *core = &parameters->core;
     const struct instruction *instruction = movement->instruction;
+    uint64_t elements = bytes / movement->planned->size;
     if (!writes(&instruction->accesses[instruction->access_count - 1]))
-        return bytes / movement->planned->size * CYCLES_PER_COMPARISON;
-    return bytes / movement->pipeline->parameters->core.string_bytes;
+        return elements * CYCLES_PER_COMPARISON;
+    if (!(flags & OUTCOME_BY_ELEMENTS) || !core->slow_string_element)
+        return bytes / core->string_bytes;
+    uint64_t forward = flags & OUTCOME_FEEDS_ITSELF ? parameters->access.forward * HUNDREDTHS : 0;
+    return core->slow_string_startup + elements * (core->slow_string_element + forward) / HUNDREDTHS;
 }
 
 /* Returns when the last of the pieces is done. */
@@ -51,12 +58,12 @@ static uint64_t move_pieces(struct movement *movement)
          !((piece = take_outcome(movement->run))->flags & OUTCOME_ABSENT);) {
         if (!(piece->flags & OUTCOME_IN_STRING))
             movement->cycle = port_table_book(&pipeline->ports, ports, 0, 1, movement->cycle);
-        uint64_t ready =
-            memory_access(&pipeline->memory, piece->fill, movement->cycle + string_cycles(movement, moved));
+        uint64_t ready = memory_access(&pipeline->memory, piece->fill,
+                                       movement->cycle + string_cycles(movement, piece->flags, moved));
         done = MAX(done, ready);
         moved += piece->flags & OUTCOME_IN_STRING ? piece->size : 0;
         if (piece->flags & OUTCOME_ENDS_SPAN) {
-            movement->cycle += string_cycles(movement, moved);
+            movement->cycle += string_cycles(movement, piece->flags, moved);
             moved = 0;
         }
     }
@@ -117,9 +124,10 @@ static void run_access(struct movement *movement, struct uop_times *times)
 static void run_accesses(struct run *run, const struct uop *uop, const struct instruction *instruction,
                          struct uop_times *times)
 {
-    /* A string's loads and stores run side by side, and its table entry is only for setting it up. */
+    /* A string's loads and stores run side by side, and its latency is that of setting it up. */
     bool is_string = instruction->operation == OP_STRING;
-    uint64_t begin = times->ready + (is_string ? run->parameters->core.string_startup : 0);
+    uint64_t begin =
+        times->ready + (is_string ? run->parameters->core.string_startup + time_beyond(uop->latency, 1) : 0);
     bool executed = is_string;
     for (unsigned i = 0; i < instruction->access_count; i++) {
         struct movement movement = {run, as_pointer(run->pipeline), instruction, &instruction->accesses[i],
@@ -142,7 +150,7 @@ static uint64_t serial_cycles(const struct core_parameters *parameters, const st
 {
     if (instruction->flow == FLOW_SYSTEM_CALL)
         return MAX(parameters->system_call, 1);
-    if (instruction->traits & TRAIT_ATOMIC)
+    if (instruction->traits & TRAIT_ATOMIC && !parameters->atomic_overlaps)
         return MAX(parameters->atomic, 1);
     return instruction->operation == OP_SYSTEM || instruction->operation == OP_FENCE ? MAX(uop->latency, 1)
                                                                                      : 0;

@@ -1,22 +1,35 @@
-# make accuracy [CPU=NAME] [SET=tuning]   predicted cycles beside the committed measurements of that CPU
-# make accuracy-here CPU=NAME             measures this machine first, and compares the model with that
-# SETTINGS='--set l2.latency=13' tries other values; MEASURED=FILE names other measurements.
+# make accuracy [CPU=NAME] [SET=PATTERN]   predicted cycles beside the committed measurements of that CPU
+# make accuracy-here CPU=NAME              measures this machine first, and compares the model with that
+# make accuracy-loops CPU=NAME             searches for loops on which this machine and the model disagree
+# SET is a name, tuning, held-out, kernel, variant, probe or program. SETTINGS='--set l2.latency=13' tries other
+# values, and MEASURED=FILE names other measurements.
 
-CPU ?= icelake
+CPU ?= zen3
 SET ?= all
 MEASURED ?= tests/accuracy/measured/$(CPU).csv
-WORKLOADS := $(BUILD)/accuracy/workloads
+FIRST_SEED ?= 1
+LOOPS ?= 2000
+SHRUNK ?= 30
 
-.PHONY: accuracy accuracy-here
+.PHONY: accuracy accuracy-here accuracy-loops accuracy-tools
 
-# The flags are fixed, and not the build's: measurements hold only for the code that was measured.
-$(WORKLOADS): $(wildcard tests/accuracy/workloads/*) include/cyclometer.h
+$(BUILD)/accuracy/inputs/commands.tsv: $(wildcard tests/accuracy/programs/*)
+	@.ci/packages install accuracy
+	tests/accuracy/programs/make_inputs $(@D)
+
+$(BUILD)/accuracy/empty_program:
 	@mkdir -p $(@D)
-	gcc -O2 -g -D_GNU_SOURCE -falign-functions=64 -Wall -Wextra -Iinclude -o $@ $(sort $(filter %.c,$^)) -lm -lz
+	echo 'void _start(void) { __asm__("syscall" : : "a"(60), "D"(0)); }' | gcc -O2 -static -nostdlib -x c -o $@ -
 
-accuracy: all $(WORKLOADS)
-	@BUILD='$(BUILD)' tests/accuracy/compare '$(CPU)' '$(MEASURED)' '$(SET)' $(SETTINGS)
+accuracy-tools: all $(BUILD)/accuracy/inputs/commands.tsv $(BUILD)/accuracy/empty_program
 
-accuracy-here: all $(WORKLOADS)
-	tests/accuracy/measure $(WORKLOADS) >$(BUILD)/accuracy/here.csv
+accuracy: accuracy-tools
+	@BUILD='$(BUILD)' tests/accuracy/compare '$(CPU)' '$(MEASURED)' '$(SET:all=.)' $(SETTINGS)
+
+accuracy-here: accuracy-tools
+	BUILD='$(BUILD)' tests/accuracy/measure >$(BUILD)/accuracy/here.csv
 	@$(MAKE) --no-print-directory accuracy MEASURED=$(BUILD)/accuracy/here.csv
+
+accuracy-loops: all
+	@BUILD='$(BUILD)' COMPILE='$(COMPILE_WORKLOADS)' SOURCES='$(WORKLOAD_SOURCES)' \
+	    tests/accuracy/loops/search '$(CPU)' $(FIRST_SEED) $(LOOPS) $(SHRUNK) $(SETTINGS)

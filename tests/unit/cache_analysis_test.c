@@ -30,7 +30,7 @@ static int set_up(UNUSED void **state)
                                           {.size = L1D_LINES * LINE, .ways = 4},
                                           {.size = L2_LINES * LINE, .ways = 8}},
                                .memory = {.latency = 100},
-                               .tlb = {.l1_entries = 4, .l1_ways = 4, .l2_entries = 8, .l2_ways = 8},
+                               .tlb.data = {.l1_entries = 4, .l1_ways = 4, .l2_entries = 8, .l2_ways = 8},
                                .prefetch = {.cross_pages = true, .stride_distance = 4, .stride_limit = 2048},
                            }};
     return 0;

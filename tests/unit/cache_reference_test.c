@@ -127,7 +127,7 @@ static struct hierarchy_config random_geometry(uint64_t *seed, struct reference 
 {
     struct hierarchy_config config = {
         .line_size = 32 << random_next(seed) % 3,
-        .tlb = {.l1_entries = 3, .l1_ways = 3, .l2_entries = 8, .l2_ways = 2},
+        .tlb.data = {.l1_entries = 3, .l1_ways = 3, .l2_entries = 8, .l2_ways = 2},
     };
     for (int level = 0; level < LEVEL_COUNT; level++) {
         struct cache_config *cache = &config.levels[level];

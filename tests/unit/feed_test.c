@@ -83,7 +83,9 @@ static void note_fates(void *context, const struct batch *batch, UNUSED size_t s
     for (const struct record *record = batch_first(batch); record != batch->end;
          record = record_after(record)) {
         if (record->kind == RECORD_BLOCK)
-            fates->of[record->next] = batch->is_timed ? TIMED : WARMED;
+            fates->of[record->next] = batch->treatment == TREAT_TIME   ? TIMED
+                                      : batch->treatment == TREAT_WARM ? WARMED
+                                                                       : DROPPED;
         fates->events += record->kind == RECORD_MAP;
     }
 }

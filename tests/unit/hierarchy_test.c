@@ -14,7 +14,7 @@ static const struct hierarchy_config plain = {
                {.size = 32768, .ways = 8, .latency = L2},
                {.size = 262144, .ways = 16, .latency = L3}},
     .memory = {.latency = MEMORY},
-    .tlb = {.l1_entries = 4, .l1_ways = 4, .l2_entries = 64, .l2_ways = 4},
+    .tlb.data = {.l1_entries = 4, .l1_ways = 4, .l2_entries = 64, .l2_ways = 4},
     .prefetch = {.cross_pages = true, .stride_limit = 2048},
 };
 
@@ -419,7 +419,7 @@ TEST(an_impossible_geometry_is_refused_by_name)
     assert_refused("l1d.ways is 7");
     config.line_size = 48;
     assert_refused("line_size is 48");
-    config.tlb.l1_ways = 3;
+    config.tlb.data.l1_ways = 3;
     assert_refused("tlb.l1_ways");
 }
 

@@ -120,7 +120,8 @@ bool x86_repeat(struct x86 *cpu, const struct instruction *instruction, const st
     const uint64_t *words = cpu->frame.words;
     for (size_t i = 0; i < string_count; i++) {
         uint64_t end = general[strings[i]];
-        struct span span = {downward ? end + size : end - total * size, total * size};
+        struct span span = {downward ? end + size : end - total * size,
+                            total * size | (downward ? SPAN_DOWNWARD : 0)};
         x86_trace(cpu, &instruction->accesses[i], &span, total != 0);
     }
     trace_weigh_string(cpu->running->trace, total * size * string_count);

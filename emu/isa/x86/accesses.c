@@ -74,6 +74,14 @@ static unsigned span_element(const struct x86_decoded *decoded, const ZydisDecod
     return in_parts ? MAX(operand->element_size / 8, 1) : 0;
 }
 
+/* As many as both its indices and its data have. Those with an odd opcode have indices of 64 bits. */
+static uint8_t count_lanes(const struct x86_decoded *decoded, const ZydisDecodedOperand *operand)
+{
+    unsigned indices = ZydisRegisterGetWidth(ZYDIS_MACHINE_MODE_LONG_64, operand->mem.index) /
+                       (decoded->info.opcode & 1 ? 64 : 32);
+    return MIN(indices, decoded->info.avx.vector_length / MAX(operand->element_size, 1U));
+}
+
 static struct access describe(const struct x86_decoded *decoded, const ZydisDecodedOperand *operand,
                               enum access_kind plain)
 {
@@ -86,6 +94,8 @@ static struct access describe(const struct x86_decoded *decoded, const ZydisDeco
         .index = x86_register_number(operand->mem.index),
         .scale = operand->mem.scale,
     };
+    if (operand->mem.type == ZYDIS_MEMOP_TYPE_VSIB)
+        access.lanes = count_lanes(decoded, operand);
     if (access.kind >= ACCESS_PREFETCH_L1)
         access.size = 1; /* It acts on the one line that holds its address. */
     if (operand->mem.base != ZYDIS_REGISTER_RIP && operand->mem.base != ZYDIS_REGISTER_EIP)

@@ -12,9 +12,9 @@ static const struct operation_rule rules[] = {
     {OP_SHIFT, "s[ah][lr] s[ah][lr]x sh[lr]d r[co][lr] rorx"},
     {OP_MULTIPLY, "mul mulx imul popcnt lzcnt tzcnt bs[fr] pdep pext crc32"},
     {OP_DIVIDE, "div idiv"},
-    {OP_FENCE, "[lms]fence"},
+    {OP_FENCE, "[lms]fence pause"},
     {OP_SYSTEM, "sys* cpuid serialize int* ud? hlt iret*"},
-    {OP_COMPLEX, "*gather* *scatter* *maskmov* *pcmp?str* *mxcsr pushf* popf* pause vzeroall *conflict* "
+    {OP_COMPLEX, "*gather* *scatter* *maskmov* *pcmp?str* *mxcsr pushf* popf* vzeroall *conflict* "
                  "vp2intersect* *dpp[sd]"},
     {OP_FLOAT_DIVIDE, "*div* *sqrt*"},
     {OP_VECTOR_MULTIPLY, "*pmul* *pmadd* vpdp* *pclmul* *aes* sha* *gf2p8* *sadbw"},

@@ -1,4 +1,6 @@
 /* Which registers an x86 instruction waits for, and which it gives new values. */
+#include <fnmatch.h>
+
 #include "isa/x86/facts.h"
 
 enum {
@@ -21,6 +23,7 @@ static const struct register_run {
     {ZYDIS_REGISTER_SPL, ZYDIS_REGISTER_R15B, X86_RSP},
     {ZYDIS_REGISTER_K0, ZYDIS_REGISTER_K7, X86_MASK},
     {ZYDIS_REGISTER_MM0, ZYDIS_REGISTER_MM7, X86_MMX},
+    {ZYDIS_REGISTER_ST0, ZYDIS_REGISTER_ST7, X86_X87},
 };
 
 uint8_t x86_register_number(ZydisRegister reg)
@@ -30,13 +33,13 @@ uint8_t x86_register_number(ZydisRegister reg)
     for (const struct register_run *run = runs; run < runs + COUNT_OF(runs); run++)
         if (reg >= run->first && reg <= run->last)
             return run->number + (reg - run->first);
-    return reg >= ZYDIS_REGISTER_ST0 && reg <= ZYDIS_REGISTER_ST7 ? X86_X87 : NO_REGISTER;
+    return NO_REGISTER;
 }
 
 const char *x86_register_name(uint8_t number)
 {
     static const char *const others[X86_REGISTER_END] = {
-        [NO_REGISTER] = "none", [X86_CARRY] = "carry", [X86_FLAGS] = "flags", [X86_X87] = "st"};
+        [NO_REGISTER] = "none", [X86_CARRY] = "carry", [X86_FLAGS] = "flags"};
     if (number >= X86_VECTOR && number < X86_MASK)
         return ZydisRegisterGetString(ZYDIS_REGISTER_XMM0 + (number - X86_VECTOR));
     for (const struct register_run *run = runs; run < runs + COUNT_OF(runs); run++)
@@ -53,7 +56,6 @@ static bool merges(const struct x86_decoded *decoded, const ZydisDecodedOperand 
     switch (ZydisRegisterGetClass(operand->reg.value)) {
     case ZYDIS_REGCLASS_GPR8:
     case ZYDIS_REGCLASS_GPR16:
-    case ZYDIS_REGCLASS_X87:
         return true;
     case ZYDIS_REGCLASS_XMM:
         return decoded->info.encoding == ZYDIS_INSTRUCTION_ENCODING_LEGACY && operand->size < 128;
@@ -61,6 +63,27 @@ static bool merges(const struct x86_decoded *decoded, const ZydisDecodedOperand 
         /* With nothing to find, these leave their destination as it was. */
         return decoded->info.mnemonic == ZYDIS_MNEMONIC_BSF || decoded->info.mnemonic == ZYDIS_MNEMONIC_BSR;
     }
+}
+
+static enum rotation rotation_of(const ZydisDecodedInstruction *info)
+{
+    static const struct {
+        const char *pattern;
+        enum rotation rotation;
+    } rules[] = {{"f@(ld?(1|z|pi|l2?|lg2|ln2)|ild|bld|ptan|sincos|xtract|decstp)", ROTATE_PUSH},
+                 {"f?(u)compp", ROTATE_POP_TWICE},
+                 {"f@(!(no)p|yl2x?(p1)|patan)", ROTATE_POP},
+                 {"fxch", ROTATE_SWAP}};
+    bool is_x87 = info->meta.category == ZYDIS_CATEGORY_X87_ALU;
+    for (size_t i = 0; is_x87 && i < COUNT_OF(rules); i++)
+        if (fnmatch(rules[i].pattern, ZydisMnemonicGetString(info->mnemonic), FNM_EXTMATCH) == 0)
+            return rules[i].rotation;
+    return ROTATE_NOTHING;
+}
+
+static bool is_pushed_down(const struct instruction *instruction, uint8_t number)
+{
+    return instruction->rotation == ROTATE_PUSH && number >= X86_X87 && number + 1 < X86_REGISTER_END;
 }
 
 static void add_operand(const struct x86_decoded *decoded, const ZydisDecodedOperand *operand,
@@ -84,8 +107,11 @@ static void add_operand(const struct x86_decoded *decoded, const ZydisDecodedOpe
     if (number == instruction->stepped && operand->visibility == ZYDIS_OPERAND_VISIBILITY_HIDDEN)
         return;
     bool written = operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE;
-    if ((operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ) || (written && merges(decoded, operand)))
-        instruction_add_source(instruction, number);
+    bool is_read =
+        (operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ) || (written && merges(decoded, operand));
+    /* A gather needs what its destination held only for its very last step. */
+    if (is_read && !(instruction->accesses[0].lanes && operand == decoded->operands))
+        instruction_add_source(instruction, is_pushed_down(instruction, number) ? number + 1 : number);
     if (written)
         instruction_add_destination(instruction, number);
 }
@@ -123,6 +149,7 @@ static void add_flags(const struct x86_decoded *decoded, struct instruction *ins
 
 void x86_find_registers(const struct x86_decoded *decoded, struct instruction *instruction)
 {
+    instruction->rotation = rotation_of(&decoded->info);
     if (x86_steps_stack(decoded))
         instruction->stepped = X86_RSP;
     if (decoded->info.mnemonic == ZYDIS_MNEMONIC_LEAVE) {

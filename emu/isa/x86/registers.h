@@ -16,8 +16,6 @@ enum x86_register {
     X86_MMX = X86_MASK + 8,
     X86_CARRY = X86_MMX + 8,
     X86_FLAGS, /* sign, zero, overflow, parity and adjust */
-    /* The whole x87 stack. Which register st(i) names depends on the path taken, so all x87 work is
-     * taken to be one chain. */
-    X86_X87,
-    X86_REGISTER_END
+    X86_X87,   /* the top of its stack */
+    X86_REGISTER_END = X86_X87 + 8
 };

@@ -213,16 +213,13 @@ void x86_find_traits(const struct x86_decoded *decoded, struct instruction *inst
     bool locked = (info->attributes & ZYDIS_ATTRIB_HAS_LOCK) ||
                   (info->mnemonic == ZYDIS_MNEMONIC_XCHG && instruction->access_count);
     bool shortened = (info->attributes & ZYDIS_ATTRIB_HAS_OPERANDSIZE) && info->raw.imm[0].size == 16;
-    bool counts_bits = info->mnemonic == ZYDIS_MNEMONIC_POPCNT || info->mnemonic == ZYDIS_MNEMONIC_LZCNT ||
-                       info->mnemonic == ZYDIS_MNEMONIC_TZCNT;
 
     instruction->traits = trait_if(copies_register(decoded, instruction), TRAIT_REGISTER_COPY) |
                           trait_if(uses_vectors(decoded), TRAIT_VECTOR) | trait_if(locked, TRAIT_ATOMIC) |
                           trait_if(instruction->stepped == X86_RSP, TRAIT_STACK_STEP) |
                           trait_if(shortened, TRAIT_LENGTH_CHANGING) |
                           trait_if(writes_only_flags(instruction), TRAIT_COMPARE) |
-                          trait_if(splits_if_indexed(decoded, instruction), TRAIT_SPLITS_IF_INDEXED) |
-                          trait_if(counts_bits, TRAIT_COUNTS_BITS);
+                          trait_if(splits_if_indexed(decoded, instruction), TRAIT_SPLITS_IF_INDEXED);
     find_constant(decoded, instruction);
     find_idiom(decoded, instruction);
     instruction->fuses_before = fuses_before(decoded, instruction);

@@ -14,20 +14,6 @@ void address_map_clear(struct address_map *address_map)
     *address_map = (struct address_map){0};
 }
 
-/* The index of the first range that ends after `address`. */
-static size_t range_from(const struct address_map *address_map, uint64_t address)
-{
-    size_t low = 0, high = address_map->ranges.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (address_map->ranges.items[middle].end <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 static void wipe_shadow(uint32_t *shadow, uint64_t page, struct owned_range range)
 {
     uint64_t start = MAX(range.start, page * PAGE), end = MIN(range.end, (page + 1) * PAGE);
@@ -49,34 +35,7 @@ static void wipe_shadows(struct address_map *address_map, struct owned_range ran
 void address_map_assign(struct address_map *address_map, struct owned_range owned)
 {
     wipe_shadows(address_map, owned);
-    size_t count = address_map->ranges.count, first = range_from(address_map, owned.start), after = first;
-    const struct owned_range *old = address_map->ranges.items;
-    while (after < count && old[after].start < owned.end)
-        after++;
-
-    struct owned_range pieces[3];
-    size_t piece_count = 0;
-    if (first < after && old[first].start < owned.start)
-        pieces[piece_count++] = (struct owned_range){old[first].start, owned.start, old[first].owner};
-    pieces[piece_count++] = owned;
-    if (first < after && old[after - 1].end > owned.end)
-        pieces[piece_count++] = (struct owned_range){owned.end, old[after - 1].end, old[after - 1].owner};
-
-    array_extend(&address_map->ranges, count + piece_count);
-    struct owned_range *ranges = address_map->ranges.items;
-    memmove(ranges + first + piece_count, ranges + after, (count - after) * sizeof *ranges);
-    memcpy(ranges + first, pieces, piece_count * sizeof *ranges);
-    address_map->ranges.count = first + piece_count + (count - after);
-}
-
-struct owned_range address_map_range_at(const struct address_map *address_map, uint64_t address)
-{
-    const struct owned_range *ranges = address_map->ranges.items;
-    size_t at = range_from(address_map, address);
-    if (at < address_map->ranges.count && ranges[at].start <= address)
-        return ranges[at];
-    return (struct owned_range){.start = at ? ranges[at - 1].end : 0,
-                                .end = at < address_map->ranges.count ? ranges[at].start : UINT64_MAX};
+    ranges_assign(&address_map->ranges, owned);
 }
 
 static uint32_t *shadow_of(const struct address_map *address_map, uint64_t address)

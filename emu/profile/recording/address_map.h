@@ -5,16 +5,11 @@
 #pragma once
 
 #include "base/map.h"
-#include "base/memory.h"
-
-struct owned_range {
-    uint64_t start, end;
-    uint32_t owner;
-};
+#include "base/ranges.h"
 
 struct address_map {
-    ARRAY(struct owned_range) ranges; /* in order, and not overlapping */
-    struct map shadows;               /* by page */
+    range_list ranges;
+    struct map shadows; /* by page */
 };
 
 void address_map_clear(struct address_map *address_map);
@@ -22,8 +17,11 @@ void address_map_clear(struct address_map *address_map);
 /* Replaces whatever was there, small blocks included. */
 void address_map_assign(struct address_map *address_map, struct owned_range owned);
 
-/* The range around `address`, or the gap. It takes no notice of small blocks. */
-struct owned_range address_map_range_at(const struct address_map *address_map, uint64_t address);
+/* It takes no notice of small blocks. */
+static inline struct owned_range address_map_range_at(const struct address_map *address_map, uint64_t address)
+{
+    return ranges_at(&address_map->ranges, address);
+}
 
 /* A small block is taken to fill whole 8-byte words. */
 void address_map_add_block(struct address_map *address_map, struct owned_range block);

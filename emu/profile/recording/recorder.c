@@ -206,12 +206,22 @@ static void run_plt(struct recorder *recorder, const struct block_costs *plt, co
     call_tracker_pass_plt(tracker, copy->flow, record);
 }
 
+static void count_kernel_work(struct recorder *recorder, const struct kernel_cost *cost)
+{
+    struct block_costs *costs = recorder->thread ? recorder->thread->tracker.departure.costs : NULL;
+    if (!costs)
+        return;
+    recorder_charge_last(recorder, costs, EVENT_STALL_SYSTEM, cost->slots);
+    recorder_charge_last(recorder, costs, EVENT_PAGE_FAULTS, cost->page_faults);
+}
+
 /* A place in a batch. */
 struct reading {
     const struct record *record, *end;
     const struct block_outcome *outcomes;
     uint32_t block;
     struct charges charges;
+    const struct kernel_cost *kernel_cost;
     struct usage_cursor cache_events;
 };
 
@@ -284,6 +294,8 @@ static inline void read_some(struct recorder *recorder, struct reading *reading)
 {
     const struct record *record = reading->record;
     if (unlikely(record->kind != RECORD_BLOCK)) {
+        if (record->kind == RECORD_KERNEL_WORK)
+            count_kernel_work(recorder, reading->kernel_cost++);
         recorder_take_event(recorder, record);
         reading->record = record_after(record);
         return;
@@ -312,6 +324,7 @@ void recorder_read(struct recorder *recorder, const struct record *first, const 
         .end = end,
         .outcomes = outcomes->blocks.items,
         .charges = {{{FIRST_AND_END(&outcomes->charges)}, {FIRST_AND_END(&times->stalls)}}},
+        .kernel_cost = outcomes->kernel_costs.items,
         .cache_events = {FIRST_AND_END(&outcomes->caches.events), times->late_prefetches.items},
     };
     array_extend(&recorder->batch, outcomes->blocks.count);

@@ -81,11 +81,11 @@ uint64_t *addresses_follow(struct addresses *addresses, const struct instruction
             loaded = load(addresses, used[i]);
             loads = true;
         }
-        if (access->spans)
-            *words++ = 1;
-        *words++ = used[i];
-        if (access->spans)
+        *words++ = access->spans ? MAX(access->lanes, 1) : used[i];
+        for (unsigned lane = 0; access->spans && lane < MAX(access->lanes, 1); lane++) {
+            *words++ = used[i];
             *words++ = access->size;
+        }
     }
 
     uint64_t result = result_of(addresses, instruction, loads ? &loaded : NULL);

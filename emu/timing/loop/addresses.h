@@ -14,7 +14,7 @@ struct addresses {
 void addresses_init(struct addresses *addresses);
 void addresses_release(struct addresses *addresses);
 
-enum { MAX_INSTRUCTION_WORDS = 3 * MAX_ACCESSES };
+enum { MAX_LANES = 16, MAX_INSTRUCTION_WORDS = 1 + 2 * MAX_LANES };
 
 /* Writes the instruction's words of a record, and returns their end. */
 uint64_t *addresses_follow(struct addresses *addresses, const struct instruction *instruction,

@@ -21,14 +21,14 @@ static struct hierarchy_config flat_hierarchy(const struct hierarchy_config *rea
         .line_size = real->line_size,
         .levels = {[LEVEL_L1I] = level, [LEVEL_L1D] = level, [LEVEL_L2] = level},
         .memory.latency = level.latency,
-        .tlb = {.l1_entries = 1, .l1_ways = 1, .l2_entries = 1, .l2_ways = 1},
+        .tlb.data = {.l1_entries = 1, .l1_ways = 1, .l2_entries = 1, .l2_ways = 1},
     };
 }
 
 static void make_ideal(struct parameters *parameters, bool unbounded)
 {
     parameters->hierarchy = flat_hierarchy(&parameters->hierarchy);
-    parameters->access.alias = parameters->access.crowded_store = 0;
+    parameters->access.alias = 0;
     if (unbounded) {
         parameters->core.in_order = false;
         parameters->core.reorder_buffer = parameters->core.scheduler = parameters->core.load_queue =

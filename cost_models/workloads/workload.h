@@ -17,17 +17,19 @@ struct workload {
     void (*prepare)(size_t size);
     uint64_t (*run)(size_t size);
     size_t size;
+    const char *variant_of; /* the workload that a person would compare it with, if any */
 };
 
 /* Each list ends with an empty entry. */
 extern const struct workload arithmetic_workloads[], control_workloads[], memory_workloads[],
-    algorithm_workloads[], library_workloads[];
+    algorithm_workloads[], library_workloads[], code_variants[], data_variants[], probes[];
 
 enum { KIB = 1 << 10, MIB = 1 << 20, LINE = 64 };
 
 /* Hides a value from the compiler, so that it can neither fold nor vectorise the work on it. */
 #define HIDE(value) __asm__ volatile("" : "+r"(value))
 #define HIDE_FLOAT(value) __asm__ volatile("" : "+x"(value))
+#define HIDE_BRANCH() ({ __asm__ volatile(""); }) /* keeps a branch from becoming a conditional move */
 #define OUT_OF_LINE __attribute__((noinline))
 #define AVX2 __attribute__((target("avx2,fma,bmi2,popcnt")))
 
@@ -41,7 +43,3 @@ double *random_doubles(size_t count); /* from 0 to 1 */
 
 /* Words from a skewed vocabulary, with numbers, punctuation and line ends. It ends with a null. */
 char *random_text(size_t bytes);
-
-/* Prints the name, the cycles and the cycles that a nop took meanwhile, for each run that fits in the time.
- */
-void time_workload(const struct workload *workload, double seconds);

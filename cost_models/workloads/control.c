@@ -166,16 +166,16 @@ static uint64_t long_code(size_t rounds)
 }
 
 const struct workload control_workloads[] = {
-    {"branch_random", TUNING, prepare_words, branch, 150000},
-    {"branch_as_mask", TUNING, prepare_words, mask, 150000},
-    {"branch_pattern", TUNING, prepare_pattern, branch, 200000},
-    {"collatz", HELD_OUT, NULL, collatz, 3000},
-    {"interpret_loop", TUNING, prepare_pattern, interpret, 150000},
-    {"interpret_random", TUNING, prepare_words, interpret, 80000},
-    {"fibonacci", TUNING, NULL, fibonacci, 24},
-    {"queens", HELD_OUT, NULL, queens, 10},
-    {"virtual_calls", HELD_OUT, prepare_words, virtual_calls, 120000},
-    {"tokenise", TUNING, prepare_text, tokenise, 200000},
-    {"long_code", TUNING, NULL, long_code, 200},
+    {"branch_random", TUNING, prepare_words, branch, 150000, NULL},
+    {"branch_as_mask", TUNING, prepare_words, mask, 150000, "branch_random"},
+    {"branch_pattern", TUNING, prepare_pattern, branch, 200000, NULL},
+    {"collatz", HELD_OUT, NULL, collatz, 3000, NULL},
+    {"interpret_loop", TUNING, prepare_pattern, interpret, 150000, NULL},
+    {"interpret_random", TUNING, prepare_words, interpret, 80000, NULL},
+    {"fibonacci", TUNING, NULL, fibonacci, 24, NULL},
+    {"queens", HELD_OUT, NULL, queens, 10, NULL},
+    {"virtual_calls", HELD_OUT, prepare_words, virtual_calls, 120000, NULL},
+    {"tokenise", TUNING, prepare_text, tokenise, 200000, NULL},
+    {"long_code", TUNING, NULL, long_code, 200, NULL},
     {0},
 };

@@ -183,14 +183,14 @@ static uint64_t breadth_first(size_t vertices)
 }
 
 const struct workload algorithm_workloads[] = {
-    {"matrix_multiply", TUNING, prepare_matrices, matrix_multiply, 80},
-    {"stencil", HELD_OUT, prepare_matrices, stencil, 200},
-    {"binary_search", TUNING, prepare_sorted, binary_search, 65536},
-    {"hash_table", TUNING, prepare_words, hash_table, 32768},
-    {"heap_sort", HELD_OUT, prepare_words, heap_sort, 10000},
-    {"insertion_sort", TUNING, prepare_words, insertion_sort, 1100},
-    {"edit_distance", HELD_OUT, prepare_text, edit_distance, 380},
-    {"sieve", HELD_OUT, prepare_words, sieve, 200000},
-    {"breadth_first", HELD_OUT, prepare_graph, breadth_first, 16384},
+    {"matrix_multiply", TUNING, prepare_matrices, matrix_multiply, 80, NULL},
+    {"stencil", HELD_OUT, prepare_matrices, stencil, 200, NULL},
+    {"binary_search", TUNING, prepare_sorted, binary_search, 65536, NULL},
+    {"hash_table", TUNING, prepare_words, hash_table, 32768, NULL},
+    {"heap_sort", HELD_OUT, prepare_words, heap_sort, 10000, NULL},
+    {"insertion_sort", TUNING, prepare_words, insertion_sort, 1100, NULL},
+    {"edit_distance", HELD_OUT, prepare_text, edit_distance, 380, NULL},
+    {"sieve", HELD_OUT, prepare_words, sieve, 200000, NULL},
+    {"breadth_first", HELD_OUT, prepare_graph, breadth_first, 16384, NULL},
     {0},
 };
