@@ -13,7 +13,7 @@
 
 #include "workload.h"
 
-enum { PAGE = 4 * KIB, PAGES = 128, FILE_BYTES = 2 * MIB };
+enum { PAGE = 4 * KIB, PAGES = 2048, FILE_BYTES = 8 * MIB };
 
 #define LOOP(name, setup, copies, body)                                                               \
     static uint64_t name(size_t rounds)                                                               \
@@ -38,14 +38,13 @@ static void prepare_buffer(size_t unused)
 /* The core */
 
 LOOP(nops, "", 96, "nop dword ptr [rax]")
-LOOP(jumps, "", 16, "jmp 2f; .p2align 5; 2:")
+LOOP(jumps, "", 64, "cmp eax, eax; je 2f; .skip 23, 0xcc; 2:")
 LOOP(far_jumps, "", 3000, "jmp 2f; .p2align 3; 2:")
 LOOP(atomics, "", 8, "lock add [rsi], eax")
 LOOP(pauses, "", 4, "pause")
 LOOP(indexed_loads, "xor eax, eax", 8, "mov rax, [rsi + rax * 8]")
 LOOP(vector_reloads, "", 8, "vmovups [rsi], xmm0; vmovups xmm0, [rsi]")
 LOOP(short_reloads, "", 8, "mov [rsi + 4], rax; movzx eax, word ptr [rsi + 6]")
-LOOP(float_adds, "vzeroall", 8, "vaddsd xmm0, xmm0, xmm1")
 LOOP(short_strings, "mov rdx, rsi", 2,
      "mov rsi, rdx; lea rdi, [rdx + 2048]; mov ecx, 160; rep movsb; mov rsi, rdx")
 
@@ -101,7 +100,7 @@ static char *map_pages(size_t bytes, int descriptor)
 static uint64_t map_and_unmap(size_t count)
 {
     while (count-- > 0)
-        munmap(map_pages(PAGES * PAGE, file), PAGES * PAGE);
+        munmap(map_pages(MIB, file), MIB);
     return 0;
 }
 
@@ -132,14 +131,13 @@ static uint64_t touch_file(size_t bytes)
 
 const struct workload probes[] = {
     {"nops", TUNING, NULL, nops, 5000, NULL},
-    {"jumps", TUNING, NULL, jumps, 5000, NULL},
+    {"jumps", TUNING, NULL, jumps, 1500, NULL},
     {"far_jumps", TUNING, NULL, far_jumps, 20, NULL},
     {"atomics", TUNING, prepare_buffer, atomics, 2000, NULL},
     {"pauses", TUNING, NULL, pauses, 500, NULL},
     {"indexed_loads", TUNING, prepare_buffer, indexed_loads, 4000, NULL},
     {"vector_reloads", TUNING, prepare_buffer, vector_reloads, 2000, NULL},
     {"short_reloads", TUNING, prepare_buffer, short_reloads, 2000, NULL},
-    {"float_adds", TUNING, NULL, float_adds, 5000, NULL},
     {"short_strings", TUNING, prepare_buffer, short_strings, 2000, NULL},
     {"read_clocks", TUNING, NULL, read_clocks, 1000, NULL},
     {"plain_calls", TUNING, NULL, plain_calls, 500, NULL},

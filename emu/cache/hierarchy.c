@@ -77,14 +77,10 @@ void hierarchy_empty(struct hierarchy *hierarchy)
 
 void hierarchy_set_huge_pages(struct hierarchy *hierarchy, uint64_t address, uint64_t length, bool huge)
 {
-    enum { HUGE_PAGE = 1 << HUGE_PAGE_BITS };
-    uint64_t end = MIN(address + length, UINT64_MAX - HUGE_PAGE);
-    struct owned_range range = {huge ? align_up(address, HUGE_PAGE) : align_down(address, HUGE_PAGE),
-                                huge ? align_down(end, HUGE_PAGE) : align_up(end, HUGE_PAGE), huge};
-    if (range.start >= range.end || !(huge || hierarchy->page_table.huge.count))
-        return;
-    ranges_assign(&hierarchy->page_table.huge, range);
-    forget_hints(hierarchy);
+    if (huge || hierarchy->page_table.huge.count) {
+        page_table_allow_huge(&hierarchy->page_table, address, address + length, huge);
+        forget_hints(hierarchy);
+    }
 }
 
 void hierarchy_invalidate_pages(struct hierarchy *hierarchy, uint64_t start, uint64_t end)

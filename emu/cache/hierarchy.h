@@ -71,7 +71,7 @@ void hierarchy_write_to(struct hierarchy *hierarchy, struct cache_log *log);
 /* Empties the caches, the TLB and the prefetchers, in time that follows how much they held. */
 void hierarchy_empty(struct hierarchy *hierarchy);
 
-/* Says whether the range has huge pages from now on. Only whole ones can be had, but any part breaks one up.
+/* Says whether the range has huge pages from now on.
  */
 void hierarchy_set_huge_pages(struct hierarchy *hierarchy, uint64_t address, uint64_t length, bool huge);
 

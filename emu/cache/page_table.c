@@ -56,6 +56,14 @@ void page_table_map(struct page_table *table, uint64_t start, uint64_t end, enum
     page_table_discard(table, start, end);
 }
 
+/* A range joins its neighbours, since a huge page can lie across them. */
+void page_table_allow_huge(struct page_table *table, uint64_t start, uint64_t end, bool huge)
+{
+    struct owned_range before = ranges_at(&table->huge, start - 1), after = ranges_at(&table->huge, end);
+    ranges_assign(&table->huge, (struct owned_range){huge && before.owner ? before.start : start,
+                                                     huge && after.owner ? after.end : end, huge});
+}
+
 void page_table_copy(struct page_table *table, uint64_t start, uint64_t end, uint64_t destination)
 {
     for (uint64_t address = start; address < end; address += PAGE) {

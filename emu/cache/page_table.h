@@ -19,7 +19,7 @@ struct paging {
 /* Empty when zeroed. */
 struct page_table {
     range_list mappings;  /* owned by an enum backing */
-    range_list huge;      /* on the bounds of huge pages */
+    range_list huge;      /* where they have been asked for */
     struct map leaves;    /* by the number of the huge page that each could be */
     struct paging paging; /* since its reader last zeroed it */
 };
@@ -30,6 +30,8 @@ void page_table_clear(struct page_table *table);
 void page_table_map(struct page_table *table, uint64_t start, uint64_t end, enum backing backing);
 void page_table_discard(struct page_table *table, uint64_t start, uint64_t end);
 
+void page_table_allow_huge(struct page_table *table, uint64_t start, uint64_t end, bool huge);
+
 /* Puts the pages in place at `destination` as they are at `start`. */
 void page_table_copy(struct page_table *table, uint64_t start, uint64_t end, uint64_t destination);
 
@@ -38,7 +40,11 @@ void page_table_copy(struct page_table *table, uint64_t start, uint64_t end, uin
 bool page_table_touch(struct page_table *table, uint64_t address, bool writes);
 void page_table_touch_range(struct page_table *table, uint64_t start, uint64_t end, bool writes);
 
+/* Only a whole one can be had. */
 static inline bool page_table_is_huge(const struct page_table *table, uint64_t address)
 {
-    return table->huge.count && ranges_at(&table->huge, address).owner;
+    if (!table->huge.count)
+        return false;
+    struct owned_range range = ranges_at(&table->huge, address >> HUGE_PAGE_BITS << HUGE_PAGE_BITS);
+    return range.owner && range.end >> HUGE_PAGE_BITS > address >> HUGE_PAGE_BITS;
 }

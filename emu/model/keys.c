@@ -107,6 +107,8 @@ const struct key model_keys[] = {
           "more micro-ops need microcode"),
     CYCLES("frontend.microcode_switch", frontend.microcode_switch, 0, "cycles lost to starting microcode"),
     COUNT("frontend.op_cache", frontend.op_cache, 0, MAX_ENTRIES, "decoded micro-ops kept; 0 for none"),
+    COUNT("frontend.op_cache_entry", frontend.op_cache_entry, 0, MAX_WIDTH,
+          "places that it gives out together, up to a taken branch or a line's end"),
     COUNT("frontend.op_cache_width", frontend.op_cache_width, 1, MAX_WIDTH, "that it delivers a cycle"),
     CYCLES("frontend.op_cache_switch", frontend.op_cache_switch, 0, "cycles lost to leaving it"),
     FLAG("frontend.decodes_unrolled", frontend.decodes_unrolled, "'block' bypasses it for unrolled code"),

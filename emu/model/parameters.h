@@ -43,7 +43,7 @@ struct core_parameters {
 struct frontend_parameters {
     uint32_t fetch_bytes, predecoders, length_change, decoders, simple_micro_ops;
     uint32_t microcode_above, microcode_switch;
-    uint32_t op_cache, op_cache_width, op_cache_switch, loop_buffer;
+    uint32_t op_cache, op_cache_entry, op_cache_width, op_cache_switch, loop_buffer;
     char *complex_forms;
     bool decodes_unrolled, jump_erratum;
     uint32_t queue, fetch_ahead;

@@ -81,7 +81,7 @@ void annotator_end_events(struct annotator *annotator);
 uint64_t annotator_judge(struct annotator *annotator, uint64_t name, uint64_t instruction, uint64_t taken);
 uint64_t annotator_judge_target(struct annotator *annotator, uint64_t name, uint64_t instruction,
                                 uint64_t expected);
-uint64_t annotator_miss_op_cache(struct annotator *annotator, struct block_state *state, uint64_t micro_ops);
+uint64_t annotator_miss_op_cache(struct annotator *annotator, struct block_state *state, uint64_t taken);
 uint64_t annotator_miss_near_targets(struct annotator *annotator, struct block_state *state);
 
 /* Adds to `out->accesses` the outcomes of an access that is not a plain load or store, and returns the words

@@ -106,15 +106,14 @@ STAGED value age_in(struct fifo *fifo, uint64_t *stamp, uint32_t size)
     return plus(subtract(get(CELL(fifo->arrivals)), get(CELL(*stamp))), size);
 }
 
-STAGED value use_op_cache(struct run *run)
+STAGED value use_op_cache(struct run *run, value taken)
 {
     struct fifo *op_cache = &run->annotator->fetch_buffers.op_cache;
     if (!op_cache->capacity)
         return constant(BLOCK_IS_DECODED);
     value age = age_in(op_cache, &run->state->op_cache, 0);
-    return call_if(is_greater(age, constant(op_cache->capacity - run->state->plan->fetch.micro_ops)),
-                   constant(0), annotator_miss_op_cache, known(run->annotator), known(run->state),
-                   constant(run->state->plan->fetch.micro_ops));
+    return call_if(is_greater(age, constant(op_cache->capacity - run->state->plan->fetch.places)),
+                   constant(0), annotator_miss_op_cache, known(run->annotator), known(run->state), taken);
 }
 
 STAGED value find_target(struct run *run, value taken)
@@ -176,7 +175,7 @@ STAGED void begin_block(struct run *run)
     if (annotator->parameters->frontend.loop_buffer)
         target = use_loop_buffer(run, taken, flags, target);
     flags = either_bits(flags, target);
-    set(BLOCK_OUTCOME(run, flags), either_bits(flags, use_op_cache(run)));
+    set(BLOCK_OUTCOME(run, flags), either_bits(flags, use_op_cache(run, taken)));
     value execution = plus(get(CELL(run->state->executions)), 1);
     set(CELL(run->state->executions), execution);
     set(BLOCK_OUTCOME(run, execution), execution);

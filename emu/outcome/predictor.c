@@ -169,8 +169,7 @@ unsigned predictor_judge_target(struct predictor *predictor, uint64_t name, uint
         return predictor_judge(predictor, name, outcome);
     struct place place = place_among(predictor, &predictor->indirect, predictor->indirect_count, name);
     uint8_t guess = place.entry->tag == place.tag ? place.entry->outcome : base->outcome;
-    unsigned if_right = base->outcome == outcome ? 0 : BLOCK_PREDICTED_LATE;
     *place.entry = (struct predictor_entry){.tag = place.tag, .outcome = outcome};
     base->outcome = outcome;
-    return guess == outcome ? if_right : BLOCK_MISPREDICTED;
+    return guess == outcome ? BLOCK_FAR_TARGET : BLOCK_MISPREDICTED;
 }

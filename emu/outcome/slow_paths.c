@@ -215,11 +215,12 @@ uint64_t annotator_judge_target(struct annotator *annotator, uint64_t name, uint
 }
 
 /* After a mispredict, the front end tries the op cache first. */
-uint64_t annotator_miss_op_cache(struct annotator *annotator, struct block_state *state, uint64_t micro_ops)
+uint64_t annotator_miss_op_cache(struct annotator *annotator, struct block_state *state, uint64_t taken)
 {
     struct block_outcome *outcome = annotator->outcome;
     unsigned before = outcome > annotator->out->blocks.items ? outcome[-1].flags : annotator->earlier_flags;
-    fifo_use(&annotator->fetch_buffers.op_cache, &state->op_cache, micro_ops);
+    annotator->fetch_buffers.op_cache.arrivals += taken * state->plan->fetch.taken_waste;
+    fifo_use(&annotator->fetch_buffers.op_cache, &state->op_cache, state->plan->fetch.places);
     outcome->leaves_op_cache = !(before & BLOCK_IS_DECODED) || before & BLOCK_MISPREDICTED;
     return BLOCK_IS_DECODED;
 }

@@ -13,6 +13,11 @@ static uint32_t microcode_cycles(const struct frontend_parameters *frontend, uns
     return frontend->microcode_switch + howmany(micro_ops, MICROCODE_WIDTH);
 }
 
+static uint64_t last_line(const struct parameters *parameters, const struct instruction *instruction)
+{
+    return (instruction_end(instruction) - 1) / parameters->hierarchy.line_size;
+}
+
 /* The op cache reads from one line of code a cycle, and keeps an instruction with the line that it ends in.
  * Returns the block's duration. */
 static uint32_t plan_op_cache(const struct parameters *parameters, const struct block *block,
@@ -24,7 +29,7 @@ static uint32_t plan_op_cache(const struct parameters *parameters, const struct 
     uint64_t line = block->instructions[0].address / parameters->hierarchy.line_size;
     for (uint32_t i = 0; i < block->count; i++) {
         unsigned micro_ops = deliveries[i].micro_ops;
-        uint64_t own_line = (instruction_end(&block->instructions[i]) - 1) / parameters->hierarchy.line_size;
+        uint64_t own_line = last_line(parameters, &block->instructions[i]);
         if (own_line != line) {
             place = roundup(place, rate) + (micro_ops == 0);
             line = own_line;
@@ -120,6 +125,23 @@ static bool is_kept_out(const struct frontend_parameters *frontend, const struct
            first->address / WINDOW != instruction_end(last) / WINDOW;
 }
 
+static void count_places(const struct parameters *parameters, const struct block *block,
+                         const struct delivery *deliveries, struct fetch_plan *plan)
+{
+    const struct frontend_parameters *frontend = &parameters->frontend;
+    uint32_t entry = MAX(frontend->op_cache_entry, 1);
+    for (uint32_t i = 0; i < block->count; i++) {
+        unsigned micro_ops = deliveries[i].micro_ops;
+        if (i > 0 && last_line(parameters, &block->instructions[i]) !=
+                         last_line(parameters, &block->instructions[i - 1]))
+            plan->places = roundup(plan->places, entry);
+        micro_ops = is_microcoded(frontend, micro_ops) ? frontend->microcode_above : micro_ops;
+        plan->micro_ops += micro_ops;
+        plan->places += micro_ops;
+    }
+    plan->taken_waste = roundup(plan->places, entry) - plan->places;
+}
+
 struct fetch_plan delivery_plan(const struct parameters *parameters, const struct block *block,
                                 struct delivery *deliveries)
 {
@@ -136,9 +158,6 @@ struct fetch_plan delivery_plan(const struct parameters *parameters, const struc
         gap = MAX(gap, parameters->frontend.call_branch);
     plan.taken_gap = hundredths_to_slots(gap, parameters->core.width);
 
-    for (uint32_t i = 0; i < block->count; i++)
-        plan.micro_ops += is_microcoded(&parameters->frontend, deliveries[i].micro_ops)
-                              ? parameters->frontend.microcode_above
-                              : deliveries[i].micro_ops;
+    count_places(parameters, block, deliveries, &plan);
     return plan;
 }

@@ -14,7 +14,8 @@ struct delivery {
 };
 
 struct fetch_plan {
-    uint32_t micro_ops; /* that it takes in the op cache */
+    uint32_t micro_ops;
+    uint32_t places, taken_waste; /* that it takes in the op cache; and more if it ends with a taken branch */
     uint32_t duration[PATH_COUNT];
     uint32_t taken_gap; /* the least time from the last taken branch to its own */
 };

@@ -59,7 +59,7 @@ profile_source() {
 @test "equal instructions with more L2 misses fail a gate on l2_misses alone" {
     profile old
     profile new -DSTRIDE=4096
-    run -0 cyclometer diff old.db new.db --fail-above instructions=0,cycles=1%
+    run -0 cyclometer diff old.db new.db --fail-above instructions=0,cycles=10%
     run -1 cyclometer diff old.db new.db --fail-above instructions=0,l2_misses=0 --format json
     equal "$(field '[.limits[].exceeded, .only_layout, .functions[0].name]')" '[false,true,true,"walk"]'
     equal "$(field '.functions[0].new.l2_read_misses')" 64

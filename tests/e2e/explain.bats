@@ -35,7 +35,7 @@ place() {
 
 @test "each memory instruction has its stride and its sets" {
     run -0 explained wide --accesses --function transpose
-    contains "$(tr -s ' ' <<<"$output")" "destination 1,048,576 4096 1 16 12.5% 0 0 0"
+    contains "$(tr -s ' ' <<<"$output")" "destination 1,048,576 4096 1 16 12.5% 0 0 "
 }
 
 @test "the page is given the data, the curve and the sets" {

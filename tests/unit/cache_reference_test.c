@@ -182,7 +182,7 @@ TEST(hints_change_no_outcome)
         uint64_t seed = geometry, address = 0;
         struct reference unused;
         struct hierarchy_config config = random_geometry(&seed, &unused);
-        config.prefetch = (struct prefetch_config){true, true, 4, 2048, 8};
+        config.prefetch = (struct prefetch_config){true, true, 4, 2048, 8, 3};
         config.memory = (struct memory_config){.latency = 200, .bandwidth = 700};
         config.levels[LEVEL_L1D].misses = 4;
         config.tlb.l2_latency = 7;

@@ -48,7 +48,7 @@ TEST(what_only_running_can_measure_has_spans)
     static const struct decoding_case cases[] = {
         {"f348ab", "rep stosq", "rdi rax rcx > rdi rcx; write spans of 8 rdi"},
         {"62f17f2d7f1e", "vmovdqu8 m256,ymm {k}", "k5 xmm3 >; write spans of 1 rsi"},
-        {"c4e26d901ca6", "vpgatherdd ymm,m+ymm,ymm", "xmm3 xmm2 > xmm3 xmm2; read spans of 4 rsi+xmm4*4"},
+        {"c4e26d901ca6", "vpgatherdd ymm,m+ymm,ymm", "xmm2 > xmm3 xmm2; read spans of 4 rsi+xmm4*4"},
         {"0fc726", "xsavec m4608", "rdx rax >; write spans of 64 rsi"},
     };
     check_facts(cases, COUNT_OF(cases));

@@ -320,7 +320,7 @@ TEST(a_downward_comparison_traces_what_it_compared)
 {
     poke(X86_DATA + 96, 1);
     COMPLETE("add rsi, 100; lea rdi, [rsi + 200]; mov ecx, 50; std; repe cmpsb; cld");
-    assert_trace(1, X86_DATA + 96, 5, 1, X86_DATA + 296, 5);
+    assert_trace(1, X86_DATA + 96, 5 | SPAN_DOWNWARD, 1, X86_DATA + 296, 5 | SPAN_DOWNWARD);
 }
 
 TEST(traps_become_their_stops)
