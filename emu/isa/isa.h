@@ -15,6 +15,7 @@ struct isa_descriptor {
     uint16_t elf_machine;
     const char *default_model;
     uint8_t stack_pointer;  /* as instructions number it */
+    uint8_t frame_pointer;  /* if locals lie below it */
     uint8_t register_stack; /* its top, if it has one */
     uint8_t call_push;      /* bytes by which a call moves it */
     const char *(*register_name)(uint8_t number);

@@ -60,6 +60,7 @@ struct tlb_config {
     uint32_t l2_latency;
     uint32_t walk_latency;
     uint32_t walkers; /* how many walks can be under way */
+    uint32_t l2_gap;
 };
 
 /* A distance of 0 turns that prefetcher off. */

@@ -58,7 +58,7 @@ struct branch_parameters {
 struct access_parameters {
     uint32_t indexed_latency, vector_latency, split_latency, page_split_store;
     uint32_t forward, vector_forward, failed_forward, alias;
-    bool renames;
+    bool renames, renames_only_stack;
     uint32_t predicted_reloads;
     uint32_t load_bytes, store_bytes, line_change, store_lookahead;
 };

@@ -53,7 +53,13 @@ static struct uop_access plan_access(const struct model *model, const struct ins
 {
     const struct access_parameters *parameters = &model_parameters(model)->access;
     bool vector = instruction->traits & TRAIT_VECTOR, indexed = access->index != NO_REGISTER;
-    bool fills_register = !vector && access->size >= 4;
+    /* Renaming can stand in for a move of a whole register, but not for an operand of other work. */
+    bool is_whole_move = !vector && access->size >= 4 &&
+                         (instruction->operation == OP_MOVE || instruction->access_count > 1 ||
+                          instruction->flow == FLOW_RETURN);
+    const struct isa_descriptor *isa = isa_describe(model_isa(model));
+    bool on_stack = access->base == isa->stack_pointer && !indexed;
+    bool in_frame = on_stack || (access->base == isa->frame_pointer && !indexed && access->displacement < 0);
     uint32_t port_bytes = access_kind_writes(access->kind) ? parameters->store_bytes : parameters->load_bytes;
     struct uop_access planned = {
         .size = MAX(access->size, 1),
@@ -61,9 +67,10 @@ static struct uop_access plan_access(const struct model *model, const struct ins
         .index = access->index,
         .turns = MIN(howmany(MAX(access->size, 1U), port_bytes), UINT8_MAX),
         .vector = vector,
-        .renamable = parameters->renames && fills_register && access->base != NO_REGISTER,
-        .predictable = parameters->predicted_reloads && fills_register,
-        .on_stack = access->base == isa_describe(model_isa(model))->stack_pointer && !indexed,
+        .renamable = parameters->renames && is_whole_move && access->base != NO_REGISTER &&
+                     (in_frame || !parameters->renames_only_stack),
+        .predictable = parameters->predicted_reloads && is_whole_move,
+        .on_stack = on_stack,
     };
     if (access_kind_writes(access->kind)) {
         planned.ports = role_ports(model, indexed, ROLE_INDEXED_STORE_ADDRESS, ROLE_STORE_ADDRESS);

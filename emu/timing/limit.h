@@ -1,4 +1,4 @@
-/* What makes a transfer wait for others: buffers, bandwidth and sets.
+/* What makes a transfer wait for others: buffers, bandwidth and turns.
  *
  * Requests come in program order, so their cycles go backwards as well as forwards: a load that waits
  * for its address is followed by one that need not. No limit lets the first hold up the second
@@ -46,18 +46,18 @@ void channel_init(struct channel *channel, uint32_t bandwidth, uint32_t line_siz
 /* Books one line's passage, and returns the cycle from `cycle` on at which it starts. */
 uint64_t channel_book(struct channel *channel, uint64_t cycle);
 
-/* A set of L1D takes one fill at a time. This is its latest stretch of them, in cycles. */
-struct set_turns {
+/* For what serves one request at a time, as a set of L1D does fills: its latest busy stretch, in cycles. */
+struct turns {
     uint64_t start, end;
 };
 
-/* Returns when a line that could come at `cycle` does. One that comes before the stretch is not held up. */
-static inline uint64_t set_take_turn(struct set_turns *set, uint64_t cycle, uint64_t gap)
+/* Returns when a request made at `cycle` is served. One that comes before the stretch is not held up. */
+static inline uint64_t turns_take(struct turns *turns, uint64_t cycle, uint64_t gap)
 {
-    if (cycle < set->start)
+    if (cycle < turns->start || !gap)
         return cycle;
-    set->start = cycle > set->end ? cycle : set->start;
-    cycle = MAX(cycle, set->end);
-    set->end = cycle + gap;
+    turns->start = cycle > turns->end ? cycle : turns->start;
+    cycle = MAX(cycle, turns->end);
+    turns->end = cycle + gap;
     return cycle;
 }

@@ -37,11 +37,12 @@ static uint64_t translate(struct memory_timing *memory, const struct transfer *t
     uint64_t latency = memory->l1d_latency;
     if (transfer->kind == TRANSFER_TLB_HIT)
         return fill_ready(memory, transfer->source, cycle, latency) - latency;
+    uint64_t looked_up = turns_take(&memory->second_tlb, cycle, tlb->l2_gap);
     if (transfer->kind == TRANSFER_SECOND_TLB_HIT)
         return schedule(memory, transfer->fill, cycle,
-                        fill_ready(memory, transfer->source, cycle, tlb->l2_latency + latency)) -
+                        fill_ready(memory, transfer->source, looked_up, tlb->l2_latency + latency)) -
                latency;
-    uint64_t ready = mshrs_wait(&memory->walkers, cycle) + tlb->walk_latency;
+    uint64_t ready = mshrs_wait(&memory->walkers, looked_up) + tlb->walk_latency;
     mshrs_hold(&memory->walkers, ready);
     return schedule(memory, transfer->fill, cycle, ready + latency) - latency;
 }
@@ -79,8 +80,9 @@ static uint64_t fill(struct memory_timing *memory, const struct transfer *transf
                            : supply(memory, transfer, source, channel_book(&memory->channels[source], cycle));
     arrival = MAX(arrival, cycle + passage);
     if (transfer->level == LEVEL_L1D) {
-        memory->filling = &memory->sets[transfer->set % TIMED_SETS];
-        arrival = set_take_turn(memory->filling, arrival, memory->config->same_set / 2);
+        struct turns *set = &memory->sets[transfer->set % TIMED_SETS];
+        arrival = turns_take(set, arrival, memory->config->same_set / 2);
+        memory->far_fill = source == LEVEL_L2 ? NULL : set;
     }
     unsigned id = transfer->fill;
     for (enum cache_level level = transfer->level; level != source;
@@ -89,12 +91,12 @@ static uint64_t fill(struct memory_timing *memory, const struct transfer *transf
     return arrival;
 }
 
-/* Nothing waits for it, but it keeps its set busy, and may take bandwidth from reads. */
+/* Nothing waits for it, but it may keep its set busy, and take bandwidth from reads. */
 static void write_back(struct memory_timing *memory, const struct transfer *transfer, uint64_t cycle)
 {
     const struct hierarchy_config *config = memory->config;
-    if (transfer->level == LEVEL_L1D && transfer->other == LEVEL_L2)
-        memory->filling->end += config->same_set - config->same_set / 2;
+    if (transfer->level == LEVEL_L1D && transfer->other == LEVEL_L2 && memory->far_fill)
+        memory->far_fill->end += config->same_set - config->same_set / 2;
     if (!(transfer->other == LEVEL_MEMORY ? config->memory.duplex : config->levels[transfer->other].duplex))
         channel_book(&memory->channels[transfer->other], cycle);
 }

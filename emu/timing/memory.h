@@ -17,8 +17,9 @@ struct memory_timing {
     const struct transfer *next; /* in the running batch */
     struct timed_batch *timed;
     struct mshrs mshrs[LEVEL_COUNT], walkers;
-    struct channel channels[LEVEL_MEMORY + 1];   /* each from its level towards the core */
-    struct set_turns sets[TIMED_SETS], *filling; /* of L1D; and that of its latest fill */
+    struct channel channels[LEVEL_MEMORY + 1]; /* each from its level towards the core */
+    struct turns second_tlb, sets[TIMED_SETS]; /* of L1D */
+    struct turns *far_fill;                    /* the set of its latest fill, if that missed L2 too */
     /* For each fill, the first cycle at which a load can start and be a plain hit; and the cycles that it
      * took to come. */
     int64_t clear_at[NOT_A_HIT + 1];

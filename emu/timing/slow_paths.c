@@ -153,7 +153,8 @@ static bool is_renamed(struct pipeline *pipeline, const struct retirement *entry
         return true;
     const struct block_outcome *block = pipeline->block;
     uint64_t name = (uint64_t)block->block_id * MAX_BLOCK_INSTRUCTIONS + entry->instruction;
-    return load->predictable && reload_predicted(&pipeline->reloads, name, block->execution);
+    return load->predictable &&
+           reload_predicted(&pipeline->reloads, name, block->execution, pipeline->stores - 1 - store);
 }
 
 /* When a load that starts at `start`, `distance` bytes after a queued store, has its data. The cache has that

@@ -10,7 +10,7 @@
 #define CHASE "488b00 "        /* mov rax, [rax] */
 #define TRIPLE "486bc003 "     /* imul rax, rax, 3 */
 
-#define UNPREDICTED "zen5;access.forward=7;access.predicted_reloads=0"
+#define UNPREDICTED "zen5;access.forward=7;access.predicted_reloads=0;access.renames_only_stack=no"
 
 enum { ROUNDS = 1000 };
 

@@ -108,6 +108,7 @@ const struct instruction_set x86_64_instruction_set = {
     .descriptor = {.elf_machine = EM_X86_64,
                    .default_model = "zen5",
                    .stack_pointer = X86_RSP,
+                   .frame_pointer = X86_RBP,
                    .register_stack = X86_X87,
                    .call_push = 8,
                    .register_name = x86_register_name},
