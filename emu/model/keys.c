@@ -119,6 +119,8 @@ const struct key model_keys[] = {
     COUNT("frontend.queue", frontend.queue, 1, MAX_QUEUE, "decoded micro-ops waiting to be renamed"),
     CYCLES("frontend.fetch_ahead", frontend.fetch_ahead, 0, "cycles by which code is asked for early"),
     FRACTION("frontend.taken_branch", frontend.taken_branch, "least cycles between taken branches"),
+    FRACTION("frontend.loop_branch", frontend.loop_branch,
+             "likewise in a loop of one block, if that differs"),
     FRACTION("frontend.call_branch", frontend.call_branch, "likewise before a call, return or indirect jump"),
 
     CYCLES("branch.penalty", branch.penalty, 0, "cycles from a mispredict to the next rename"),
@@ -151,6 +153,10 @@ const struct key model_keys[] = {
     COUNT("access.load_bytes", access.load_bytes, 1, MAX_BYTES, "that a load port reads a cycle"),
     COUNT("access.store_bytes", access.store_bytes, 1, MAX_BYTES, "that a store port writes a cycle"),
     CYCLES("access.line_change", access.line_change, 0, "least cycles between stores to different lines"),
+    COUNT("access.commit_bytes", access.commit_bytes, 0, MAX_BYTES,
+          "if that holds for less than a line, and a store across two takes both"),
+    CYCLES("access.partial_word", access.partial_word, 0,
+           "more, to come back to 4 bytes that were written in part"),
     COUNT("access.store_lookahead", access.store_lookahead, 0, MAX_STORE_QUEUE,
           "oldest stores that ask for their lines; 0 for all"),
 

@@ -132,6 +132,9 @@ static bool check_values(const struct parameters *parameters, struct error *erro
     if (!powerof2(parameters->frontend.fetch_bytes))
         return error_set(error, "frontend.fetch_bytes is %u, but must be a power of two",
                          parameters->frontend.fetch_bytes);
+    if (!powerof2(parameters->access.commit_bytes))
+        return error_set(error, "access.commit_bytes is %u, but must be a power of two, or 0",
+                         parameters->access.commit_bytes);
     return hierarchy_config_check(&parameters->hierarchy, error) &&
            check_identity(&parameters->identity, error);
 }

@@ -47,7 +47,7 @@ struct frontend_parameters {
     char *complex_forms;
     bool decodes_unrolled, jump_erratum;
     uint32_t queue, fetch_ahead;
-    uint32_t taken_branch, call_branch; /* hundredths */
+    uint32_t taken_branch, loop_branch, call_branch; /* hundredths */
 };
 
 struct branch_parameters {
@@ -60,7 +60,7 @@ struct access_parameters {
     uint32_t forward, vector_forward, failed_forward, alias;
     bool renames, renames_only_stack;
     uint32_t predicted_reloads;
-    uint32_t load_bytes, store_bytes, line_change, store_lookahead;
+    uint32_t load_bytes, store_bytes, line_change, commit_bytes, partial_word, store_lookahead;
 };
 
 struct kernel_parameters {

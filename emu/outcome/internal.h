@@ -28,7 +28,7 @@ enum { GRANULE = 4, GRANULES = ALIAS_PERIOD / GRANULE };
 
 /* Stores are numbered from MAX_STORE_QUEUE, so that 0 is long ago. */
 struct recent_stores {
-    uint64_t newest, last_address;
+    uint64_t newest, last_stretch, last_partial_word;
     uint64_t addresses[MAX_STORE_QUEUE];
     uint64_t last_to_write[GRANULES];
 };

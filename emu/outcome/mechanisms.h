@@ -193,6 +193,8 @@ STAGED struct cell last_to_write(struct recent_stores *stores, value address)
 STAGED void find_earlier_store(struct recent_stores *stores, value address, unsigned size, value outcome)
 {
     value number = get(last_to_write(stores, address));
+    for (unsigned offset = GRANULE; size > sizeof(uint64_t) && offset < size - 1; offset += GRANULE)
+        number = greatest(number, get(last_to_write(stores, plus(address, offset))));
     if (size > 1)
         number = greatest(number, get(last_to_write(stores, plus(address, size - 1))));
     set(ACCESS_OUTCOME(outcome, stores_since),
@@ -201,14 +203,38 @@ STAGED void find_earlier_store(struct recent_stores *stores, value address, unsi
         subtract(address, get(ITEM(stores->addresses, mask(number, MAX_STORE_QUEUE - 1)))));
 }
 
+/* Stores to one stretch of a line go to the cache together. The cache checks each word by a code, so it must
+ * read one that a store covers only in part, and that waits if it is still being written. */
+STAGED value commit_gap(struct annotator *annotator, value address, unsigned size)
+{
+    enum { WORD = 4 };
+    const struct access_parameters *parameters = &annotator->parameters->access;
+    struct recent_stores *stores = &annotator->stores;
+    unsigned bits = parameters->commit_bytes ? (unsigned)__builtin_ctz(parameters->commit_bytes)
+                                             : annotator->hierarchy->line_bits;
+    value first = shift_right(address, bits), last = first, none = constant(0);
+    value gap =
+        choose(is_equal(first, get(CELL(stores->last_stretch))), none, constant(parameters->line_change));
+    if (parameters->commit_bytes && size > 1) {
+        last = shift_right(plus(address, size - 1), bits);
+        gap = add(gap, multiply(subtract(last, first), parameters->line_change));
+    }
+    set(CELL(stores->last_stretch), last);
+    if (!parameters->partial_word)
+        return gap;
+
+    value word = either_bits(address, constant(WORD - 1)), earlier = get(CELL(stores->last_partial_word));
+    set(CELL(stores->last_partial_word),
+        size < WORD ? word : choose(has_any(address, constant(WORD - 1)), word, earlier));
+    value wait = choose(is_equal(gap, none), none, constant(parameters->partial_word));
+    return add(gap, choose(is_equal(word, earlier), wait, none));
+}
+
 STAGED void add_store(struct annotator *annotator, value address, unsigned size, value outcome)
 {
     struct recent_stores *stores = &annotator->stores;
     value number = plus(get(CELL(stores->newest)), 1);
-    set(ACCESS_OUTCOME(outcome, line_change),
-        shift_right(differing_bits(address, get(CELL(stores->last_address))),
-                    annotator->hierarchy->line_bits));
-    set(CELL(stores->last_address), address);
+    set(ACCESS_OUTCOME(outcome, commit_gap), commit_gap(annotator, address, size));
     set(CELL(stores->newest), number);
     set(ITEM(stores->addresses, mask(number, MAX_STORE_QUEUE - 1)), address);
     for (unsigned offset = 0; offset < size - 1; offset += GRANULE)

@@ -60,13 +60,13 @@ enum { NO_EARLIER_STORE = UINT8_MAX, ALIAS_PERIOD = 4096 };
 struct access_outcome {
     fill_id fill; /* that a hit waits for; or NOT_A_HIT */
     uint8_t flags;
-    /* For a load, the newest store that it could be confused with, since it wrote either end of the same
+    /* For a load, the newest store that it could be confused with, since it wrote part of the same
      * place in some page: how many stores have come since that, or NO_EARLIER_STORE. */
     uint8_t stores_since;
     union {
-        int32_t distance;     /* for a load: from that store's address to its own */
-        uint32_t line_change; /* for a store: 0 if it is to the same line as the store before */
-        uint32_t size;        /* for a piece */
+        int32_t distance;    /* for a load: from that store's address to its own */
+        uint32_t commit_gap; /* for a store: the least cycles from the one before it, into the cache */
+        uint32_t size;       /* for a piece */
     };
 };
 

@@ -150,7 +150,7 @@ static const uint64_t *move_pieces(struct annotator *annotator, const struct pla
     charge_misses(annotator, access->instruction, &misses, writes(access) ? MISSES_OF_WRITE : MISSES_OF_READ);
     if (writes(access) && !access->is_string) {
         annotator->stores.newest++;
-        annotator->stores.last_address = 0;
+        annotator->stores.last_stretch = 0;
     }
     return words;
 }

@@ -31,7 +31,7 @@ static uint32_t plan_op_cache(const struct parameters *parameters, const struct 
         unsigned micro_ops = deliveries[i].micro_ops;
         uint64_t own_line = last_line(parameters, &block->instructions[i]);
         if (own_line != line) {
-            place = roundup(place, rate) + (micro_ops == 0);
+            place = roundup(MAX(place, 1), rate) + (micro_ops == 0);
             line = own_line;
         }
         deliveries[i].slot[PATH_OP_CACHE] = place * width / rate;
@@ -142,6 +142,15 @@ static void count_places(const struct parameters *parameters, const struct block
     plan->taken_waste = roundup(plan->places, entry) - plan->places;
 }
 
+static uint32_t taken_gap(const struct frontend_parameters *frontend, const struct block *block)
+{
+    const struct instruction *last = &block->instructions[block->count - 1];
+    if (last->flow != FLOW_BRANCH && last->flow != FLOW_JUMP)
+        return MAX(frontend->taken_branch, frontend->call_branch);
+    bool loops = last->target == block->instructions[0].address;
+    return loops && frontend->loop_branch ? frontend->loop_branch : frontend->taken_branch;
+}
+
 struct fetch_plan delivery_plan(const struct parameters *parameters, const struct block *block,
                                 struct delivery *deliveries)
 {
@@ -152,11 +161,7 @@ struct fetch_plan delivery_plan(const struct parameters *parameters, const struc
         for (uint32_t i = 0; i < block->count; i++)
             deliveries[i].slot[PATH_OP_CACHE] = deliveries[i].slot[PATH_DECODERS];
     }
-    enum flow flow = block->instructions[block->count - 1].flow;
-    uint32_t gap = parameters->frontend.taken_branch;
-    if (flow != FLOW_BRANCH && flow != FLOW_JUMP)
-        gap = MAX(gap, parameters->frontend.call_branch);
-    plan.taken_gap = hundredths_to_slots(gap, parameters->core.width);
+    plan.taken_gap = hundredths_to_slots(taken_gap(&parameters->frontend, block), parameters->core.width);
 
     count_places(parameters, block, deliveries, &plan);
     return plan;

@@ -282,9 +282,7 @@ STAGED void run_store(struct run *run, const struct uop_access *store, struct uo
     value committed =
         call_if(is_greater(fill_clear_at(run), asked), plus(asked, COMMIT_DELAY), pipeline_finish_store,
                 as_pointer(run->pipeline), as_pointer(run->access), asked);
-    value gap = choose(is_equal(get(ACCESS(line_change)), constant(0)), constant(0),
-                       constant(parameters->line_change));
-    value turn = add(gap, get(STORE(stores, -1, committed)));
+    value turn = add(get(ACCESS(commit_gap)), get(STORE(stores, -1, committed)));
     set(STORE(stores, 0, committed), greatest(committed, turn));
     set(OWN(stores), plus(stores, sizeof(struct pending_store)));
     run->access = plus(run->access, sizeof(struct access_outcome));

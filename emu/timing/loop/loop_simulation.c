@@ -34,7 +34,7 @@ static void make_ideal(struct parameters *parameters, bool unbounded)
         parameters->core.reorder_buffer = parameters->core.scheduler = parameters->core.load_queue =
             MAX_QUEUE;
         parameters->core.store_queue = MAX_STORE_QUEUE;
-        parameters->access.line_change = 0;
+        parameters->access.line_change = parameters->access.partial_word = 0;
     }
 }
 
