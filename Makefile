@@ -41,9 +41,8 @@ $(BUILD)/%.o: %.c | packages-present
 	@echo "CC $<"
 	@$(COMPILE) -c -o $@ $<
 
-$(BUILD)/embedded.o: emu/base/embedded.S $(EMBEDDED) | packages-present
-	@mkdir -p $(@D)
-	@$(CC) -DFILES='$(EMBEDDED:%="%")' -c -o $@ $<
+$(BUILD)/embedded.o: emu/base/embedded.S $(EMBEDDED) $(BUILD)/workloads.stripped | packages-present
+	@$(CC) -DFILES='$(EMBEDDED:%="%") "workloads.stripped"' -Wa,-I$(BUILD) -c -o $@ $<
 
 packages-present:
 	@.ci/packages check build

@@ -1,5 +1,6 @@
 /* workloads list                  each one's name, set and kind, and what it is a variant of
  * workloads measure NAME...       times them on this machine
+ * workloads megahertz              the clock that it has just now
  * workloads once NAME             runs one in the region "workload", for a profile
  * workloads predict NAME...       under Cyclometer, prints each one's cycles
  * workloads commands COMMAND...   times whole programs. Each is a name and a command, with tabs between the
@@ -154,6 +155,8 @@ int main(int argc, char **argv)
     const char *command = argc > 1 ? argv[1] : "";
     if (argc == 2 && strcmp(command, "list") == 0) {
         print_list();
+    } else if (argc == 2 && strcmp(command, "megahertz") == 0) {
+        printf("%.0f\n", megahertz_now());
     } else if (argc == 3 && strcmp(command, "once") == 0) {
         const struct workload *workload = warm_up(find(argv[2]));
         CYCLOMETER_BEGIN("workload");
@@ -166,8 +169,8 @@ int main(int argc, char **argv)
     } else if (argc > 2 && strcmp(command, "predict") == 0) {
         predict(argv + 2, argc - 2);
     } else {
-        errx(2,
-             "usage: workloads list | measure NAME... | once NAME | predict NAME... | commands COMMAND...");
+        errx(2, "usage: workloads list | measure NAME... | megahertz | once NAME | predict NAME... | "
+                "commands COMMAND...");
     }
     return 0;
 }

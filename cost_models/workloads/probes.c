@@ -40,13 +40,35 @@ static void prepare_buffer(size_t unused)
 LOOP(nops, "", 96, "nop dword ptr [rax]")
 LOOP(jumps, "", 64, "cmp eax, eax; je 2f; .skip 23, 0xcc; 2:")
 LOOP(far_jumps, "", 3000, "jmp 2f; .p2align 3; 2:")
+LOOP(calls, "jmp 1f; 2: ret", 16, "call 2b; nop dword ptr [rax]")
 LOOP(atomics, "", 8, "lock add [rsi], eax")
 LOOP(pauses, "", 4, "pause")
 LOOP(indexed_loads, "xor eax, eax", 8, "mov rax, [rsi + rax * 8]")
 LOOP(vector_reloads, "", 8, "vmovups [rsi], xmm0; vmovups xmm0, [rsi]")
-LOOP(short_reloads, "", 8, "mov [rsi + 4], rax; movzx eax, word ptr [rsi + 6]")
+LOOP(short_reloads, "", 8, "mov [rsi], al; movzx eax, byte ptr [rsi]")
 LOOP(short_strings, "mov rdx, rsi", 2,
      "mov rsi, rdx; lea rdi, [rdx + 2048]; mov ecx, 160; rep movsb; mov rsi, rdx")
+
+/* Memory. One stream cannot use all of its bandwidth. */
+
+enum { STREAMS = 4, STREAM_BYTES = 64 * MIB };
+
+static void prepare_streams(size_t unused)
+{
+    (void)unused;
+    buffer = reserve((size_t)STREAMS * STREAM_BYTES);
+}
+
+static uint64_t read_streams(size_t bytes)
+{
+    static size_t start;
+    start = (start + bytes) % (STREAM_BYTES - 2 * bytes);
+    uint64_t sum = 0;
+    for (size_t at = start; at < start + bytes; at += LINE)
+        for (size_t stream = 0; stream < STREAMS; stream++)
+            sum += buffer[stream * (STREAM_BYTES + 5 * LINE) + at];
+    return sum;
+}
 
 /* The kernel */
 
@@ -133,12 +155,14 @@ const struct workload probes[] = {
     {"nops", TUNING, NULL, nops, 5000, NULL},
     {"jumps", TUNING, NULL, jumps, 1500, NULL},
     {"far_jumps", TUNING, NULL, far_jumps, 20, NULL},
+    {"calls", TUNING, NULL, calls, 2000, NULL},
     {"atomics", TUNING, prepare_buffer, atomics, 2000, NULL},
     {"pauses", TUNING, NULL, pauses, 500, NULL},
     {"indexed_loads", TUNING, prepare_buffer, indexed_loads, 4000, NULL},
     {"vector_reloads", TUNING, prepare_buffer, vector_reloads, 2000, NULL},
     {"short_reloads", TUNING, prepare_buffer, short_reloads, 2000, NULL},
     {"short_strings", TUNING, prepare_buffer, short_strings, 2000, NULL},
+    {"read_streams", TUNING, prepare_streams, read_streams, MIB, NULL},
     {"read_clocks", TUNING, NULL, read_clocks, 1000, NULL},
     {"plain_calls", TUNING, NULL, plain_calls, 500, NULL},
     {"small_reads", TUNING, prepare_file, read_file, 64, NULL},

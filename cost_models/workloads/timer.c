@@ -5,6 +5,7 @@
 #include "timer.h"
 
 #include <err.h>
+#include <math.h>
 #include <sched.h>
 #include <sys/mman.h>
 #include <sys/param.h>
@@ -42,6 +43,15 @@ static struct yardsticks read_yardsticks(void)
     REPEAT("nopl (%%rax)", NOP_ROUNDS);
     return (struct yardsticks){.cycle = (middle - start) / (MULTIPLY_ROUNDS * COPIES * MULTIPLY_CYCLES),
                                .nop = (seconds_now() - middle) / (NOP_ROUNDS * COPIES)};
+}
+
+double megahertz_now(void)
+{
+    enum { READINGS = 200 };
+    double cycle = read_yardsticks().cycle;
+    for (int i = 1; i < READINGS; i++)
+        cycle = fmin(cycle, read_yardsticks().cycle);
+    return 1e-6 / cycle;
 }
 
 struct subject *subjects_allocate(size_t count)

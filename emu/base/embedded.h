@@ -1,4 +1,5 @@
-/* The files built into the program: the Makefile's EMBEDDED, under their paths in the project. */
+/* The files built into the program: the Makefile's EMBEDDED, under their paths in the project, and the
+ * workloads. */
 #pragma once
 
 #include "base/text.h"

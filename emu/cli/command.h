@@ -14,4 +14,4 @@ struct command {
 };
 
 extern const struct command run_command, report_command, annotate_command, explain_command, export_command,
-    diff_command, check_command, sweep_command, block_command, cpus_command;
+    diff_command, check_command, sweep_command, block_command, cpus_command, calibrate_command;

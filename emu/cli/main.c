@@ -9,8 +9,8 @@
 #include "cli/command.h"
 
 static const struct command *const commands[] = {
-    &run_command,  &report_command, &annotate_command, &explain_command, &export_command,
-    &diff_command, &check_command,  &sweep_command,    &block_command,   &cpus_command,
+    &run_command,   &report_command, &annotate_command, &explain_command, &export_command,    &diff_command,
+    &check_command, &sweep_command,  &block_command,    &cpus_command,    &calibrate_command,
 };
 
 const char *argp_program_version = "cyclometer " CYCLOMETER_VERSION;
@@ -21,7 +21,7 @@ static void print_usage(FILE *out)
           "Runs a program on a model of a CPU, and says where every cycle and cache miss went.\n\n",
           out);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        fprintf(out, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
+        fprintf(out, "  %-11s%s\n", commands[i]->name, commands[i]->summary);
     fputs("\nExample:\n"
           "  gcc -O2 -g main.c && cyclometer run ./a.out\n"
           "  cyclometer report --by line\n\n"

@@ -119,8 +119,6 @@ const struct key model_keys[] = {
     COUNT("frontend.queue", frontend.queue, 1, MAX_QUEUE, "decoded micro-ops waiting to be renamed"),
     CYCLES("frontend.fetch_ahead", frontend.fetch_ahead, 0, "cycles by which code is asked for early"),
     FRACTION("frontend.taken_branch", frontend.taken_branch, "least cycles between taken branches"),
-    FRACTION("frontend.loop_branch", frontend.loop_branch,
-             "likewise in a loop of one block, if that differs"),
     FRACTION("frontend.call_branch", frontend.call_branch, "likewise before a call, return or indirect jump"),
 
     CYCLES("branch.penalty", branch.penalty, 0, "cycles from a mispredict to the next rename"),

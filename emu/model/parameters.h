@@ -47,7 +47,7 @@ struct frontend_parameters {
     char *complex_forms;
     bool decodes_unrolled, jump_erratum;
     uint32_t queue, fetch_ahead;
-    uint32_t taken_branch, loop_branch, call_branch; /* hundredths */
+    uint32_t taken_branch, call_branch; /* hundredths */
 };
 
 struct branch_parameters {

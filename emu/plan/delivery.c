@@ -144,11 +144,8 @@ static void count_places(const struct parameters *parameters, const struct block
 
 static uint32_t taken_gap(const struct frontend_parameters *frontend, const struct block *block)
 {
-    const struct instruction *last = &block->instructions[block->count - 1];
-    if (last->flow != FLOW_BRANCH && last->flow != FLOW_JUMP)
-        return MAX(frontend->taken_branch, frontend->call_branch);
-    bool loops = last->target == block->instructions[0].address;
-    return loops && frontend->loop_branch ? frontend->loop_branch : frontend->taken_branch;
+    enum flow flow = block->instructions[block->count - 1].flow;
+    return MAX(frontend->taken_branch, flow == FLOW_BRANCH || flow == FLOW_JUMP ? 0 : frontend->call_branch);
 }
 
 struct fetch_plan delivery_plan(const struct parameters *parameters, const struct block *block,

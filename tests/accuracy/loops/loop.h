@@ -3,7 +3,7 @@
 
 #include "workload.h"
 
-enum { ROUNDS = 1000 };
+enum { ROUNDS = 10000 };
 
 static char *buffer;
 
