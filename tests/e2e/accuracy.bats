@@ -3,38 +3,58 @@ load common
 
 ACCURACY=$ROOT/tests/accuracy
 
+made_up_scores() {
+    printf '%s\n' a,tuning,kernel,,220,100 b,tuning,kernel,a,210,50 c,tuning,kernel,,150,250 d,tuning,kernel,c,400,200 \
+        e,held-out,kernel,,50,100 f,held-out,kernel,,200,100 g,held-out,program,,900,1 >predicted.csv
+    printf '%s\n' name,cycles,percentile_5,median a,200,200,200 b,100,100,100 c,500,500,500 d,400,400,400 e,100,90,110 \
+        f,200,200,200 g,1100,1100,1100 empty_program,100,100,100 >measured.csv
+    "$ACCURACY/score" predicted.csv measured.csv
+}
+
 @test "the comparison gives the errors, the rank correlation and the pairs' verdicts" {
-    printf '%s\n' divide,tuning,220 divide_by_reciprocal,tuning,210 sum_one_chain,tuning,150 \
-        sum_four_chains,tuning,400 qsort,held-out,50 malloc,held-out,200 >predicted.csv
-    printf '%s\n' name,cycles,percentile_5,median divide,200,200,200 divide_by_reciprocal,100,100,100 \
-        sum_one_chain,500,500,500 sum_four_chains,400,400,400 qsort,100,90,110 malloc,200,200,200 >measured.csv
-    sqlite3 -bail :memory: 'CREATE TABLE predicted (name TEXT, subset TEXT, cycles REAL)' \
-        '.import --csv predicted.csv predicted' '.import --csv measured.csv measured' ".read '$ACCURACY/compare.sql'" >table
-    run tr -s ' ' <table
-    # The errors are 10, 110, 70 and 0 per cent, and the ranks move by 1, 1, 3 and 1.
-    contains "$output" "tuning 4 47.5% 40.0% -0.200"
-    contains "$output" "held-out 2 25.0% 25.0% 1.000"
-    contains "$output" "qsort held-out 100 50 -50.0% 20.0%"
-    contains "$output" "divide/divide_by_reciprocal 2.00 1.05 OFF BY MORE THAN 1.5 TIMES"
-    contains "$output" "sum_one_chain/sum_four_chains 1.25 0.38 WRONG ORDER"
-    equal "${lines[1]%% *}" divide_by_reciprocal
+    run tr -s ' ' < <(made_up_scores)
+    # The errors are 10, 110, -70 and 0 per cent, the ranks move by 1, 1, 3 and 1, and an instruction takes two cycles.
+    contains "$output" "kernel tuning 4 47.5% 40.0% +12.5% -0.200 0.0%"
+    contains "$output" "kernel held-out 2 25.0% 25.0% -25.0% 1.000 50.0%"
+    contains "$output" "e kernel held-out 100 50 -50.0% 20.0%"
+    contains "$output" "g program held-out 1,000 900 -10.0%"
+    contains "$output" "b/a tuning 0.50 0.95 OFF"
+    contains "$output" "d/c tuning 0.80 2.67 WRONG ORDER"
+    contains "$output" "pairs tuning 0 of 2 within 1.25 times; 1 of 2 that differ"
+}
+
+@test "an error that is stated must follow from the scores" {
+    made_up_scores >toy.scores
+    stated() { awk -f "$ACCURACY/stated.awk" toy.scores "$@"; }
+    # shellcheck disable=SC2016 # Markdown
+    printf '| `toy` | %s |\n' '2 held-out kernels | 25.0% | 25.0% | −25.0% | 50.0%' '2 tuning pairs | 0 of 2 | 1 of 2' >page.md
+    echo 'accuracy = Mean error 25.0% (median 25.0%) on 2 held-out kernels.' >toy.ini
+    run -0 stated page.md toy.ini
+    equal "$output" "3 passed, 0 failed"
+    for change in 's/−25/+25/' 's/1 of 2/2 of 2/' 's/2 held/3 held/'; do
+        sed "$change" page.md >changed.md
+        run -1 stated changed.md
+        contains "$output" "1 passed, 1 failed"
+    done
+    sed -i 's/error 25/error 24/' toy.ini
+    run -1 stated toy.ini
+    contains "$output" "toy.ini:1: for toy 2 held-out kernels it states 24.0 25.0, but the measurements give 25.0 25.0"
 }
 
 @test "a measurement leaves out the samples that shared the core" {
-    {
-        seq -f 'work,%g,0.20' 1001 1100
-        seq -f 'work,%g,0.35' 501 800
-    } >samples.csv
-    run -0 sqlite3 -bail -csv :memory: 'CREATE TABLE sample (name TEXT, cycles INTEGER, nop REAL)' \
-        '.import samples.csv sample' ".read '$ACCURACY/measure.sql'"
-    equal "${output%$'\r'}" work,1025,1005,1050,100
+    gcc -o summarise "$ROOT/tests/e2e/programs/summarise.c"
+    equal "$(./summarise)" "1025 1005 1050 100"
 }
 
-@test "every workload has a measurement, and a third are held out" {
-    sources=("$ACCURACY"/workloads/*.c)
-    listed=$(sed -nE 's/^ *\{"(\w+)", (TUNING|HELD_OUT),.*/\1/p' "${sources[@]}" | sort)
+@test "every kernel has a measurement on each CPU, everything has one on Zen 3, and a third are held out" {
+    "$BUILD/workloads" list >listed
+    awk '!/^#/ { print $1 "," $2 ",program" }' "$ACCURACY/programs/commands" >>listed
+    unmeasured() { grep "$1" listed | cut -d, -f1 | grep -vxFf <(cut -d, -f1 "$2") || true; }
     for measured in "$ACCURACY"/measured/*.csv; do
-        equal "$(sed -E '/^(#|name,)/d; s/,.*//' "$measured" | sort)" "$listed"
+        equal "$(unmeasured ,kernel "$measured")" ""
     done
-    equal $((3 * $(cat "${sources[@]}" | grep -c '", HELD_OUT,'))) "$(wc -l <<<"$listed")"
+    equal "$(unmeasured . "$ACCURACY/measured/zen3.csv")" ""
+    for kind in kernel variant program; do
+        between "$(grep -c ",$kind" listed)" 25 $((3 * $(grep -c "held-out,$kind" listed)))
+    done
 }

@@ -85,8 +85,8 @@ TEST(a_load_that_sometimes_misses_its_store_is_not_predicted)
     uint32_t run = 0;
     for (int streak = 0; streak < 3; streak++, run++) {
         for (int i = 0; i < RELOAD_STREAK; i++)
-            assert_false(reload_predicted(&predictor, RIG_CODE, run++));
-        assert_true(reload_predicted(&predictor, RIG_CODE, run++));
+            assert_false(reload_predicted(&predictor, RIG_CODE, run++, 0));
+        assert_true(reload_predicted(&predictor, RIG_CODE, run++, 0));
     }
 }
 
@@ -203,9 +203,88 @@ TEST(only_the_oldest_stores_ask_for_their_lines)
 
 TEST(stores_that_miss_in_one_set_go_one_at_a_time)
 {
+    assert_near(cycles_between_stores("access.store_lookahead=8;l1d.same_set=200", 4096), 200);
+    /* This is the key's name in the first release. */
     assert_near(cycles_between_stores("access.store_lookahead=8;access.crowded_store=200", 4096), 200);
-    assert_near(cycles_between_stores("access.store_lookahead=8;access.crowded_store=200", 4096 + 64),
-                400.0 / 8);
+    assert_near(cycles_between_stores("access.store_lookahead=8;l1d.same_set=200", 4096 + 64), 400.0 / 8);
+}
+
+TEST(a_load_that_meets_different_stores_is_not_predicted)
+{
+    static struct reload_predictor predictor = {.known.capacity = 4};
+    fifo_empty(&predictor.known);
+    for (uint8_t run = 0; run < 4 * RELOAD_STREAK; run++)
+        assert_false(reload_predicted(&predictor, RIG_CODE, run, run % 2));
+}
+
+#define ONLY_STACK "zen3;access.forward=7;access.predicted_reloads=0"
+
+TEST(a_core_may_rename_only_the_stack_and_its_frames)
+{
+    assert_near(cycles_at(ONLY_STACK, "48890424 488b0424 " TRIPLE, 0, 0), 3);     /* by [rsp] */
+    assert_near(cycles_at(ONLY_STACK, "488945f8 488b45f8 " TRIPLE, 0, 0), 3);     /* by [rbp-8] */
+    assert_near(cycles_at(ONLY_STACK, "48894508 488b4508 " TRIPLE, 0, 0), 7 + 3); /* by [rbp+8] */
+    assert_near(cycles_at(ONLY_STACK, STORE RELOAD TRIPLE, 0, 0), 7 + 3);
+}
+
+TEST(the_operand_of_other_work_is_not_renamed)
+{
+    assert_near(cycles_at("zen3;access.forward=7", "48890424 48030424", 0, 0), 7 + 1); /* add rax, [rsp] */
+}
+
+TEST(a_load_meets_a_store_to_its_middle)
+{
+    const char *wide_reload = STORE "c5fc100f"; /* vmovups ymm1, [rdi] */
+    assert_in_range(cycles_at("zen3;access.failed_forward=40", wide_reload, 12, 0), 38, 40);
+    assert_true(cycles_at("zen3;access.failed_forward=40", wide_reload, 32, 0) < 2);
+}
+
+/* The figures are those of a Zen 3. */
+TEST(stores_commit_by_halves_of_a_line_and_by_whole_words)
+{
+    const char *byte_store = "8806 ";
+    assert_near(cycles_at("zen3", STORE STORE, 0, 8), 1);
+    assert_near(cycles_at("zen3", STORE STORE, 0, 40), 2);
+    assert_near(cycles_at("zen3", STORE, 28, 28), 2);
+    assert_near(cycles_at("zen3", STORE, 29, 29), 5);
+    assert_near(cycles_at("zen3", "8806 " STORE, 0, 128), 5);
+    assert_near(cycles_at("zen3", byte_store, 0, 0), 0.5);
+}
+
+TEST(the_second_tlb_serves_one_lookup_at_a_time)
+{
+    enum { PAGES = 256 };
+    struct rig *rig = rig_open("zen3;tlb.l2_gap=9;prefetch.enabled=no");
+    const struct block *block = rig_block(rig, RIG_CODE, RELOAD);
+    for (uint64_t i = 0; i < 16 * PAGES; i++) {
+        if (i == 8 * PAGES)
+            rig_reset(rig);
+        rig_run(rig, block, 0, RIG_DATA + i % PAGES * (4096 + 64));
+    }
+    assert_near(rig_cycles(rig, EVENT_CYCLES) / (8 * PAGES), 9);
+    rig_close(rig);
+}
+
+static double cycles_to_copy(uint64_t distance, uint64_t length)
+{
+    struct rig *rig = rig_open("zen3;core.string_bytes=32;core.slow_string_element=1;access.forward=6");
+    const struct block *block = rig_block(rig, RIG_CODE, "f3a4");
+    for (int i = 0; i < 4; i++) {
+        rig_reset(rig);
+        rig_run(rig, block, 0, 1, RIG_DATA, length, 1, RIG_DATA + distance, length);
+    }
+    double cycles = rig_cycles(rig, EVENT_CYCLES);
+    rig_close(rig);
+    return cycles;
+}
+
+TEST(a_string_goes_by_elements_if_it_goes_down_or_runs_into_itself)
+{
+    enum { BYTES = 4096, SET_UP = 200 };
+    assert_in_range(cycles_to_copy(9000, BYTES), BYTES / 32, BYTES / 32 + SET_UP);
+    assert_in_range(cycles_to_copy(9000, BYTES | SPAN_DOWNWARD), BYTES, BYTES + SET_UP);
+    assert_in_range(cycles_to_copy(8192 + 8, BYTES), BYTES, BYTES + SET_UP);
+    assert_in_range(cycles_to_copy(1, BYTES), 7 * BYTES, 7 * BYTES + SET_UP);
 }
 
 int main(void)
@@ -230,6 +309,13 @@ int main(void)
         cmocka_unit_test(a_huge_page_takes_one_entry_of_the_tlb_until_it_is_unmapped),
         cmocka_unit_test(only_the_oldest_stores_ask_for_their_lines),
         cmocka_unit_test(stores_that_miss_in_one_set_go_one_at_a_time),
+        cmocka_unit_test(a_load_that_meets_different_stores_is_not_predicted),
+        cmocka_unit_test(a_core_may_rename_only_the_stack_and_its_frames),
+        cmocka_unit_test(the_operand_of_other_work_is_not_renamed),
+        cmocka_unit_test(a_load_meets_a_store_to_its_middle),
+        cmocka_unit_test(stores_commit_by_halves_of_a_line_and_by_whole_words),
+        cmocka_unit_test(the_second_tlb_serves_one_lookup_at_a_time),
+        cmocka_unit_test(a_string_goes_by_elements_if_it_goes_down_or_runs_into_itself),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

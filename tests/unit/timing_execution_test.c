@@ -251,6 +251,33 @@ TEST(a_micro_op_tied_to_a_busy_port_loses_a_cycle)
     assert_near(unrolled_cycles(BACK_END ";core.port_clash=50", ADD_RAX), 1);
 }
 
+TEST(popcnt_waits_for_its_destination_only_on_skylake)
+{
+    const char *popcnt = "f3480fb8c1"; /* popcnt rax, rcx */
+    assert_near(unrolled_cycles("skylake", popcnt), 3);
+    assert_near(unrolled_cycles("icelake", popcnt), 1);
+}
+
+TEST(pauses_do_not_overlap)
+{
+    assert_in_range(unrolled_cycles("skylake;costs.pause=4 100", "f390"), 100, 102);
+}
+
+TEST(each_place_of_the_x87_stack_has_a_chain_of_its_own)
+{
+    const char *choice = "zen3;costs.fadd *=1 8 fp01";
+    assert_near(unrolled_cycles(choice, "dcc1 dcc1"), 2 * 8); /* fadd st1, st0 */
+    assert_near(unrolled_cycles(choice, "dcc1 dcc2"), 8);
+    assert_near(unrolled_cycles(choice, "d8c0 d9c9"), 8 / 2.0); /* fadd st0, st0; fxch */
+}
+
+TEST(other_work_goes_on_beside_an_atomic_that_overlaps)
+{
+    const char *code = "f0480116 " IMUL_RAX IMUL_RAX; /* lock add [rsi], rdx */
+    assert_near(unrolled_cycles("zen3;core.atomic=20", code), 20);
+    assert_true(unrolled_cycles("zen3;core.atomic=20;core.atomic_overlaps=no", code) >= 20 + 2 * 3);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -279,6 +306,10 @@ int main(void)
         cmocka_unit_test(a_form_with_no_entry_is_marked_as_guessed),
         cmocka_unit_test(every_slot_of_a_random_trace_has_one_owner),
         cmocka_unit_test(a_micro_op_tied_to_a_busy_port_loses_a_cycle),
+        cmocka_unit_test(popcnt_waits_for_its_destination_only_on_skylake),
+        cmocka_unit_test(pauses_do_not_overlap),
+        cmocka_unit_test(each_place_of_the_x87_stack_has_a_chain_of_its_own),
+        cmocka_unit_test(other_work_goes_on_beside_an_atomic_that_overlaps),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -77,7 +77,7 @@ static double cycles_round_ring(const char *choice)
 
 TEST(jumps_slow_down_as_they_outgrow_each_target_buffer)
 {
-    assert_near(cycles_round_ring("zen3;branch.near_targets=64"), 1);
+    assert_near(cycles_round_ring("zen3;branch.near_targets=64;frontend.taken_branch=1"), 1);
     assert_near(cycles_round_ring("zen3;branch.near_targets=63;branch.far_target=3"), 3);
     assert_near(cycles_round_ring("zen3;branch.near_targets=8;branch.targets=63;branch.unknown_target=9"),
                 1 + 9);
@@ -85,7 +85,7 @@ TEST(jumps_slow_down_as_they_outgrow_each_target_buffer)
 
 TEST(a_miss_of_code_belongs_to_the_instruction_that_reaches_the_line)
 {
-    struct rig *rig = rig_open("skylake");
+    struct rig *rig = rig_open("skylake;prefetch.code_lines=0");
     const struct block *block = rig_block(rig, RIG_CODE + 64 - 12, NOP8 NOP8 NOP8);
     rig_run(rig, block, 0);
     rig_run(rig, block, 0);
@@ -94,6 +94,16 @@ TEST(a_miss_of_code_belongs_to_the_instruction_that_reaches_the_line)
     assert_int_equal(rig->totals[EVENT_L2_MISSES], 2);
     assert_int_equal(rig->totals[EVENT_L2_READ_MISSES], 0);
     assert_true(rig_cycles(rig, EVENT_STALL_FRONTEND) > 200);
+    rig_close(rig);
+}
+
+TEST(a_miss_of_code_in_l2_brings_the_next_lines_there)
+{
+    struct rig *rig = rig_open("skylake;prefetch.code_lines=3");
+    for (uint64_t line = 0; line < 8; line++)
+        rig_run(rig, rig_block(rig, RIG_CODE + 64 * line, NOP8), 0);
+    assert_int_equal(rig->totals[EVENT_L1I_MISSES], 8);
+    assert_int_equal(rig->totals[EVENT_L2_MISSES], 8 / (1 + 3));
     rig_close(rig);
 }
 
@@ -206,12 +216,62 @@ TEST(calls_and_indirect_jumps_are_spaced_more_widely)
 TEST(a_guess_that_needs_history_comes_late)
 {
     /* The first guess can be right for only one of the five targets, and then only by luck. */
-    struct rig *prompt = steer("zen5;branch.override=0", "ffe0", round_five_targets);
-    struct rig *late = steer("zen5;branch.override=10", "ffe0", round_five_targets);
+    struct rig *prompt =
+        steer("zen5;branch.indirect_entries=0;branch.override=0", "ffe0", round_five_targets);
+    struct rig *late = steer("zen5;branch.indirect_entries=0;branch.override=10", "ffe0", round_five_targets);
     double more = rig_cycles(late, EVENT_STALL_FRONTEND) - rig_cycles(prompt, EVENT_STALL_FRONTEND);
     assert_in_range(more, 7.9 * ROUNDS, 10.1 * ROUNDS);
     rig_close(prompt);
     rig_close(late);
+}
+
+TEST(the_op_cache_wastes_the_rest_of_an_entry_after_a_taken_branch)
+{
+    /* Forty jumps take forty places, or forty entries of eight. */
+    const char *choices[] = {"skylake;frontend.op_cache=160;frontend.op_cache_entry=1",
+                             "skylake;frontend.op_cache=160;frontend.op_cache_entry=8"};
+    for (size_t overflows = 0; overflows < COUNT_OF(choices); overflows++) {
+        enum { JUMPS = 40 };
+        struct rig *rig = rig_open(choices[overflows]);
+        const struct block *jumps[JUMPS];
+        for (size_t i = 0; i < JUMPS; i++)
+            jumps[i] = rig_block(rig, RIG_CODE + 16 * i, "eb0e");
+        for (size_t i = 0; i < 3 * JUMPS; i++)
+            rig_run(rig, jumps[i % JUMPS], RIG_CODE + 16 * ((i + 1) % JUMPS));
+        assert_int_equal(rig->outcomes.blocks.items->flags & BLOCK_IS_DECODED, overflows);
+        rig_close(rig);
+    }
+}
+
+TEST(a_branch_that_reaches_the_end_of_32_bytes_is_decoded_again)
+{
+    const char *ends_at_32 = NOP8 NOP8 NOP8 "0f1f00 4839c8 75e0";
+    assert_near(loop_cycles("skylake;frontend.jump_erratum=no", ends_at_32), 5 / 4.0);
+    assert_true(loop_cycles("skylake", ends_at_32) >= 32 / 16);
+}
+
+TEST(a_table_for_indirect_branches_goes_by_only_so_much_history)
+{
+    assert_int_equal(count_mispredicts("zen3;branch.indirect_history=2", "ffe0", round_five_targets), 0);
+    assert_int_equal(count_mispredicts("zen3;branch.indirect_history=1", "ffe0", round_five_targets), ROUNDS);
+}
+
+TEST(code_in_more_pages_than_its_tlb_holds_waits_for_walks)
+{
+    enum { PAGES = 32, WALK = 500 };
+    struct rig *rig =
+        rig_open("skylake;l1i.size=512;tlb.code_l1_entries=8;tlb.code_l2_entries=8;tlb.code_l2_ways=8;"
+                 "tlb.walk_latency=500;tlb.walkers=1");
+    const struct block *jumps[PAGES];
+    for (size_t i = 0; i < PAGES; i++)
+        jumps[i] = rig_block(rig, RIG_CODE + 4160 * i, "e93b100000");
+    for (size_t i = 0; i < 4 * PAGES; i++) {
+        if (i == 3 * PAGES)
+            rig_reset(rig);
+        rig_run(rig, jumps[i % PAGES], RIG_CODE + 4160 * ((i + 1) % PAGES));
+    }
+    assert_in_range(rig_cycles(rig, EVENT_STALL_FRONTEND) / PAGES, 0.98 * WALK, 1.04 * WALK);
+    rig_close(rig);
 }
 
 int main(void)
@@ -235,6 +295,11 @@ int main(void)
         cmocka_unit_test(a_cold_core_has_forgotten_its_code_and_its_branches),
         cmocka_unit_test(calls_and_indirect_jumps_are_spaced_more_widely),
         cmocka_unit_test(a_guess_that_needs_history_comes_late),
+        cmocka_unit_test(the_op_cache_wastes_the_rest_of_an_entry_after_a_taken_branch),
+        cmocka_unit_test(a_branch_that_reaches_the_end_of_32_bytes_is_decoded_again),
+        cmocka_unit_test(a_miss_of_code_in_l2_brings_the_next_lines_there),
+        cmocka_unit_test(a_table_for_indirect_branches_goes_by_only_so_much_history),
+        cmocka_unit_test(code_in_more_pages_than_its_tlb_holds_waits_for_walks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -170,7 +170,7 @@ static bool explain_cause(const struct explanation *explanation, const struct ho
         [EVENT_STALL_FRONTEND] = "wait for the front end to fetch and decode",
         [EVENT_STALL_DEPENDENCY] = "wait for an earlier result, in a dependence chain",
         [EVENT_STALL_PORTS] = "wait for an execution port",
-        [EVENT_STALL_SYSTEM] = "go to system calls, atomics and fences",
+        [EVENT_STALL_SYSTEM] = "go to system calls, page faults, atomics and fences",
     };
     double share = hot_spot_share(spot, cause);
     if (!activities[cause] || share < NOTABLE)
