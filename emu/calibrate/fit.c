@@ -6,37 +6,37 @@
 #include "model/keys.h"
 
 const struct dial dials[] = {
-    {"core.width", "nops", 4, 10},
-    {"l1d.latency", "chase_16k", 3, 6},
-    {"access.indexed_latency", "indexed_loads", 0, 2},
-    {"access.vector_forward", "vector_reloads", 4, 14},
-    {"access.forward", "short_reloads", 3, 12},
-    {"access.failed_forward", "fail_to_forward", 8, 40},
-    {"core.atomic", "atomics", 2, 80},
-    {"core.string_startup", "short_strings", 5, 100},
-    {"frontend.taken_branch", "jumps", 0.5, 3},
-    {"frontend.call_branch", "calls", 1, 4},
-    {"branch.far_target", "far_jumps", 1, 8},
-    {"branch.penalty", "branch_random", 8, 30},
-    {"l2.latency", "chase_256k", 8, 30},
-    {"l3.latency", "chase_4m", 25, 400},
-    {"memory.latency", "chase_256m_huge_pages", 100, 1500},
-    {"tlb.walk_latency", "chase_256m", 10, 800},
-    {"tlb.walkers", "update_random_256m", 1, 8},
-    {"l3.bandwidth", "read_stream_4m", 2, 64},
-    {"memory.bandwidth", "read_streams", 1, 32},
-    {"prefetch.stream_distance", "read_stream_256m", 4, 128},
-    {"tlb.l2_gap", "transpose_513", 0, 6},
-    {"l1d.same_set", "transpose_512", 0, 80},
-    {"core.system_call", "read_clocks", 20, 5000},
-    {"kernel.entry", "plain_calls", 0, 20000},
-    {"kernel.transfer", "small_reads", 0, 20000},
-    {"kernel.copy_bytes", "large_reads", 0.5, 32},
-    {"kernel.path", "look_up_paths", 0, 100000},
-    {"kernel.mapping", "map_and_unmap", 0, 100000},
-    {"kernel.page_fault", "read_fresh_pages", 0, 100000},
-    {"kernel.new_page", "write_fresh_pages", 0, 100000},
-    {"kernel.file_page", "read_mapped_file", 0, 10000},
+    {"core.width", "nops", 4, 10, SPEEDS},
+    {"l1d.latency", "chase_16k", 3, 6, SLOWS},
+    {"access.indexed_latency", "indexed_loads", 0, 2, SLOWS},
+    {"access.vector_forward", "vector_reloads", 4, 14, SLOWS},
+    {"access.forward", "short_reloads", 3, 12, SLOWS},
+    {"access.failed_forward", "fail_to_forward", 8, 40, SLOWS},
+    {"core.atomic", "atomics", 2, 80, SLOWS},
+    {"core.string_startup", "short_strings", 5, 100, SLOWS},
+    {"frontend.taken_branch", "jumps", 0.5, 3, SLOWS},
+    {"frontend.call_branch", "calls", 1, 4, SLOWS},
+    {"branch.far_target", "far_jumps", 1, 8, SLOWS},
+    {"branch.penalty", "branch_random", 8, 30, SLOWS},
+    {"l2.latency", "chase_256k", 8, 30, SLOWS},
+    {"l3.latency", "chase_4m", 25, 400, SLOWS},
+    {"memory.latency", "chase_256m_huge_pages", 100, 1500, SLOWS},
+    {"tlb.walk_latency", "chase_256m", 10, 800, SLOWS},
+    {"tlb.walkers", "update_random_256m", 1, 8, SPEEDS},
+    {"l3.bandwidth", "read_stream_4m", 2, 64, SPEEDS},
+    {"memory.bandwidth", "read_streams", 1, 32, SPEEDS},
+    {"prefetch.stream_distance", "read_stream_256m", 4, 128, SPEEDS},
+    {"tlb.l2_gap", "transpose_513", 0, 6, SLOWS},
+    {"l1d.same_set", "transpose_512", 0, 80, SLOWS},
+    {"core.system_call", "read_clocks", 20, 5000, SLOWS},
+    {"kernel.entry", "plain_calls", 0, 20000, SLOWS},
+    {"kernel.transfer", "small_reads", 0, 20000, SLOWS},
+    {"kernel.copy_bytes", "large_reads", 0.5, 32, SPEEDS},
+    {"kernel.path", "look_up_paths", 0, 100000, SLOWS},
+    {"kernel.mapping", "map_and_unmap", 0, 100000, SLOWS},
+    {"kernel.page_fault", "read_fresh_pages", 0, 100000, SLOWS},
+    {"kernel.new_page", "write_fresh_pages", 0, 100000, SLOWS},
+    {"kernel.file_page", "read_mapped_file", 0, 10000, SLOWS},
     {0},
 };
 
@@ -72,26 +72,33 @@ static bool read_value(const struct candidate *candidate, const struct key *key,
     return true;
 }
 
+/* Shares of the measured cycles: an error that is left alone, and a change that is more than noise. */
+static const double close_enough = 0.04, worthwhile = 0.02;
+
 struct trial {
     double value, error;
 };
 
-/* The value at which a line through the two has no error. With only one to go by, it supposes that cycles are
- * in proportion to the value: if they go the other way, the next trial shows it. */
-static double next_value(const struct trial *best, const struct trial *other, double step)
+/* Where a line through the two trials has no error. With only one, cycles are taken to be in proportion to
+ * the value, or to its inverse. Where the line is flat, something else is the limit, so it goes half way to
+ * the bound. */
+static double next_value(const struct dial *dial, const struct trial *best, const struct trial *other,
+                         double step)
 {
+    double direction = copysign(1, -best->error * dial->effect);
     if (!other)
-        return best->value -
-               copysign(fmax(step, fabs(best->value * best->error / (1 + best->error))), best->error);
-    double slope = (other->error - best->error) / (other->value - best->value);
-    return slope ? best->value - best->error / slope : best->value;
+        return best->value +
+               direction * fmax(step, best->value * fabs(pow(1 + best->error, -dial->effect) - 1));
+    if ((other->error - best->error) * copysign(1, other->value - best->value) * dial->effect > worthwhile)
+        return best->value - best->error * (other->value - best->value) / (other->error - best->error);
+    double furthest = direction * fmax(direction * best->value, direction * other->value);
+    return (furthest + (direction > 0 ? dial->most : dial->least - step / 2)) / 2;
 }
 
 bool fit_dial(struct candidate *candidate, const struct dial *dial, const struct workloads *workloads,
               struct fitted *fitted, struct error *error)
 {
-    enum { MOST_TRIALS = 5 };
-    const double close = 0.04, worthwhile = 0.02;
+    enum { MOST_TRIALS = 6 };
     const struct key *key = key_find(dial->key, error);
     const struct workload *workload = workloads_find(workloads, dial->workload);
     struct trial first, best, other = {0};
@@ -101,11 +108,9 @@ bool fit_dial(struct candidate *candidate, const struct dial *dial, const struct
 
     double step = key->kind == VALUE_FRACTION ? 0.05 : 1;
     best = first;
-    for (int count = 0; count < MOST_TRIALS && fabs(best.error) > close; count++) {
-        double value = step * round(next_value(&best, count ? &other : NULL, step) / step);
+    for (int count = 0; count < MOST_TRIALS && fabs(best.error) > close_enough; count++) {
+        double value = step * round(next_value(dial, &best, count ? &other : NULL, step) / step);
         struct trial trial = {.value = fmax(dial->least, fmin(value, dial->most))};
-        if (!count && trial.value == best.value) /* It is at a bound, and may need to go the other way. */
-            trial.value += best.value == dial->most ? -step : step;
         if (trial.value == best.value || (count && trial.value == other.value))
             break;
         candidate_set(candidate, dial->key, text_format("%g", trial.value), "fitted");

@@ -8,6 +8,7 @@
 struct dial {
     const char *key, *workload;
     double least, most;
+    enum { SLOWS = 1, SPEEDS = -1 } effect; /* of a larger value */
 };
 
 /* Ended by one with no key. */

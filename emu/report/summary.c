@@ -81,6 +81,10 @@ static void print_totals(const struct summary *summary)
                share_percent(share_of(l1d_misses, tally_accesses(&summary->profile->total))).text);
     add_total(&table, count[EVENT_L2_MISSES], "L2 misses");
     table_cell(&table, STYLE_FAINT, "%s went on to memory", text_grouped(count[EVENT_L3_MISSES]).text);
+    if (count[EVENT_PAGE_FAULTS]) {
+        add_total(&table, count[EVENT_PAGE_FAULTS], "page faults");
+        table_cell(&table, STYLE_FAINT, "and %s system calls", text_grouped(count[EVENT_SYSCALLS]).text);
+    }
     print_section(summary, &table);
 }
 
