@@ -47,11 +47,22 @@ ALWAYS_INLINE enum event usual_cause(uint64_t *to_frontend, uint64_t port_wait, 
     return otherwise ^ ((otherwise ^ EVENT_STALL_FRONTEND) & is_frontend);
 }
 
-/* Writes up to two charges, and returns their end. */
-ALWAYS_INLINE struct charge *charge_stall(struct charge *next, uint32_t block, const struct retirement *entry,
-                                          const struct retirement *group, struct losses *losses,
-                                          uint64_t width)
+/* A whole group waits for room in the store queue, but it is the store that needs it. */
+static uint16_t next_store(const struct plan *plan, uint16_t instruction)
 {
+    for (const struct plan_access *access = plan->accesses; access < plan->accesses + plan->access_count;
+         access++)
+        if (access->instruction >= instruction && access_kind_writes(access->kind))
+            return access->instruction;
+    return instruction;
+}
+
+/* Writes up to three charges, and returns their end. */
+ALWAYS_INLINE struct charge *charge_stall(struct charge *next, const struct block_outcome *blocks,
+                                          const struct retirement *entry, const struct retirement *group,
+                                          struct losses *losses, uint64_t width)
+{
+    uint32_t block = (group->block - (uint32_t)(uintptr_t)blocks) / sizeof *blocks;
     uint64_t stall = stall_before(entry), most = most_to_blame(entry, group, stall, width);
     uint64_t more = group->lost - losses->seen;
     losses->seen = group->lost;
@@ -64,13 +75,15 @@ ALWAYS_INLINE struct charge *charge_stall(struct charge *next, uint32_t block, c
     losses->to_stores = entry->kind ? 0 : MIN(losses->to_stores + (more >> 32), most);
 
     /* Memory comes first, and takes just its own part: the wait beyond a hit in L1 is known exactly. */
-    uint64_t memory = entry->memory_wait == MAX_MEMORY_WAIT
-                          ? stall
-                          : MIN(entry->memory_wait * width + losses->to_stores, stall);
+    uint64_t memory = entry->memory_wait == MAX_MEMORY_WAIT ? stall : MIN(entry->memory_wait * width, stall);
+    uint64_t queueing = MIN(losses->to_stores, stall - memory);
     *next = (struct charge){memory, block, entry->instruction, EVENT_STALL_MEMORY};
     next += memory > 0;
+    if (queueing)
+        *next++ = (struct charge){queueing, block, next_store(blocks[block].plan, entry->instruction),
+                                  EVENT_STALL_MEMORY};
     losses->to_stores = time_beyond(losses->to_stores, stall);
-    stall -= memory;
+    stall -= memory + queueing;
 
     enum event cause = entry->kind == STALL_OF_SYSTEM ? EVENT_STALL_SYSTEM : EVENT_STALL_MISPREDICT;
     if (entry->kind)
@@ -96,12 +109,11 @@ void pipeline_find_stalls(struct pipeline *pipeline, const struct retirement *fi
             stalled[count] = entry;
             count += stall_before(entry) != 0;
         }
-        struct charge *next = array_reserve(&timed->stalls, 2 * count + 1);
+        struct charge *next = array_reserve(&timed->stalls, 3 * count + 1);
         for (size_t i = 0; i < count; i++) {
             const struct retirement *group = stalled[i] - stalled[i]->in_group;
-            uint32_t block = (group->block - (uint32_t)(uintptr_t)blocks) / sizeof *blocks;
             host_will_write(next);
-            next = charge_stall(next, block, stalled[i], group, &losses, width);
+            next = charge_stall(next, blocks, stalled[i], group, &losses, width);
         }
         timed->stalls.count = next - timed->stalls.items;
     }

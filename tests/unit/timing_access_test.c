@@ -217,6 +217,20 @@ TEST(a_load_that_meets_different_stores_is_not_predicted)
         assert_false(reload_predicted(&predictor, RIG_CODE, run, run % 2));
 }
 
+TEST(a_full_store_queue_is_the_cost_of_the_store_and_not_of_its_neighbours)
+{
+    struct rig *rig = rig_open("zen3;prefetch.enabled=no;tlb.walk_latency=0");
+    const struct block *block = rig_block(rig, RIG_CODE, RELOAD_OTHER "4801d1 " STORE); /* and add rcx, rdx */
+    for (uint64_t i = 0; i < 2 * ROUNDS; i++) {
+        if (i == ROUNDS)
+            rig_reset(rig);
+        rig_run(rig, block, 0, RIG_DATA - 8, RIG_DATA + 64 * i);
+    }
+    assert_true(rig_cycles(rig, EVENT_STALL_MEMORY) > 0.9 * rig_cycles(rig, EVENT_CYCLES));
+    assert_near(rig->owned[2][EVENT_STALL_MEMORY], rig->totals[EVENT_STALL_MEMORY]);
+    rig_close(rig);
+}
+
 #define ONLY_STACK "zen3;access.forward=7;access.predicted_reloads=0"
 
 TEST(a_core_may_rename_only_the_stack_and_its_frames)
@@ -310,6 +324,7 @@ int main(void)
         cmocka_unit_test(only_the_oldest_stores_ask_for_their_lines),
         cmocka_unit_test(stores_that_miss_in_one_set_go_one_at_a_time),
         cmocka_unit_test(a_load_that_meets_different_stores_is_not_predicted),
+        cmocka_unit_test(a_full_store_queue_is_the_cost_of_the_store_and_not_of_its_neighbours),
         cmocka_unit_test(a_core_may_rename_only_the_stack_and_its_frames),
         cmocka_unit_test(the_operand_of_other_work_is_not_renamed),
         cmocka_unit_test(a_load_meets_a_store_to_its_middle),
