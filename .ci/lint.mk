@@ -5,14 +5,17 @@ C_FILES = $(call project_files,emu include cost_models samples tests,\( -name '*
 SHELL_FILES = $(call project_files,tests,-name '*.ba[ts][sh]') $(shell grep -rlE '^#!/bin/(ba)?sh' .ci cost_models samples tests)
 TIDY_TARGETS = $(addprefix lint-tidy/,$(filter %.c %.cpp,$(C_FILES)))
 
-.PHONY: lint lint-format lint-shell lint-layers lint-types lint-page
-lint: lint-format lint-shell lint-layers lint-types lint-page $(TIDY_TARGETS)
+.PHONY: lint lint-format lint-shell lint-awk lint-layers lint-types lint-page
+lint: lint-format lint-shell lint-awk lint-layers lint-types lint-page $(TIDY_TARGETS)
 
 lint-format:
 	@clang-format --dry-run -Werror $(C_FILES)
 
 lint-shell:
 	@shellcheck -x -P SCRIPTDIR $(sort $(SHELL_FILES))
+
+lint-awk:
+	@for file in $(call project_files,.ci cost_models tests,-name '*.awk'); do gawk --posix -o/dev/null -f $$file || exit; done
 
 lint-layers:
 	@.ci/layers

@@ -155,14 +155,14 @@ static void prepare_sorted(size_t size)
         words[i] = i * (UINT32_MAX / ITEMS);
 }
 
-#define SEARCH(name, step)                                     \
+#define SEARCH(name, ...)                                      \
     static uint64_t name(size_t count)                         \
     {                                                          \
         uint64_t sum = 0;                                      \
         for (size_t i = ITEMS; i < ITEMS + count; i++) {       \
             size_t at = 0;                                     \
             for (size_t half = ITEMS / 2; half > 0; half /= 2) \
-                step;                                          \
+                __VA_ARGS__;                                   \
             sum += at;                                         \
         }                                                      \
         return sum;                                            \

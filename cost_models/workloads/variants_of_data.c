@@ -77,8 +77,8 @@ static uint64_t transpose_by_tiles(size_t pitch)
     static uint64_t name(size_t pitch)                                                           \
     {                                                                                            \
         const float *from = (float *)a;                                                          \
-        for (size_t outer = 1; outer < 400; outer++)                                             \
-            for (size_t inner = 1; inner < 400; inner++) {                                       \
+        for (size_t outer = 1; (outer) < 400; (outer)++)                                         \
+            for (size_t inner = 1; (inner) < 400; (inner)++) {                                   \
                 size_t at = y * pitch + x;                                                       \
                 ((float *)b)[at + 80] = (from[at - pitch] + from[at] + from[at + pitch]) * 0.3F; \
             }                                                                                    \

@@ -50,6 +50,7 @@ digest() {
 
 @test "no memory is ever both writable and executable" {
     mkfifo input
+    # shellcheck disable=SC2016 # the guest expands it
     cyclometer run -q sh -c 'i=0; while [ $((i += 1)) -lt 500 ]; do :; done; : >ready; read -r _' <input &
     exec {input}>input
     until [ -e ready ]; do sleep 0.05; done

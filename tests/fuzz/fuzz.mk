@@ -1,5 +1,5 @@
-# make fuzz   runs each libFuzzer target for FUZZ_SECONDS, after its kept cases; ONLY=elf picks one
-FUZZ_SECONDS ?= 3
+# make fuzz   runs each libFuzzer target for FUZZ_ROUNDS of a second or so, after its kept cases; ONLY=elf picks one
+FUZZ_ROUNDS ?= 5
 # libFuzzer keeps the input when a target calls exit, but does not see fatal's _exit.
 FUZZ_CFLAGS := -w -O1 -gline-tables-only -D_exit=exit \
     -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
@@ -10,7 +10,7 @@ fuzz:
 	@.ci/packages install build fuzz
 	@$(MAKE) --no-print-directory -j"$$(nproc)" all
 	@$(MAKE) --no-print-directory -j"$$(nproc)" fuzzers BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(FUZZ_CFLAGS)'
-	@BUILD='$(abspath $(BUILD))' tests/fuzz/run $(FUZZ_SECONDS) '$(ONLY)'
+	@BUILD='$(abspath $(BUILD))' tests/fuzz/run $(FUZZ_ROUNDS) '$(ONLY)'
 
 fuzzers: $(filter %_fuzz,$(FUZZERS))
 

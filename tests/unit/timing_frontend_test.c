@@ -247,7 +247,7 @@ TEST(a_branch_that_reaches_the_end_of_32_bytes_is_decoded_again)
 {
     const char *ends_at_32 = NOP8 NOP8 NOP8 "0f1f00 4839c8 75e0";
     assert_near(loop_cycles("skylake;frontend.jump_erratum=no", ends_at_32), 5 / 4.0);
-    assert_true(loop_cycles("skylake", ends_at_32) >= 32 / 16);
+    assert_true(loop_cycles("skylake", ends_at_32) >= 32 / 16.0);
 }
 
 TEST(a_table_for_indirect_branches_goes_by_only_so_much_history)
