@@ -19,6 +19,7 @@ struct mapping {
     bool past_file;   /* beyond the end of its file, so that touching it is a bus error */
     const char *name; /* a path, a label such as "[heap]", or NULL; the space keeps a copy */
     uint64_t offset;  /* in its file */
+    int file;         /* which that is, by a number of the caller's */
 };
 
 struct space;

@@ -1,6 +1,5 @@
 /* The machine and the user, which are the same on every host: one CPU, fixed ids, fixed limits. */
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/random.h>
 #include <sys/sysinfo.h>
 #include <sys/utsname.h>
@@ -87,30 +86,6 @@ int64_t sys_setrlimit(struct process *process, int resource, uint64_t address)
     return address ? sys_prlimit64(process, 0, resource, address, 0) : -EFAULT;
 }
 
-int64_t sys_prctl(struct process *process, int option, uint64_t argument)
-{
-    char name[THREAD_NAME_SIZE];
-    switch (option) {
-    case PR_SET_NAME:
-        if (guest_read_string(process, argument, name, sizeof name) == -EFAULT)
-            return -EFAULT;
-        strncpy(process->current->name, name, sizeof name);
-        return 0;
-    case PR_GET_NAME:
-        return guest_put(process, argument, &process->current->name);
-    case PR_GET_DUMPABLE:
-        return 1;
-    case PR_SET_DUMPABLE:
-    case PR_SET_PDEATHSIG:
-    case PR_SET_NO_NEW_PRIVS:
-    case PR_SET_TIMERSLACK:
-    case PR_SET_VMA:
-        return 0;
-    default:
-        return -EINVAL;
-    }
-}
-
 static int put_three(struct process *process, uint32_t id, uint64_t real, uint64_t effective, uint64_t saved)
 {
     return guest_put(process, real, &id) || guest_put(process, effective, &id)
@@ -138,6 +113,34 @@ int64_t sys_setgid(UNUSED struct process *process, int group)
     return group == GUEST_GROUP ? 0 : -EPERM;
 }
 
+/* There is only the one id to have, and -1 leaves it. */
+static int keep_id(int id, int real, int effective, int saved)
+{
+    return (real == id || real == -1) && (effective == id || effective == -1) && (saved == id || saved == -1)
+               ? 0
+               : -EPERM;
+}
+
+int64_t sys_setresuid(UNUSED struct process *process, int real, int effective, int saved)
+{
+    return keep_id(GUEST_USER, real, effective, saved);
+}
+
+int64_t sys_setresgid(UNUSED struct process *process, int real, int effective, int saved)
+{
+    return keep_id(GUEST_GROUP, real, effective, saved);
+}
+
+int64_t sys_setreuid(struct process *process, int real, int effective)
+{
+    return sys_setresuid(process, real, effective, -1);
+}
+
+int64_t sys_setregid(struct process *process, int real, int effective)
+{
+    return sys_setresgid(process, real, effective, -1);
+}
+
 int64_t sys_getcpu(struct process *process, uint64_t cpu, uint64_t node)
 {
     const uint32_t first = 0;
@@ -161,10 +164,4 @@ int64_t sys_sched_setaffinity(struct process *process, int id, uint64_t size, ui
     if (!names_the_guest(process, id))
         return -ESRCH;
     return size ? guest_get(process, address, &cpus) : -EINVAL;
-}
-
-int64_t sys_sched_getparam(struct process *process, int id, uint64_t address)
-{
-    const int priority = 0;
-    return names_the_guest(process, id) ? guest_put(process, address, &priority) : -ESRCH;
 }

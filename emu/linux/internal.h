@@ -32,6 +32,11 @@ struct thread {
     uint64_t registers[REGISTER_GS_BASE + 1];
     void *vectors;
 
+    struct thread_settings {
+        int nice, policy; /* These are only remembered: threads take equal turns. */
+        uint64_t timer_slack;
+    } settings;
+
     struct call call;
     struct wait wait;
     TAILQ_ENTRY(thread) in_queue;
@@ -58,6 +63,11 @@ struct process {
     struct files files;
     struct paths paths;
     struct rlimit limits[RLIM_NLIMITS];
+    struct {
+        uint32_t personality;
+        int death_signal;
+        bool forbids_dumps, forbids_privileges, forbids_huge_pages;
+    } settings;
     uint64_t random; /* the state of the one random stream */
 
     bool ended;
@@ -83,6 +93,12 @@ void limits_reset(struct process *process);
 struct thread *thread_create(struct process *process);
 void thread_destroy(struct process *process, struct thread *thread);
 struct thread *thread_find(const struct process *process, int id); /* or NULL */
+
+/* The same, for the calls in which 0 is the caller. */
+static inline struct thread *thread_named(const struct process *process, int id)
+{
+    return id ? thread_find(process, id) : process->current;
+}
 
 /* Between the engine and `registers` and `vectors`. */
 void thread_save(struct process *process, struct thread *thread);

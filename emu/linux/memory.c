@@ -42,30 +42,7 @@ void memory_reset(struct process *process)
 
 void memory_close(struct memory *memory)
 {
-    array_each(file, &memory->files) {
-        free(file->name);
-        free(file->host_path);
-    }
-    free(memory->files.items);
-}
-
-static struct mapped_file *find_file(const struct memory *memory, const char *name)
-{
-    array_each(file, &memory->files)
-        if (text_equal(file->name, name))
-            return file;
-    return NULL;
-}
-
-static void remember_file(struct memory *memory, const char *name, int descriptor)
-{
-    struct mapped_file *file = find_file(memory, name);
-    if (!file) {
-        file = array_push(&memory->files);
-        file->name = text_copy(name);
-    }
-    free(file->host_path);
-    file->host_path = path_of_host_descriptor(descriptor);
+    mapped_files_close(&memory->files);
 }
 
 /* Calls code_mapped for each part of a file in the range that has the given right to execute. */
@@ -79,10 +56,12 @@ static void announce_code(struct process *process, uint64_t start, uint64_t end,
         if (!process->config.code_mapped || !mapping->from_file ||
             (mapping->protection & PROT_EXEC) != executable)
             continue;
-        code.host_path = find_file(&process->memory, mapping->name)->host_path;
+        char *host_path = path_of_host_descriptor(mapping->file);
+        code.host_path = host_path;
         code.guest_path = mapping->name;
         code.offset = mapping->offset + (code.start - mapping->start);
         process->config.code_mapped(process->config.context, process->engine, &code);
+        free(host_path);
     }
 }
 
@@ -96,14 +75,34 @@ static uint64_t usable_in(const struct process *process, uint64_t start, uint64_
     return bytes;
 }
 
-/* Whether the range may be given `protection`. */
-static int check_room(struct process *process, uint64_t start, uint64_t end, int protection)
+static bool is_data(const struct process *process, const struct mapping *mapping)
 {
-    uint64_t usable =
-        process->memory.usable - usable_in(process, start, end) + (protection ? end - start : 0);
+    return mapping->protection & PROT_WRITE && !mapping->shared &&
+           mapping->start < process->memory.stack_bottom;
+}
+
+static bool exceeds_data_limit(const struct process *process, const struct mapping *wanted)
+{
+    uint64_t limit = process->limits[RLIMIT_DATA].rlim_cur, bytes = wanted->end - wanted->start;
+    if (limit == RLIM_INFINITY || !is_data(process, wanted))
+        return false;
+    for (const struct mapping *mapping = space_next(process->space, 0); mapping;
+         mapping = space_next(process->space, mapping->end)) {
+        uint64_t from = MAX(mapping->start, wanted->start),
+                 replaced = MAX(MIN(mapping->end, wanted->end), from) - from;
+        bytes += is_data(process, mapping) ? mapping->end - mapping->start - replaced : 0;
+    }
+    return bytes > limit;
+}
+
+/* Whether the range may become as wanted. */
+static int check_room(struct process *process, const struct mapping *wanted)
+{
+    uint64_t usable = process->memory.usable - usable_in(process, wanted->start, wanted->end) +
+                      (wanted->protection ? wanted->end - wanted->start : 0);
     bool grows = usable > process->memory.usable;
     if (space_mapping_count(process->space) >= MAX_MAPPINGS ||
-        (grows && usable > MIN(process->limits[RLIMIT_AS].rlim_cur, process->limits[RLIMIT_DATA].rlim_cur)))
+        (grows && usable > process->limits[RLIMIT_AS].rlim_cur) || exceeds_data_limit(process, wanted))
         return -ENOMEM;
     return usable > MAX_USABLE ? process_refuse(process, "more than 256 GiB of memory", -ENOMEM) : 0;
 }
@@ -117,9 +116,12 @@ static void recount(struct process *process, uint64_t start, uint64_t end, uint6
 
 int memory_map(struct process *process, struct mapping mapping, int descriptor, enum map_purpose purpose)
 {
-    int failure = check_room(process, mapping.start, mapping.end, mapping.protection);
+    int failure = check_room(process, &mapping);
     if (failure)
         return failure;
+    if (descriptor >= 0 &&
+        (mapping.file = mapped_files_hold(&process->memory.files, process->space, descriptor)) < 0)
+        return mapping.file;
     bool replaces = !space_is_free(process->space, mapping.start, mapping.end);
     uint64_t usable_before = usable_in(process, mapping.start, mapping.end);
     failure = space_map(process->space, mapping, descriptor);
@@ -130,10 +132,8 @@ int memory_map(struct process *process, struct mapping mapping, int descriptor, 
     if (replaces)
         emit(process, RECORD_UNMAP, mapping.start, mapping.end, 0);
     emit(process, RECORD_MAP, mapping.start, mapping.end, purpose);
-    if (descriptor >= 0) {
-        remember_file(&process->memory, mapping.name, descriptor);
+    if (descriptor >= 0)
         announce_code(process, mapping.start, mapping.end, PROT_EXEC);
-    }
     return 0;
 }
 
@@ -154,8 +154,10 @@ void memory_discard(struct process *process, uint64_t start, uint64_t end)
 
 int memory_protect(struct process *process, uint64_t start, uint64_t end, int protection)
 {
-    int failure =
-        memory_is_mapped(process, start, end) ? check_room(process, start, end, protection) : -ENOMEM;
+    if (!memory_is_mapped(process, start, end))
+        return -ENOMEM;
+    int failure = check_room(process, &(struct mapping){start, end, protection,
+                                                        .shared = space_next(process->space, start)->shared});
     if (failure)
         return failure;
     if (protection & PROT_EXEC)
@@ -195,7 +197,7 @@ int memory_extend(struct process *process, struct mapping mapping, uint64_t leng
         return memory_map(process, mapping, -1, MAP_FOR_DATA);
 
     int access = mapping.shared && !mapping.read_only ? O_RDWR : O_RDONLY;
-    int descriptor = open(find_file(&process->memory, mapping.name)->host_path, access | O_CLOEXEC);
+    int descriptor = reopen_host_file(mapping.file, access);
     if (descriptor < 0)
         return -ENOMEM;
     int failure = memory_map(process, mapping, descriptor, MAP_FOR_FILE);
@@ -203,14 +205,15 @@ int memory_extend(struct process *process, struct mapping mapping, uint64_t leng
     return failure;
 }
 
-void memory_cut_file(struct process *process, const char *name, uint64_t size)
+void memory_cut_file(struct process *process, int descriptor, uint64_t size)
 {
-    const struct mapping *next = find_file(&process->memory, name) ? space_next(process->space, 0) : NULL;
+    int file = mapped_files_find(&process->memory.files, descriptor);
+    const struct mapping *next = file >= 0 ? space_next(process->space, 0) : NULL;
     while (next) {
         struct mapping kept = *next;
         uint64_t end = next->end,
                  left = align_up(size, GUEST_PAGE) - MIN(align_up(size, GUEST_PAGE), kept.offset);
-        if (kept.from_file && !kept.past_file && text_equal(kept.name, name) && left < end - kept.start) {
+        if (kept.from_file && !kept.past_file && kept.file == file && left < end - kept.start) {
             kept.end = kept.start + left;
             memory_extend(process, kept, end - kept.end);
         }

@@ -5,16 +5,12 @@
 #include "base/memory.h"
 #include "engine/space.h"
 #include "isa/record.h"
+#include "linux/mapped_files.h"
 
 struct process;
 
 enum { DEFAULT_STACK_SIZE = 8 << 20, MAX_STACK_SIZE = 512 << 20 };
 enum { LOWEST_ADDRESS = 0x10000, HUGE_PAGE = 2 << 20, MAX_MAPPINGS = 65530 };
-
-/* Mappings go by the names that the guest knows. */
-struct mapped_file {
-    char *name, *host_path;
-};
 
 struct memory {
     uint64_t image_base;   /* of a position-independent program */
@@ -26,7 +22,7 @@ struct memory {
     uint64_t break_start, break_end;
 
     uint64_t usable, most_usable; /* bytes mapped with any access */
-    ARRAY(struct mapped_file) files;
+    struct mapped_files files;
 
     /* What exec left, for /proc and for knowing the dynamic loader's complaints. */
     struct range {
@@ -50,7 +46,7 @@ void memory_use_huge_pages(struct process *process, uint64_t start, uint64_t end
 int memory_extend(struct process *process, struct mapping mapping, uint64_t length);
 
 /* Takes away the mapped pages that lie past the new end of a file: touching them would fault on the host. */
-void memory_cut_file(struct process *process, const char *name, uint64_t size);
+void memory_cut_file(struct process *process, int descriptor, uint64_t size);
 
 /* Where mmap would put `length` bytes, or 0 if nowhere. */
 uint64_t memory_find_room(const struct process *process, uint64_t length, uint64_t alignment);

@@ -86,6 +86,8 @@ int64_t sys_mmap(struct process *process, uint64_t hint, uint64_t length, int pr
     if (!length || offset % GUEST_PAGE ||
         (type != MAP_PRIVATE && type != MAP_SHARED && type != MAP_SHARED_VALIDATE))
         return -EINVAL;
+    if (flags & MAP_GROWSDOWN)
+        return process_refuse(process, "MAP_GROWSDOWN", -EINVAL);
     const struct file *file;
     int failure = find_content(process, flags, descriptor, &file);
     if (failure)
@@ -174,12 +176,17 @@ int64_t sys_mremap(struct process *process, uint64_t start, uint64_t old_length,
                    uint64_t destination)
 {
     uint64_t old_end, end;
-    if (flags & ~(MREMAP_MAYMOVE | MREMAP_FIXED) || flags == MREMAP_FIXED || start % GUEST_PAGE ||
-        !old_length || !length || length > SPACE_END)
+    bool keeps_old = flags & MREMAP_DONTUNMAP;
+    if (flags & ~(MREMAP_MAYMOVE | MREMAP_FIXED | MREMAP_DONTUNMAP) || (flags && !(flags & MREMAP_MAYMOVE)) ||
+        start % GUEST_PAGE || !length || length > SPACE_END || (keeps_old && length != old_length))
         return -EINVAL;
-    if (check_mapped(process, start, old_length, &old_end))
+    if (check_mapped(process, start, MAX(old_length, 1), &old_end))
         return -EFAULT;
     struct mapping old = *space_next(process->space, start);
+    if (!old_length && !old.shared)
+        return -EINVAL;
+    if (!old_length || (keeps_old && (old.shared || old.from_file)))
+        return process_refuse(process, "a second view by mremap", -EINVAL);
     old.offset += start - old.start;
     old.start = start;
     old.end = old_end;
@@ -189,27 +196,49 @@ int64_t sys_mremap(struct process *process, uint64_t start, uint64_t old_length,
         if (destination % GUEST_PAGE || destination < LOWEST_ADDRESS ||
             !find_end(destination, length, &end) || (destination < old_end && start < end))
             return -EINVAL;
-    } else if (find_end(start, length, &end) &&
+    } else if (!keeps_old && find_end(start, length, &end) &&
                (end <= old_end || space_is_free(process->space, old_end, end))) {
         destination = start;
     } else {
         destination = flags & MREMAP_MAYMOVE ? memory_find_room(process, length, GUEST_PAGE) : 0;
     }
-    return destination ? resize(process, old, destination, length) : -ENOMEM;
+    int64_t result = destination ? resize(process, old, destination, length) : -ENOMEM;
+    return keeps_old && result >= 0 && memory_map(process, old, -1, MAP_FOR_DATA) ? -ENOMEM : result;
+}
+
+/* Shared memory keeps its content when its pages are discarded, so this writes zeros over it. */
+static int remove_content(struct process *process, uint64_t start, uint64_t end)
+{
+    static const char zeros[GUEST_PAGE];
+    for (uint64_t page = start; page < end; page += GUEST_PAGE) {
+        const struct mapping *mapping = space_next(process->space, page);
+        if (!mapping->shared && !mapping->from_file)
+            return -EINVAL;
+        if (!mapping->shared || (!mapping->past_file && guest_put(process, page, &zeros)))
+            return -EACCES;
+    }
+    memory_discard(process, start, end);
+    return 0;
 }
 
 int64_t sys_madvise(struct process *process, uint64_t start, uint64_t length, int advice)
 {
-    enum { LAST_ADVICE = 25 }; /* MADV_COLLAPSE */
+    enum { DONTNEED_LOCKED = 24, COLLAPSE = 25 };
     uint64_t end;
-    int failure = (unsigned)advice > LAST_ADVICE ? -EINVAL : check_mapped(process, start, length, &end);
+    bool is_known = (unsigned)advice <= MADV_DONTNEED || (advice >= MADV_FREE && advice <= COLLAPSE);
+    int failure = is_known ? check_mapped(process, start, length, &end) : -EINVAL;
     if (failure || !length)
         return failure;
-    if (advice == MADV_DONTNEED)
+    if (advice == MADV_REMOVE)
+        return remove_content(process, start, end);
+    if (advice == MADV_DONTNEED || advice == DONTNEED_LOCKED)
         memory_discard(process, start, end);
-    else if (advice == MADV_HUGEPAGE || advice == MADV_NOHUGEPAGE)
-        memory_use_huge_pages(process, start, end, advice == MADV_HUGEPAGE);
-    return advice == MADV_REMOVE ? -EINVAL : 0;
+    else if (advice == MADV_HUGEPAGE || advice == COLLAPSE || advice == MADV_NOHUGEPAGE)
+        memory_use_huge_pages(process, start, end,
+                              advice != MADV_NOHUGEPAGE && !process->settings.forbids_huge_pages);
+    else if ((advice == MADV_POPULATE_READ || advice == MADV_POPULATE_WRITE) && !is_absurd(length))
+        kernel_work_emit(process, WORK_POPULATE, start, end - start);
+    return 0;
 }
 
 int64_t sys_mlock(struct process *process, uint64_t start, uint64_t length)

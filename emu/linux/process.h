@@ -83,7 +83,7 @@ struct stuck_thread {
 
 /* Something that the guest asked for and was refused, though Linux would have done it. */
 struct limit_met {
-    char what[48]; /* "fork", "sockets", "system call 451", ... */
+    char what[48]; /* "fork", "io_uring", "system call 451", ... */
     uint64_t count;
 };
 

@@ -74,6 +74,7 @@ static int64_t start_thread(struct process *process, const struct clone_args *re
     struct thread *child = thread_create(process);
     child->registers[process->abi->result_register] = 0;
     child->signals.mask = process->current->signals.mask;
+    child->settings = process->current->settings;
     memcpy(child->name, process->current->name, sizeof child->name);
     if (request->stack)
         child->registers[REGISTER_SP] = request->stack;
@@ -156,7 +157,7 @@ int64_t sys_set_robust_list(struct process *process, uint64_t head, uint64_t siz
 
 int64_t sys_get_robust_list(struct process *process, int id, uint64_t head, uint64_t size_address)
 {
-    const struct thread *thread = id ? thread_find(process, id) : process->current;
+    const struct thread *thread = thread_named(process, id);
     const uint64_t size = sizeof(struct robust_list_head);
     if (!thread)
         return -ESRCH;

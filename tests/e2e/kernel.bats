@@ -114,6 +114,10 @@ as_native() {
     as_native 0 mappings anonymous files
 }
 
+@test "a mapping keeps its file when the name passes to another, and advice and limits work as they do natively" {
+    as_native 0 mappings names_that_move advice
+}
+
 @test "a terabyte can be reserved, and thousands of mappings made" {
     as_native 0 mappings reservation thousands
 }
@@ -136,6 +140,48 @@ as_native() {
     as_native 0 descriptors files pipes readiness locks own_folder
 }
 
+@test "named pipes, copies between files, linked folders and settings behave as they do natively" {
+    as_native 0 descriptors named_pipes copying linked_folder settings
+}
+
+@test "Unix and loopback sockets behave as they do natively, on both instruction sets" {
+    as_native 0 sockets unix_stream tcp unix_datagrams udp passing options
+    program=$(GUEST_CC=aarch64-linux-gnu-gcc guest kernel/sockets.c -w -static)
+    for case in tcp passing; do
+        equal "$(cyclometer run -q "$program" $case)" "$("$(kernel_guest sockets)" $case)"
+    done
+}
+
+@test "an HTTP server and its client give the same counts twice" {
+    skip_if_sanitized
+    for profile in first.db second.db; do
+        run -0 --separate-stderr cyclometer run -q -o "$profile" /usr/bin/python3 -B "$ROOT/tests/e2e/programs/kernel/web.py"
+        equal "$output" $'200 400000\n200 600000'
+    done
+    equal "$(total cycles first.db)" "$(total cycles second.db)"
+}
+
+@test "a listener on the host is out of reach, and the summary says so" {
+    coproc /usr/bin/python3 -c 'import socket
+listener = socket.create_server(("127.0.0.1", 0))
+print(listener.getsockname()[1], flush=True)
+input()
+listener.setblocking(False)
+try:
+    print(listener.accept(), flush=True)
+except BlockingIOError:
+    print("no one came", flush=True)
+input()'
+    read -r port <&"${COPROC[0]}"
+    run -0 cyclometer run --env "PORT=$port" "$(kernel_guest sockets)" outside
+    echo >&"${COPROC[1]}"
+    read -r verdict <&"${COPROC[0]}"
+    echo >&"${COPROC[1]}"
+    contains "$output" "Connection refused"
+    contains "$output" "Not supported: sockets outside the program."
+    equal "$verdict" "no one came"
+}
+
 @test "AArch64's own stat, epoll and open flags give the same answers" {
     program=$(GUEST_CC=aarch64-linux-gnu-gcc guest kernel/descriptors.c -w -static)
     for case in files readiness; do
@@ -145,12 +191,12 @@ as_native() {
     done
 }
 
-@test "fork, sockets and unknown system calls fail, and the summary lists them" {
+@test "fork, raw sockets and unknown system calls fail, and the summary lists them" {
     run -0 --separate-stderr cyclometer run "$(kernel_guest descriptors)" limits
     contains "$output" "fork(): Function not implemented"
     contains "$output" "syscall(499): Function not implemented"
     contains "$stderr" "Not supported: fork."
-    contains "$stderr" "Not supported: sockets."
+    contains "$stderr" "Not supported: other kinds of socket."
     contains "$stderr" "system call 499. The program was refused 2 times"
 }
 

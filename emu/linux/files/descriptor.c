@@ -33,6 +33,12 @@ void file_discard(struct process *process, struct file *file)
     free(file);
 }
 
+void file_release(struct process *process, struct file *file)
+{
+    file->references--;
+    file_discard(process, file);
+}
+
 int file_poll(struct process *process, struct file *file)
 {
     return file->kind->poll ? file->kind->poll(process, file) : POLLIN | POLLOUT;
@@ -56,8 +62,7 @@ int64_t sys_close(struct process *process, int descriptor)
     if (!file)
         return -EBADF;
     process->files.table.items[descriptor] = (struct descriptor){0};
-    file->references--;
-    file_discard(process, file);
+    file_release(process, file);
     return 0;
 }
 
@@ -90,6 +95,20 @@ int descriptor_add(struct process *process, struct file *file, int flags)
     return add_from(process, file, 0, flags);
 }
 
+int descriptors_add_pair(struct process *process, struct file *first, struct file *second, int flags,
+                         uint64_t address)
+{
+    int descriptors[2];
+    descriptors[0] = descriptor_add(process, first, flags);
+    descriptors[1] = descriptor_add(process, second, flags);
+    int failure = descriptors[1] < 0 ? descriptors[1] : guest_put(process, address, &descriptors);
+    if (failure) {
+        sys_close(process, descriptors[0]);
+        sys_close(process, descriptors[1]);
+    }
+    return failure;
+}
+
 /* So that the guest meets its own limit, and not the host's. */
 static void raise_host_limit(void)
 {
@@ -118,6 +137,7 @@ void files_close(struct process *process)
 {
     struct files *files = &process->files;
     sys_close_range(process, 0, MAX_DESCRIPTORS, 0);
+    sockets_close(process);
     if (files->host_umask >= 0)
         umask(files->host_umask);
     map_free_values(&files->inodes);
@@ -198,7 +218,9 @@ int64_t sys_fcntl(struct process *process, int descriptor, int command, uint64_t
         return set_flags(file, argument);
     case F_GETPIPE_SZ:
     case F_SETPIPE_SZ:
-        return file->type == S_IFIFO ? PIPE_CAPACITY : -EBADF;
+        return file->type == S_IFIFO
+                   ? pipe_resize(process, file, command == F_SETPIPE_SZ ? MAX((uint32_t)argument, 1) : 0)
+                   : -EBADF;
     case F_ADD_SEALS:
     case F_GET_SEALS:
         return file->type == S_IFREG ? host_result(fcntl(file->host, command, (int)argument)) : -EINVAL;
@@ -224,7 +246,7 @@ int64_t sys_ioctl(struct process *process, int descriptor, int request, uint64_t
         return set_flags(file, value ? file->flags | O_NONBLOCK : file->flags & ~O_NONBLOCK);
     case FIONREAD:
         if (file->type != S_IFREG)
-            value = pipe_unread_bytes(file);
+            value = file->kind->unread ? (int)file->kind->unread(file) : 0;
         else if (ioctl(file->host, FIONREAD, &value) != 0)
             return -errno;
         return guest_put(process, argument, &value);

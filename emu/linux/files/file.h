@@ -10,6 +10,7 @@
 struct process;
 struct path;
 struct file;
+struct envelope;
 
 enum { FILE_BUFFER_SIZE = 256 << 10, PIPE_CAPACITY = 64 << 10, MAX_TRANSFER = 0x7ffff000 };
 
@@ -18,22 +19,30 @@ enum { FILE_BUFFER_SIZE = 256 << 10, PIPE_CAPACITY = 64 << 10, MAX_TRANSFER = 0x
 struct file_kind {
     int64_t (*read)(struct process *process, struct file *file, void *buffer, size_t size);
     int64_t (*write)(struct process *process, struct file *file, const void *buffer, size_t size);
+    /* A socket has these too. */
+    int64_t (*receive)(struct process *process, struct file *file, void *buffer, size_t size,
+                       struct envelope *envelope);
+    int64_t (*send)(struct process *process, struct file *file, const void *buffer, size_t size,
+                    struct envelope *envelope);
     int (*poll)(struct process *process, struct file *file); /* the POLL* events that hold now */
     int64_t (*seek)(struct file *file, int64_t offset, int whence);
     void (*close)(struct process *process, struct file *file);
+    size_t (*unread)(const struct file *file);
 };
 
 struct file {
     const struct file_kind *kind;
     unsigned references;
-    int flags;        /* the host's O_* values: how it was opened, and O_NONBLOCK and O_APPEND */
-    mode_t type;      /* S_IFREG and so on; 0 for event counters and their like */
-    char *name;       /* as the guest knows it */
-    int host;         /* its own descriptor on the host, or -1 */
-    bool on_disk;     /* so that its size, mode and times are the host's to tell */
-    uint64_t inode;   /* if it is not */
-    uint64_t changes; /* counts up, for edge-triggered epoll */
-    void *state;      /* its kind's; freed with it */
+    int flags;            /* the host's O_* values: how it was opened, and O_NONBLOCK and O_APPEND */
+    mode_t type;          /* S_IFREG and so on; 0 for event counters and their like */
+    char *name;           /* as the guest knows it */
+    int host;             /* its own descriptor on the host, or -1 */
+    bool on_disk;         /* so that its size, mode and times are the host's to tell */
+    uint64_t inode;       /* if it is not */
+    uint64_t changes;     /* counts up, for edge-triggered epoll */
+    bool keeps_messages;  /* Each read or write is of one, however short. */
+    uint64_t timeouts[2]; /* of reads and of writes, in nanoseconds; 0 for none */
+    void *state;          /* its kind's; freed with it */
 };
 
 struct descriptor {
@@ -46,6 +55,8 @@ struct files {
     void *buffer;      /* of FILE_BUFFER_SIZE bytes, for the length of one system call */
     struct map inodes; /* of the host's files that the guest has seen or changed */
     uint64_t last_inode;
+    ARRAY(struct socket *) sockets; /* oldest first */
+    unsigned ports_given;
     mode_t umask;
     int host_umask; /* to go back to, or -1 */
 };
@@ -57,6 +68,7 @@ void files_close(struct process *process);
 /* The new file has no references: descriptor_add takes it. */
 struct file *file_create(struct process *process, const struct file_kind *kind, int flags, const char *name);
 void file_discard(struct process *process, struct file *file); /* if it has no references */
+void file_release(struct process *process, struct file *file); /* one reference */
 int file_poll(struct process *process, struct file *file);
 
 /* Tells those who wait for `file` to look again. */
@@ -84,20 +96,41 @@ int synthetic_open(struct process *process, const char *name, int flags, struct 
 void synthetic_list(struct process *process, const char *folder,
                     void (*add)(void *context, const char *name, mode_t type), void *context);
 
-/* Joins two new files so that each reads what the other writes; or, if not `both_ways`, the first what the
- * second does. Writes their descriptors at `address`. */
-int pipe_create(struct process *process, bool both_ways, int flags, uint64_t address);
-bool pipe_is_socket(const struct file *file);
-void pipe_shut_down(struct process *process, struct file *file, bool reading, bool writing);
-int pipe_unread_bytes(const struct file *file); /* 0 for any other kind */
+/* Adds both files, and writes their descriptors at `address`. */
+int descriptors_add_pair(struct process *process, struct file *first, struct file *second, int flags,
+                         uint64_t address);
 
-/* read and write, with the flags of recv and send. */
-int64_t file_receive(struct process *process, int descriptor, uint64_t address, uint64_t size, int flags);
-int64_t file_send(struct process *process, int descriptor, uint64_t address, uint64_t size, int flags);
+/* Opens a named pipe that the guest has made. The wait for its other end may give CALL_BLOCKED: then the
+ * call's handler must go straight to the second, for as long as the call has `progress`. */
+int pipe_open_named(struct process *process, struct pipe **pipe, const struct path *path, int flags);
+int pipe_await_other_end(struct process *process);
+
+/* For F_GETPIPE_SZ, with a `size` of 0, and F_SETPIPE_SZ. */
+int pipe_resize(struct process *process, struct file *file, uint64_t size);
+
+/* Part of the guest's memory, as in its struct iovec. */
+struct piece {
+    uint64_t address, size;
+};
+
+/* What send and recv add to write and read. `flags` are MSG_*. */
+struct message {
+    int descriptor, flags;
+    bool writes;
+    struct envelope *envelope;
+};
+int64_t file_pass_message(struct process *process, struct message message, struct piece piece);
+int64_t file_pass_pieces(struct process *process, struct message message, uint64_t list, int count);
+
+/* Lets go of the files that were on their way through sockets, which may hold one another. */
+void sockets_close(struct process *process);
 
 int lock_records(struct process *process, struct file *file, int command, uint64_t address);
 void epoll_forget(struct process *process, const struct file *file);
 void files_notice_signal(struct process *process);
+
+/* For a call that has had -EAGAIN: as scheduler_wait, but -EAGAIN again after the file's time-out. */
+int file_await(struct process *process, const struct file *file, bool writes);
 
 /* For poll and its like, when nothing is ready: CALL_BLOCKED, 0 after the time-out, or -EINTR. */
 int files_await(struct process *process);

@@ -114,13 +114,13 @@ int64_t sys_ftruncate(struct process *process, int descriptor, int64_t length)
     int host = regular_file(process, descriptor);
     int result = host < 0 ? host : after_resizing(process, host, ftruncate(host, length));
     if (result == 0)
-        memory_cut_file(process, descriptor_file(process, descriptor)->name, length);
+        memory_cut_file(process, host, length);
     return result;
 }
 
 int64_t sys_truncate(struct process *process, uint64_t name, int64_t length)
 {
-    int descriptor = sys_open(process, name, O_WRONLY, 0);
+    int descriptor = sys_open(process, name, O_WRONLY | O_NONBLOCK, 0);
     if (descriptor < 0)
         return descriptor;
     int result = sys_ftruncate(process, descriptor, length);
@@ -161,7 +161,7 @@ int64_t sys_memfd_create(struct process *process, uint64_t label_address, int fl
     if (host < 0)
         return -errno;
 
-    /* Mappings know their files by name, so the name must be its own. */
+    /* A profile tells modules apart by name, so the name must be its own. */
     char *name = text_format("/memfd:%s#%" PRIu64, label, process->files.last_inode);
     struct file *file = host_file_create(process, host, O_RDWR, name);
     free(name);

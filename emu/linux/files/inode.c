@@ -8,7 +8,8 @@
 
 struct inode {
     uint64_t number;
-    bool has_permissions;
+    struct pipe *pipe; /* while it is open */
+    bool is_the_guests, has_permissions;
     mode_t permissions;
     /* Reading the guest's clock is slow, so a change is dated when the guest first looks. */
     enum { TIME_OF_HOST, TIME_PENDING, TIME_OF_GUEST } time_source;
@@ -44,8 +45,20 @@ uint64_t inode_number(struct files *files, dev_t device, ino_t host_number)
 
 void inode_made(struct files *files, int directory, const char *path, mode_t permissions)
 {
-    *inode_at(files, directory, path, AT_SYMLINK_NOFOLLOW) = (struct inode){
-        .has_permissions = true, .permissions = permissions & ALLPERMS, .time_source = TIME_PENDING};
+    *inode_at(files, directory, path, AT_SYMLINK_NOFOLLOW) =
+        (struct inode){.is_the_guests = true,
+                       .has_permissions = true,
+                       .permissions = permissions & ALLPERMS,
+                       .time_source = TIME_PENDING};
+}
+
+struct pipe **inode_pipe(struct files *files, int directory, const char *path)
+{
+    struct stat status;
+    if (fstatat(directory, path, &status, 0) != 0 || !S_ISFIFO(status.st_mode))
+        return NULL;
+    struct inode *inode = inode_of(files, status.st_dev, status.st_ino);
+    return inode->is_the_guests ? &inode->pipe : NULL;
 }
 
 void inode_modified(struct files *files, int directory, const char *path)

@@ -11,6 +11,7 @@
 
 struct process;
 struct files;
+struct pipe;
 
 /* Numbers are given in order of first sight. */
 uint64_t inode_number(struct files *files, dev_t device, ino_t host_number);
@@ -20,6 +21,9 @@ void inode_made(struct files *files, int directory, const char *path, mode_t per
 
 void inode_modified(struct files *files, int directory, const char *path);
 void inode_entry_changed(struct files *files, int directory, const char *path); /* modifies its folder */
+
+/* Where to keep the pipe of a FIFO that the guest made; NULL for any other file. */
+struct pipe **inode_pipe(struct files *files, int directory, const char *path);
 
 /* The guest has set these itself, so the host's are right. */
 void inode_time_set(struct files *files, int directory, const char *path);

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include "linux/exec.h"
@@ -10,17 +11,14 @@
 
 enum { MAX_PIECES = 1024, AT_POSITION = -1 };
 
-struct piece {
-    uint64_t address, size;
-};
-
 struct transfer {
     bool writes;
     int descriptor;
     struct piece *pieces;
     size_t piece_count;
-    int64_t offset; /* in the file, or AT_POSITION */
-    int flags;      /* MSG_* */
+    int64_t offset;            /* in the file, or AT_POSITION */
+    int flags;                 /* MSG_* */
+    struct envelope *envelope; /* or NULL */
 };
 
 /* How many bytes there are up to the first that the guest may not touch, or a failure if that leaves none. */
@@ -58,13 +56,21 @@ static void copy_pieces(struct process *process, const struct transfer *transfer
     }
 }
 
+static int64_t read_buffer(struct process *process, struct file *file, const struct transfer *transfer,
+                           uint64_t done, size_t size)
+{
+    void *buffer = process->files.buffer;
+    if (transfer->envelope)
+        return file->kind->receive(process, file, buffer, size, transfer->envelope);
+    return transfer->offset == AT_POSITION
+               ? file->kind->read(process, file, buffer, size)
+               : host_result(pread(file->host, buffer, size, transfer->offset + done));
+}
+
 static int64_t read_part(struct process *process, struct file *file, const struct transfer *transfer,
                          uint64_t done, size_t size)
 {
-    void *buffer = process->files.buffer;
-    int64_t result = transfer->offset == AT_POSITION
-                         ? file->kind->read(process, file, buffer, size)
-                         : host_result(pread(file->host, buffer, size, transfer->offset + done));
+    int64_t result = read_buffer(process, file, transfer, done, size);
     if (result > 0)
         copy_pieces(process, transfer, done, result);
     return result;
@@ -78,7 +84,8 @@ static int64_t write_buffer(struct process *process, struct file *file, const st
         return size;
     if (!process->paths.real && path_mentions_alias(buffer, size))
         process->outcome.wrote_alias = true;
-    int64_t result = transfer->offset == AT_POSITION
+    int64_t result = transfer->envelope ? file->kind->send(process, file, buffer, size, transfer->envelope)
+                     : transfer->offset == AT_POSITION
                          ? file->kind->write(process, file, buffer, size)
                          : host_result(pwrite(file->host, buffer, size, transfer->offset + done));
     if (file->on_disk && result > 0)
@@ -111,26 +118,36 @@ static int check_file(const struct file *file, const struct transfer *transfer)
     return (transfer->writes ? file->kind->write != NULL : file->kind->read != NULL) ? 0 : -EINVAL;
 }
 
+int file_await(struct process *process, const struct file *file, bool writes)
+{
+    if (file->timeouts[writes])
+        call_set_timeout(process, file->timeouts[writes]);
+    int result = scheduler_wait(process, WAIT_FOR_FILES);
+    return result == -ETIMEDOUT ? -EAGAIN : result;
+}
+
 /* A read returns with what there is. A write goes on, waiting if it must, until all is written. */
 static int64_t perform(struct process *process, const struct transfer *transfer)
 {
     struct file *file = descriptor_file(process, transfer->descriptor);
     int64_t result = check_file(file, transfer), total = result ? result : reachable_size(process, transfer);
-    if (total <= 0)
+    if (total < 0 || (!total && !(file->keeps_messages && (transfer->writes || transfer->envelope))))
         return total;
 
     bool insists = transfer->writes || transfer->flags & MSG_WAITALL;
+    bool is_single = file->keeps_messages || transfer->flags & MSG_PEEK;
     uint64_t *done = &process->current->call.progress;
-    while (*done < (uint64_t)total && !process_check_interrupt(process)) {
+    while (*done <= (uint64_t)total && !process_check_interrupt(process)) {
         size_t size = MIN(total - *done, FILE_BUFFER_SIZE);
         result = (transfer->writes ? write_part : read_part)(process, file, transfer, *done, size);
         *done += MAX(result, 0);
-        if (result <= 0 || (!insists && (size_t)result < size))
+        if (result <= 0 || is_single || *done == (uint64_t)total || (!insists && (size_t)result < size))
             break;
     }
+
     bool may_wait = !(file->flags & O_NONBLOCK) && !(transfer->flags & MSG_DONTWAIT);
     if (result == -EAGAIN && may_wait && (insists || !*done))
-        result = scheduler_wait(process, WAIT_FOR_FILES);
+        result = file_await(process, file, transfer->writes);
     return *done && result != CALL_BLOCKED ? (int64_t)*done : result;
 }
 
@@ -167,24 +184,32 @@ static struct transfer writing(int descriptor, int64_t offset, int flags)
     return (struct transfer){.writes = true, .descriptor = descriptor, .offset = offset, .flags = flags};
 }
 
-int64_t file_receive(struct process *process, int descriptor, uint64_t address, uint64_t size, int flags)
+static struct transfer passing(struct message message)
 {
-    return transfer_one(process, reading(descriptor, AT_POSITION, flags), address, size);
+    struct transfer transfer =
+        (message.writes ? writing : reading)(message.descriptor, AT_POSITION, message.flags);
+    transfer.envelope = message.envelope;
+    return transfer;
 }
 
-int64_t file_send(struct process *process, int descriptor, uint64_t address, uint64_t size, int flags)
+int64_t file_pass_message(struct process *process, struct message message, struct piece piece)
 {
-    return transfer_one(process, writing(descriptor, AT_POSITION, flags), address, size);
+    return transfer_one(process, passing(message), piece.address, piece.size);
+}
+
+int64_t file_pass_pieces(struct process *process, struct message message, uint64_t list, int count)
+{
+    return transfer_many(process, passing(message), list, count);
 }
 
 int64_t sys_read(struct process *process, int descriptor, uint64_t address, uint64_t size)
 {
-    return file_receive(process, descriptor, address, size, 0);
+    return transfer_one(process, reading(descriptor, AT_POSITION, 0), address, size);
 }
 
 int64_t sys_write(struct process *process, int descriptor, uint64_t address, uint64_t size)
 {
-    return file_send(process, descriptor, address, size, 0);
+    return transfer_one(process, writing(descriptor, AT_POSITION, 0), address, size);
 }
 
 int64_t sys_pread64(struct process *process, int descriptor, uint64_t address, uint64_t size, int64_t offset)
@@ -197,59 +222,117 @@ int64_t sys_pwrite64(struct process *process, int descriptor, uint64_t address, 
     return offset < 0 ? -EINVAL : transfer_one(process, writing(descriptor, offset, 0), address, size);
 }
 
-int64_t sys_preadv2(struct process *process, int descriptor, uint64_t list, int count, int64_t offset)
+static int64_t transfer_with_flags(struct process *process, struct transfer transfer, uint64_t list,
+                                   int count, int flags)
 {
-    return transfer_many(process, reading(descriptor, offset, 0), list, count);
+    if (flags & ~(RWF_NOWAIT | RWF_HIPRI))
+        return process_refuse(process, "flags of preadv2 and pwritev2", -EOPNOTSUPP);
+    transfer.flags = flags & RWF_NOWAIT ? MSG_DONTWAIT : 0;
+    return transfer_many(process, transfer, list, count);
 }
 
-int64_t sys_pwritev2(struct process *process, int descriptor, uint64_t list, int count, int64_t offset)
+int64_t sys_preadv2(struct process *process, int descriptor, uint64_t list, int count, int64_t offset,
+                    UNUSED int64_t high, int flags)
 {
-    return transfer_many(process, writing(descriptor, offset, 0), list, count);
+    return transfer_with_flags(process, reading(descriptor, offset, 0), list, count, flags);
+}
+
+int64_t sys_pwritev2(struct process *process, int descriptor, uint64_t list, int count, int64_t offset,
+                     UNUSED int64_t high, int flags)
+{
+    return transfer_with_flags(process, writing(descriptor, offset, 0), list, count, flags);
 }
 
 int64_t sys_readv(struct process *process, int descriptor, uint64_t list, int count)
 {
-    return sys_preadv2(process, descriptor, list, count, AT_POSITION);
+    return transfer_many(process, reading(descriptor, AT_POSITION, 0), list, count);
 }
 
 int64_t sys_writev(struct process *process, int descriptor, uint64_t list, int count)
 {
-    return sys_pwritev2(process, descriptor, list, count, AT_POSITION);
+    return transfer_many(process, writing(descriptor, AT_POSITION, 0), list, count);
 }
 
 int64_t sys_preadv(struct process *process, int descriptor, uint64_t list, int count, int64_t offset)
 {
-    return offset < 0 ? -EINVAL : sys_preadv2(process, descriptor, list, count, offset);
+    return offset < 0 ? -EINVAL : transfer_many(process, reading(descriptor, offset, 0), list, count);
 }
 
 int64_t sys_pwritev(struct process *process, int descriptor, uint64_t list, int count, int64_t offset)
 {
-    return offset < 0 ? -EINVAL : sys_pwritev2(process, descriptor, list, count, offset);
+    return offset < 0 ? -EINVAL : transfer_many(process, writing(descriptor, offset, 0), list, count);
 }
 
-int64_t sys_sendfile(struct process *process, int to, int from, uint64_t offset_address, uint64_t size)
-{
-    struct file *source = descriptor_file(process, from), *sink = descriptor_file(process, to);
-    struct transfer out = writing(to, AT_POSITION, 0);
-    int64_t offset, result = source ? check_file(sink, &out) : -EBADF;
-    if (result || source->type != S_IFREG)
-        return result ? result : -EINVAL;
-    if (!offset_address)
-        offset = lseek(source->host, 0, SEEK_CUR);
-    else if (guest_get(process, offset_address, &offset))
-        return -EFAULT;
+/* Copying between files */
 
-    result = host_result(pread(source->host, process->files.buffer, MIN(size, FILE_BUFFER_SIZE), offset));
-    if (result > 0)
-        result = write_buffer(process, sink, &out, 0, result);
-    if (result == -EAGAIN && !(sink->flags & O_NONBLOCK))
+struct side {
+    int descriptor;
+    uint64_t offset_address; /* 0 to go by the file's position */
+    struct file *file;
+    struct transfer transfer;
+};
+
+static int open_side(struct process *process, struct side *side, bool writes)
+{
+    side->file = descriptor_file(process, side->descriptor);
+    side->transfer =
+        (struct transfer){.writes = writes, .descriptor = side->descriptor, .offset = AT_POSITION};
+    if (side->offset_address && guest_get(process, side->offset_address, &side->transfer.offset))
+        return -EFAULT;
+    return side->offset_address && side->transfer.offset < 0 ? -EINVAL
+                                                             : check_file(side->file, &side->transfer);
+}
+
+/* One of the two is a regular file. So either the sink takes all, or the source can go back for the rest. */
+static int64_t copy_across(struct process *process, struct side *from, struct side *to, uint64_t size,
+                           bool may_wait)
+{
+    int64_t taken = read_buffer(process, from->file, &from->transfer, 0, MIN(size, FILE_BUFFER_SIZE));
+    int64_t result = taken > 0 ? write_buffer(process, to->file, &to->transfer, 0, taken) : taken;
+    if (taken > result && !from->offset_address && from->file->type == S_IFREG)
+        lseek(from->file->host, MAX(result, 0) - taken, SEEK_CUR);
+    if (result == -EAGAIN && may_wait && !((taken > 0 ? to : from)->file->flags & O_NONBLOCK))
         return scheduler_wait(process, WAIT_FOR_FILES);
-    if (result <= 0)
-        return result;
-    offset += result;
-    if (!offset_address)
-        lseek(source->host, offset, SEEK_SET);
-    return guest_offer(process, offset_address, &offset) ? -EFAULT : result;
+    from->transfer.offset += MAX(result, 0);
+    to->transfer.offset += MAX(result, 0);
+    return guest_offer(process, from->offset_address, &from->transfer.offset) ?: guest_offer(process, to->offset_address, &to->transfer.offset) ?: result;
+}
+
+int64_t sys_sendfile(struct process *process, int sink, int source, uint64_t offset_address, uint64_t size)
+{
+    struct side from = {.descriptor = source, .offset_address = offset_address}, to = {.descriptor = sink};
+    int failure = open_side(process, &from, false) ?: open_side(process, &to, true);
+    if (failure || from.file->type != S_IFREG)
+        return failure && failure != -EISDIR ? failure : -EINVAL;
+    return copy_across(process, &from, &to, size, true);
+}
+
+int64_t sys_copy_file_range(struct process *process, int source, uint64_t source_offset, int sink,
+                            uint64_t sink_offset, uint64_t size, int flags)
+{
+    struct side from = {.descriptor = source, .offset_address = source_offset},
+                to = {.descriptor = sink, .offset_address = sink_offset};
+    int failure = open_side(process, &from, false) ?: open_side(process, &to, true);
+    if (failure || flags || from.file->type != S_IFREG || to.file->type != S_IFREG)
+        return failure && failure != -ESPIPE ? failure : -EINVAL;
+    return to.file->flags & O_APPEND ? -EBADF : copy_across(process, &from, &to, size, true);
+}
+
+/* Programs that splice fall back on reading and writing after EINVAL. */
+int64_t sys_splice(struct process *process, int source, uint64_t source_offset, int sink,
+                   uint64_t sink_offset, uint64_t size, int flags)
+{
+    struct side from = {.descriptor = source, .offset_address = source_offset},
+                to = {.descriptor = sink, .offset_address = sink_offset};
+    int failure = open_side(process, &from, false) ?: open_side(process, &to, true);
+    if (failure)
+        return failure;
+    mode_t in = from.file->type, out = to.file->type;
+    if (!((in == S_IFREG && out == S_IFIFO) || (in == S_IFIFO && out == S_IFREG)) ||
+        to.file->flags & O_APPEND ||
+        flags & ~(SPLICE_F_MOVE | SPLICE_F_NONBLOCK | SPLICE_F_MORE | SPLICE_F_GIFT))
+        return -EINVAL;
+    return copy_across(process, &from, &to, size, !(flags & SPLICE_F_NONBLOCK));
 }
 
 int64_t sys_lseek(struct process *process, int descriptor, int64_t offset, int whence)

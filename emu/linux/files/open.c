@@ -57,17 +57,24 @@ static int open_on_host(struct process *process, const struct path *path, int fl
     }
     *file = adopt(process, host, flags, path->link ? path->link : path->guest);
     if (flags & O_TRUNC)
-        memory_cut_file(process, (*file)->name, 0);
+        memory_cut_file(process, host, 0);
     return 0;
 }
 
 int64_t sys_openat(struct process *process, int directory, uint64_t name, int guest_flags, int mode)
 {
     int flags = open_flags_to_host(process, guest_flags);
+    if (process->current->call.progress)
+        return pipe_await_other_end(process);
     struct path path;
     int failure = path_read(process, directory, name, 0, &path);
     if (failure)
         return failure;
+    struct pipe **pipe = flags & (O_PATH | O_DIRECTORY | O_EXCL)
+                             ? NULL
+                             : inode_pipe(&process->files, path.directory, path.host);
+    if (pipe)
+        return pipe_open_named(process, pipe, &path, flags);
 
     struct file *file = path.file;
     if (path.synthetic)

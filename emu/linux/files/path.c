@@ -243,6 +243,12 @@ static int resolve(struct process *process, const char *folder, const char *name
     return 0;
 }
 
+int path_resolve(struct process *process, const char *name, struct path *path)
+{
+    *path = (struct path){.directory = process->paths.work};
+    return resolve(process, process->paths.work_name, name, path);
+}
+
 int path_read(struct process *process, int directory, uint64_t address, int flags, struct path *path)
 {
     char name[PATH_MAX];
@@ -250,9 +256,9 @@ int path_read(struct process *process, int directory, uint64_t address, int flag
     if (length < 0 || (!length && !(flags & AT_EMPTY_PATH)))
         return length ? length : -ENOENT;
 
-    *path = (struct path){.directory = process->paths.work};
     if (directory == AT_FDCWD || name[0] == '/')
-        return resolve(process, process->paths.work_name, length ? name : ".", path);
+        return path_resolve(process, length ? name : ".", path);
+    *path = (struct path){.directory = process->paths.work};
 
     const struct file *file = descriptor_file(process, directory);
     if (!file)
@@ -267,6 +273,18 @@ int path_read(struct process *process, int directory, uint64_t address, int flag
     return file->type == S_IFDIR ? resolve(process, file->name, name, path) : -ENOTDIR;
 }
 
+/* The working directory's name has no links in it. */
+static char *name_of_directory(const struct paths *paths, const char *name, int descriptor)
+{
+    if (!path_beneath(name, ALIASES[ALIAS_WORK]) || text_equal(paths->aliased[ALIAS_WORK], "/"))
+        return settled_name(paths, name, descriptor);
+    char *real = path_of_host_descriptor(descriptor);
+    const char *rest = path_beneath(real, paths->aliased[ALIAS_WORK]);
+    if (rest)
+        replace_text(&real, text_format("%s%s", ALIASES[ALIAS_WORK], rest));
+    return real;
+}
+
 static int enter_directory(struct paths *paths, int directory, const char *host_path, const char *name)
 {
     int entered = openat(directory, host_path, O_PATH | O_DIRECTORY | O_CLOEXEC);
@@ -274,7 +292,7 @@ static int enter_directory(struct paths *paths, int directory, const char *host_
         return -errno;
     close(paths->work);
     paths->work = entered;
-    replace_text(&paths->work_name, settled_name(paths, name, entered));
+    replace_text(&paths->work_name, name_of_directory(paths, name, entered));
     return 0;
 }
 

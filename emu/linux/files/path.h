@@ -45,6 +45,9 @@ struct path {
  * AT_EMPTY_PATH matters: it lets an empty name stand for that descriptor. */
 int path_read(struct process *process, int directory, uint64_t address, int flags, struct path *path);
 
+/* The same for a name that has been read, against the working directory. */
+int path_resolve(struct process *process, const char *name, struct path *path);
+
 /* A path by which the host can open the file again, at least while `descriptor` is open. To be freed. */
 char *path_of_host_descriptor(int descriptor);
 

@@ -1,137 +1,206 @@
-/* Pipes between the guest's own threads. A pair of sockets is two of them, back to back. */
+/* Pipes between the guest's own threads, with names or without. */
 #include <fcntl.h>
 #include <inttypes.h>
 #include <poll.h>
 
 #include "linux/handlers.h"
 
-struct pipe_end {
-    struct file *peer; /* NULL once that is closed */
-    bool reads, writes;
-    size_t unread;
-    char bytes[]; /* that the peer has written, if this end reads */
+enum { MAX_PIPE_CAPACITY = 1 << 20 };
+enum role { READER, WRITER, ROLE_COUNT };
+
+struct pipe {
+    ARRAY(char) bytes;
+    size_t taken, capacity; /* The first bytes have been read. */
+    ARRAY(struct file *) ends;
+    uint64_t open[ROLE_COUNT], ever_opened[ROLE_COUNT];
+    struct pipe **home; /* of one that has a name */
 };
 
-static struct pipe_end *peer_of(const struct file *file)
+struct pipe_end {
+    struct pipe *pipe;
+    uint64_t others_before; /* how many of the other role had come and gone when it was opened */
+};
+
+static struct pipe *pipe_of(const struct file *file)
+{
+    return ((struct pipe_end *)file->state)->pipe;
+}
+
+static bool has_role(const struct file *file, enum role role)
+{
+    return (file->flags & O_ACCMODE) != (role == READER ? O_WRONLY : O_RDONLY);
+}
+
+static enum role other_role(const struct file *file)
+{
+    return has_role(file, READER) ? WRITER : READER;
+}
+
+static bool has_met_other_end(const struct file *file)
 {
     const struct pipe_end *end = file->state;
-    return end->peer ? end->peer->state : NULL;
+    return end->pipe->ever_opened[other_role(file)] > end->others_before;
+}
+
+static void tell(struct process *process, const struct pipe *pipe, enum role role)
+{
+    array_each(end, &pipe->ends)
+        if (has_role(*end, role))
+            file_changed(process, *end);
+}
+
+static size_t unread_in_pipe(const struct file *file)
+{
+    return pipe_of(file)->bytes.count - pipe_of(file)->taken;
 }
 
 static int64_t read_pipe(struct process *process, struct file *file, void *buffer, size_t size)
 {
-    struct pipe_end *end = file->state, *peer = peer_of(file);
-    if (!end->unread)
-        return end->reads && peer && peer->writes ? -EAGAIN : 0;
-    size = MIN(size, end->unread);
-    end->unread -= size;
-    memcpy(buffer, end->bytes, size);
-    memmove(end->bytes, end->bytes + size, end->unread);
-    if (peer)
-        file_changed(process, end->peer);
+    struct pipe *pipe = pipe_of(file);
+    if (!unread_in_pipe(file))
+        return pipe->open[WRITER] ? -EAGAIN : 0;
+    size = MIN(size, unread_in_pipe(file));
+    memcpy(buffer, pipe->bytes.items + pipe->taken, size);
+    pipe->taken += size;
+    if (pipe->taken >= unread_in_pipe(file)) {
+        pipe->bytes.count -= pipe->taken;
+        memmove(pipe->bytes.items, pipe->bytes.items + pipe->taken, pipe->bytes.count);
+        pipe->taken = 0;
+    }
+    tell(process, pipe, WRITER);
     return size;
 }
 
 static int64_t write_pipe(struct process *process, struct file *file, const void *buffer, size_t size)
 {
-    struct pipe_end *end = file->state, *peer = peer_of(file);
-    if (!end->writes || !peer || !peer->reads)
+    struct pipe *pipe = pipe_of(file);
+    size_t room = pipe->capacity - unread_in_pipe(file);
+    if (!pipe->open[READER])
         return -EPIPE;
-    size_t room = PIPE_CAPACITY - peer->unread;
     if (room < MIN(size, PIPE_BUF))
         return -EAGAIN;
     size = MIN(size, room);
-    memcpy(peer->bytes + peer->unread, buffer, size);
-    peer->unread += size;
-    file_changed(process, end->peer);
+    memcpy(array_reserve(&pipe->bytes, size), buffer, size);
+    pipe->bytes.count += size;
+    tell(process, pipe, READER);
     return size;
 }
 
 static int poll_pipe(UNUSED struct process *process, struct file *file)
 {
-    const struct pipe_end *end = file->state, *peer = peer_of(file);
-    int events = end->unread ? POLLIN : 0;
-    if (end->writes && (!peer || PIPE_CAPACITY - peer->unread >= PIPE_BUF))
-        events |= POLLOUT;
-    if (file->type == S_IFSOCK && (!peer || !peer->writes))
-        events |= POLLIN | POLLRDHUP;
-    if (!peer)
-        events |= end->reads ? POLLHUP : POLLERR;
+    const struct pipe *pipe = pipe_of(file);
+    int events = 0;
+    if (has_role(file, READER))
+        events |= (unread_in_pipe(file) ? POLLIN : 0) |
+                  (!pipe->open[WRITER] && has_met_other_end(file) ? POLLHUP : 0);
+    if (has_role(file, WRITER))
+        events |= (pipe->capacity - unread_in_pipe(file) >= PIPE_BUF ? POLLOUT : 0) |
+                  (pipe->open[READER] ? 0 : POLLERR);
     return events;
 }
 
 static void close_pipe(struct process *process, struct file *file)
 {
-    struct pipe_end *end = file->state, *peer = peer_of(file);
-    if (peer) {
-        peer->peer = NULL;
-        file_changed(process, end->peer);
-    }
+    struct pipe *pipe = pipe_of(file);
+    struct file **end = pipe->ends.items;
+    while (*end != file)
+        end++;
+    array_remove(&pipe->ends, end);
+    for (enum role role = READER; role < ROLE_COUNT; role++)
+        pipe->open[role] -= has_role(file, role);
+    array_each(other, &pipe->ends)
+        file_changed(process, *other);
+    if (pipe->ends.count)
+        return;
+    if (pipe->home && *pipe->home == pipe)
+        *pipe->home = NULL;
+    free(pipe->bytes.items);
+    free(pipe->ends.items);
+    free(pipe);
 }
 
 static const struct file_kind PIPE = {
-    .read = read_pipe, .write = write_pipe, .poll = poll_pipe, .close = close_pipe};
+    .read = read_pipe, .write = write_pipe, .poll = poll_pipe, .close = close_pipe, .unread = unread_in_pipe};
 
-static struct file *create_end(struct process *process, int flags)
+static struct pipe *create_pipe(struct pipe **home)
 {
-    int access = flags & O_ACCMODE;
-    struct pipe_end *end = allocate(1, sizeof *end + (access == O_WRONLY ? 0 : PIPE_CAPACITY));
-    end->reads = access != O_WRONLY;
-    end->writes = access != O_RDONLY;
+    struct pipe *pipe = NEW(struct pipe);
+    *pipe = (struct pipe){.capacity = PIPE_CAPACITY, .home = home};
+    return pipe;
+}
 
-    char name[sizeof "socket:[18446744073709551615]"];
-    snprintf(name, sizeof name, "%s:[%" PRIu64 "]", access == O_RDWR ? "socket" : "pipe",
-             process->files.last_inode + 1);
+static struct file *create_end(struct process *process, struct pipe *pipe, int flags, const char *name)
+{
     struct file *file = file_create(process, &PIPE, flags, name);
-    file->type = access == O_RDWR ? S_IFSOCK : S_IFIFO;
-    file->state = end;
+    struct pipe_end *end = file->state = NEW(struct pipe_end);
+    file->type = S_IFIFO;
+    *end = (struct pipe_end){pipe, pipe->ever_opened[other_role(file)] - pipe->open[other_role(file)]};
+    *array_push(&pipe->ends) = file;
+    for (enum role role = READER; role < ROLE_COUNT; role++) {
+        pipe->open[role] += has_role(file, role);
+        pipe->ever_opened[role] += has_role(file, role);
+    }
     return file;
 }
 
-int pipe_create(struct process *process, bool both_ways, int flags, uint64_t address)
+int pipe_open_named(struct process *process, struct pipe **pipe, const struct path *path, int flags)
 {
-    if (flags & ~(O_CLOEXEC | O_NONBLOCK))
-        return -EINVAL;
-    struct file *first = create_end(process, flags | (both_ways ? O_RDWR : O_RDONLY));
-    struct file *second = create_end(process, flags | (both_ways ? O_RDWR : O_WRONLY));
-    ((struct pipe_end *)first->state)->peer = second;
-    ((struct pipe_end *)second->state)->peer = first;
+    if (flags & O_NONBLOCK && (flags & O_ACCMODE) == O_WRONLY && !(*pipe && (*pipe)->open[READER]))
+        return -ENXIO;
+    *pipe = *pipe ?: create_pipe(pipe);
+    int descriptor = descriptor_add(process, create_end(process, *pipe, flags, path->guest), flags);
+    scheduler_wake_all(process, WAIT_FOR_FILES);
+    if (descriptor < 0 || flags & O_NONBLOCK)
+        return descriptor;
+    process->current->call.progress = descriptor + 1;
+    return pipe_await_other_end(process);
+}
 
-    int descriptors[2];
-    descriptors[0] = descriptor_add(process, first, flags);
-    descriptors[1] = descriptor_add(process, second, flags);
-    int failure = descriptors[1] < 0 ? descriptors[1] : guest_put(process, address, &descriptors);
-    if (failure) {
-        sys_close(process, descriptors[0]);
-        sys_close(process, descriptors[1]);
+int pipe_await_other_end(struct process *process)
+{
+    int descriptor = (int)process->current->call.progress - 1;
+    const struct file *file = descriptor_file(process, descriptor);
+    if (!file || file->kind != &PIPE)
+        return -EBADF; /* Another thread has closed it. */
+    int result = has_met_other_end(file) ? descriptor : scheduler_wait(process, WAIT_FOR_FILES);
+    if (result < 0 && result != CALL_BLOCKED)
+        sys_close(process, descriptor);
+    return result;
+}
+
+/* A stream never fills, so any size suits it. */
+int pipe_resize(struct process *process, struct file *file, uint64_t size)
+{
+    size_t capacity = GUEST_PAGE;
+    while (capacity < size)
+        capacity *= 2;
+    if (capacity > MAX_PIPE_CAPACITY)
+        return -EPERM;
+    if (file->kind != &PIPE)
+        return size ? (int)capacity : PIPE_CAPACITY;
+    if (size && capacity < unread_in_pipe(file))
+        return -EBUSY;
+    if (size) {
+        pipe_of(file)->capacity = capacity;
+        tell(process, pipe_of(file), WRITER);
     }
-    return failure;
-}
-
-bool pipe_is_socket(const struct file *file)
-{
-    return file->kind == &PIPE && file->type == S_IFSOCK;
-}
-
-void pipe_shut_down(struct process *process, struct file *file, bool reading, bool writing)
-{
-    struct pipe_end *end = file->state;
-    end->reads &= !reading;
-    end->writes &= !writing;
-    file_changed(process, end->peer ? end->peer : file);
-}
-
-int pipe_unread_bytes(const struct file *file)
-{
-    return file->kind == &PIPE ? ((const struct pipe_end *)file->state)->unread : 0;
+    return (int)pipe_of(file)->capacity;
 }
 
 int64_t sys_pipe2(struct process *process, uint64_t address, int flags)
 {
-    return pipe_create(process, false, flags, address);
+    if (flags & ~(O_CLOEXEC | O_NONBLOCK))
+        return -EINVAL;
+    char name[sizeof "pipe:[18446744073709551615]"];
+    snprintf(name, sizeof name, "pipe:[%" PRIu64 "]", process->files.last_inode + 1);
+    struct pipe *pipe = create_pipe(NULL);
+    struct file *reader = create_end(process, pipe, flags | O_RDONLY, name);
+    struct file *writer = create_end(process, pipe, flags | O_WRONLY, name);
+    writer->inode = reader->inode;
+    return descriptors_add_pair(process, reader, writer, flags, address);
 }
 
 int64_t sys_pipe(struct process *process, uint64_t address)
 {
-    return pipe_create(process, false, 0, address);
+    return sys_pipe2(process, address, 0);
 }

@@ -3,9 +3,13 @@
 #include <dirent.h>
 #include <limits.h>
 #include <poll.h>
+#include <sched.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <sys/file.h>
+#include <sys/personality.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/sendfile.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -168,12 +172,85 @@ static void own_folder(void)
     SHOW(stack < (char *)&size && (char *)&size < stack + size);
 }
 
+static void *write_to_fifo(UNUSED void *unused)
+{
+    int fifo = open("fifo", O_WRONLY);
+    return (void *)(write(fifo, "named", 5) + close(fifo));
+}
+
+static void named_pipes(void)
+{
+    static char bytes[200000];
+    unlink("fifo");
+    SHOW(mkfifo("fifo", 0600));
+    SHOW(open("fifo", O_WRONLY | O_NONBLOCK));
+    struct pollfd request = {open("fifo", O_RDONLY | O_NONBLOCK), POLLIN, 0};
+    SHOW(poll(&request, 1, 0));
+    close(request.fd);
+    pthread_t writer = start(write_to_fifo, NULL);
+    request.fd = open("fifo", O_RDONLY);
+    SHOW(join(writer));
+    SHOW(poll(&request, 1, 0) + 100 * request.revents);
+    SHOW(read(request.fd, bytes, sizeof bytes));
+    SHOW(read(request.fd, bytes, sizeof bytes));
+
+    int both = open("fifo", O_RDWR);
+    SHOW(preadv2(both, &(struct iovec){bytes, 1}, 1, -1, RWF_NOWAIT) < 0);
+    SHOW(fcntl(both, F_SETPIPE_SZ, sizeof bytes));
+    SHOW(write(both, bytes, sizeof bytes));
+    SHOW(fcntl(both, F_SETPIPE_SZ, 4096));
+}
+
+static void copying(void)
+{
+    char bytes[32] = "";
+    int from = open("from", O_RDWR | O_CREAT | O_TRUNC, 0600),
+        to = open("to", O_RDWR | O_CREAT | O_TRUNC, 0600), ends[2];
+    off_t offset = 2;
+    SHOW(pwrite(from, "abcdefgh", 8, 0) + pipe(ends));
+    SHOW(copy_file_range(from, &offset, to, NULL, 3, 0) + 10 * offset);
+    SHOW(splice(from, NULL, ends[1], NULL, 4, 0) + 10 * lseek(from, 0, SEEK_CUR));
+    SHOW(splice(ends[0], &offset, to, NULL, 9, 0));
+    SHOW(splice(ends[0], NULL, to, NULL, 9, 0));
+    SHOW(splice(ends[0], NULL, to, NULL, 9, SPLICE_F_NONBLOCK));
+    SHOW(sendfile(to, from, NULL, 99));
+    SHOW(pread(to, bytes, sizeof bytes - 1, 0));
+    puts(bytes);
+}
+
+static void linked_folder(void)
+{
+    char name[4096];
+    mkdir("outer", 0700);
+    mkdir("outer/inner", 0700);
+    unlink("link");
+    SHOW(symlink("outer/inner", "link") + chdir("link"));
+    puts(strrchr(getcwd(name, sizeof name), '/'));
+    SHOW(chdir(".."));
+    puts(strrchr(getcwd(name, sizeof name), '/'));
+}
+
+static void settings(void)
+{
+    struct sched_param none = {0};
+    SHOW(personality(ADDR_NO_RANDOMIZE) < 0 ? -1 : personality(0xffffffff));
+    SHOW(setpriority(PRIO_PROCESS, 0, 19) + getpriority(PRIO_PROCESS, 0));
+    SHOW(sched_get_priority_min(SCHED_FIFO) + 100 * sched_get_priority_max(SCHED_RR));
+    SHOW(sched_setscheduler(0, SCHED_BATCH, &none) + sched_getscheduler(0));
+    SHOW(sched_setscheduler(0, SCHED_FIFO, &none));
+    SHOW(seteuid(geteuid()) + setregid(-1, getgid()));
+    SHOW(prctl(PR_SET_DUMPABLE, 0) + prctl(PR_GET_DUMPABLE));
+    SHOW(prctl(PR_SET_DUMPABLE, 7));
+    SHOW(prctl(PR_SET_TIMERSLACK, 1234) + prctl(PR_GET_TIMERSLACK));
+}
+
 static void limits(void)
 {
     SHOW(fork());
-    SHOW(socket(AF_INET, SOCK_STREAM, 0));
+    SHOW(socket(AF_PACKET, SOCK_RAW, 0));
     SHOW(syscall(499));
     SHOW(syscall(499));
 }
 
-MAIN(CASE(files), CASE(pipes), CASE(readiness), CASE(locks), CASE(own_folder), CASE(limits))
+MAIN(CASE(files), CASE(pipes), CASE(readiness), CASE(locks), CASE(own_folder), CASE(named_pipes),
+     CASE(copying), CASE(linked_folder), CASE(settings), CASE(limits))

@@ -145,5 +145,52 @@ static void larger_stack(void)
     SHOW(*far_down = 1);
 }
 
-MAIN(CASE(anonymous), CASE(files), CASE(reservation), CASE(thousands), CASE(until_failure), CASE(libraries),
-     CASE(generated_code), CASE(larger_stack))
+static int file_with(const char *name, const char *text)
+{
+    int file = open(name, O_RDWR | O_CREAT | O_TRUNC, 0600);
+    return write(file, text, strlen(text)) < 0 ? -1 : file;
+}
+
+static void names_that_move(void)
+{
+    char bytes[2][4] = {""};
+    int old = file_with("log", "old");
+    char *shared = mmap(NULL, PAGE, READ_WRITE, MAP_SHARED, old, 0),
+         *private = mmap(NULL, PAGE, PROT_READ, MAP_PRIVATE, old, 0);
+    SHOW(rename("log", "log.1") + close(old));
+    int new = file_with("log", "new");
+    for (int other = 0; other < 100; other++) { /* Files that are mapped no more must make room for these. */
+        int file = memfd_create("other", 0);
+        munmap(mmap(NULL, PAGE, PROT_READ, MAP_SHARED, file, 0), PAGE);
+        close(file);
+    }
+    printf("%.3s %.3s\n", shared, private);
+    shared[0] = 'X';
+    old = open("log.1", O_RDWR);
+    SHOW(pread(old, bytes[0], 3, 0) + pread(new, bytes[1], 3, 0));
+    printf("%s %s\n", bytes[0], bytes[1]);
+
+    SHOW(pwrite(old, "far", 3, PAGE) + unlink("log.1") + close(old));
+    printf("%.3s\n", (char *)mremap(shared, PAGE, 2 * (size_t)PAGE, MREMAP_MAYMOVE) + PAGE);
+}
+
+static void advice(void)
+{
+    char *shared = mmap(NULL, PAGE, READ_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0),
+         *private = map(PAGE, READ_WRITE);
+    *shared = *private = 7;
+    SHOW(madvise(private, PAGE, MADV_REMOVE));
+    SHOW(madvise(shared, PAGE, MADV_REMOVE) + *shared);
+    SHOW(madvise(private, PAGE, 6));
+    char *moved = mremap(private, PAGE, PAGE, MREMAP_MAYMOVE | MREMAP_DONTUNMAP, NULL);
+    SHOW(*moved + 10 * *private);
+
+    int file = file_with("large", "");
+    SHOW(ftruncate(file, 64 << 20) + setrlimit(RLIMIT_DATA, &(struct rlimit){8 << 20, 8 << 20}));
+    SHOW(mmap(NULL, 64 << 20, READ_WRITE, MAP_SHARED, file, 0) == MAP_FAILED);
+    SHOW(map(1 << 20, READ_WRITE) == MAP_FAILED);
+    SHOW(map(16 << 20, READ_WRITE) == MAP_FAILED);
+}
+
+MAIN(CASE(names_that_move), CASE(advice), CASE(anonymous), CASE(files), CASE(reservation), CASE(thousands),
+     CASE(until_failure), CASE(libraries), CASE(generated_code), CASE(larger_stack))
