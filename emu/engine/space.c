@@ -116,7 +116,8 @@ static size_t split(struct space *space, uint64_t address)
 static bool continues(const struct mapping *lower, const struct mapping *upper)
 {
     return lower->end == upper->start && lower->protection == upper->protection &&
-           lower->name == upper->name && lower->file == upper->file && !lower->shared && !upper->shared &&
+           lower->name == upper->name && lower->file == upper->file &&
+           lower->only_reserved == upper->only_reserved && !lower->shared && !upper->shared &&
            !lower->past_file && !upper->past_file && lower->from_file == upper->from_file &&
            (!lower->from_file || upper->offset - lower->offset == lower->end - lower->start);
 }

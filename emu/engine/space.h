@@ -14,6 +14,7 @@ struct mapping {
     uint64_t start, end;
     int protection;
     bool shared;
+    bool only_reserved; /* It is not expected to be used whole. */
     bool from_file;
     bool read_only;   /* a shared mapping of a file that was not opened for writing */
     bool past_file;   /* beyond the end of its file, so that touching it is a bus error */

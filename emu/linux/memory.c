@@ -65,12 +65,17 @@ static void announce_code(struct process *process, uint64_t start, uint64_t end,
     }
 }
 
+static bool is_usable(const struct mapping *mapping)
+{
+    return mapping->protection && !mapping->only_reserved;
+}
+
 static uint64_t usable_in(const struct process *process, uint64_t start, uint64_t end)
 {
     uint64_t bytes = 0;
     for (const struct mapping *mapping = space_next(process->space, start); mapping && mapping->start < end;
          mapping = space_next(process->space, mapping->end))
-        if (mapping->protection)
+        if (is_usable(mapping))
             bytes += MIN(end, mapping->end) - MAX(start, mapping->start);
     return bytes;
 }
@@ -99,7 +104,7 @@ static bool exceeds_data_limit(const struct process *process, const struct mappi
 static int check_room(struct process *process, const struct mapping *wanted)
 {
     uint64_t usable = process->memory.usable - usable_in(process, wanted->start, wanted->end) +
-                      (wanted->protection ? wanted->end - wanted->start : 0);
+                      (is_usable(wanted) ? wanted->end - wanted->start : 0);
     bool grows = usable > process->memory.usable;
     if (space_mapping_count(process->space) >= MAX_MAPPINGS ||
         (grows && usable > process->limits[RLIMIT_AS].rlim_cur) || exceeds_data_limit(process, wanted))
@@ -156,8 +161,11 @@ int memory_protect(struct process *process, uint64_t start, uint64_t end, int pr
 {
     if (!memory_is_mapped(process, start, end))
         return -ENOMEM;
-    int failure = check_room(process, &(struct mapping){start, end, protection,
-                                                        .shared = space_next(process->space, start)->shared});
+    struct mapping wanted = *space_next(process->space, start);
+    wanted.start = start;
+    wanted.end = end;
+    wanted.protection = protection;
+    int failure = check_room(process, &wanted);
     if (failure)
         return failure;
     if (protection & PROT_EXEC)

@@ -112,6 +112,7 @@ int64_t sys_mmap(struct process *process, uint64_t hint, uint64_t length, int pr
         .end = start + length,
         .protection = protection & ANY_ACCESS,
         .shared = type != MAP_PRIVATE,
+        .only_reserved = flags & MAP_NORESERVE && is_absurd(length),
         .name = file ? file->name : NULL,
         .offset = file ? offset : 0,
     };

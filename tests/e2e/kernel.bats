@@ -122,6 +122,13 @@ as_native() {
     as_native 0 mappings reservation thousands
 }
 
+@test "a build with AddressSanitizer has its shadow memory, and finds what it finds natively" {
+    program=$(guest kernel/overflow.c -w -fsanitize=address)
+    run -0 cyclometer run -q --env ASAN_OPTIONS=detect_leaks=0 "$program"
+    run -1 cyclometer run -q --env ASAN_OPTIONS=detect_leaks=0:symbolize=0 "$program" past
+    contains "$output" "AddressSanitizer: heap-buffer-overflow"
+}
+
 @test "mapping until failure stops at 256 GiB, and at 65,530 mappings" {
     run -0 simulate mappings until_failure
     read -r gigabytes pieces reason <<<"$output"
