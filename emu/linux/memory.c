@@ -231,11 +231,7 @@ void memory_cut_file(struct process *process, int descriptor, uint64_t size)
 
 void memory_use_huge_pages(struct process *process, uint64_t start, uint64_t end, bool huge)
 {
-    /* Only whole huge pages can be had, but any small part breaks one up. */
-    start = huge ? align_up(start, HUGE_PAGE) : align_down(start, HUGE_PAGE);
-    end = huge ? align_down(end, HUGE_PAGE) : align_up(end, HUGE_PAGE);
-    if (start < end)
-        emit(process, RECORD_HUGE_PAGES, start, end, huge);
+    emit(process, RECORD_HUGE_PAGES, start, end, huge);
 }
 
 uint64_t memory_find_room(const struct process *process, uint64_t length, uint64_t alignment)
