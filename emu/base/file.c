@@ -172,3 +172,9 @@ char *file_make_scratch_folder(void)
     free(folder);
     return NULL;
 }
+
+const char *path_beneath(const char *path, const char *folder)
+{
+    const char *rest = text_starts_with(path, folder) ? path + strlen(folder) : NULL;
+    return rest && (*rest == '/' || !*rest) ? rest : NULL;
+}

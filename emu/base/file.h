@@ -32,3 +32,6 @@ char *file_make_scratch_folder(void);
 
 /* Writes `size` bytes to `path` by way of a draft. */
 bool file_replace(const char *path, const void *bytes, size_t size, struct error *error);
+
+/* What follows `folder` in `path`, which is nothing or starts with a slash; or NULL if it is elsewhere. */
+const char *path_beneath(const char *path, const char *folder);

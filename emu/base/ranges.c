@@ -44,3 +44,9 @@ struct owned_range ranges_at(const range_list *ranges, uint64_t address)
     return (struct owned_range){.start = at ? ranges->items[at - 1].end : 0,
                                 .end = at < ranges->count ? ranges->items[at].start : UINT64_MAX};
 }
+
+void ranges_copy(range_list *copy, const range_list *ranges)
+{
+    array_each(range, ranges)
+        *array_push(copy) = *range;
+}

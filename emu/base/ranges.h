@@ -16,3 +16,6 @@ void ranges_assign(range_list *ranges, struct owned_range owned);
 
 /* The range around `address`, or the gap. */
 struct owned_range ranges_at(const range_list *ranges, uint64_t address);
+
+/* Into an empty list. */
+void ranges_copy(range_list *copy, const range_list *ranges);

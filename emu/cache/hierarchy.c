@@ -19,10 +19,39 @@ static void forget_hints(struct hierarchy *hierarchy)
     hierarchy->hints_until = hierarchy->fills + YOUNG_FILLS;
 }
 
+static void forget_all_hints(struct hierarchy *hierarchy)
+{
+    for (size_t i = 0; i < WAY_HINTS; i++)
+        hierarchy->code_hints[i].line = NO_LINE;
+    forget_hints(hierarchy);
+}
+
+/* Caches hold tagged lines. Hints and prefetchers go by the program's own. */
+
+static inline uint64_t tagged(const struct hierarchy *hierarchy, uint64_t line)
+{
+    if (likely(!hierarchy->has_tags))
+        return line;
+    uint64_t tag = page_table_tag(&hierarchy->page_table, line << hierarchy->line_bits);
+    return line ^ tag << (PAGE_TAG_SHIFT - hierarchy->line_bits);
+}
+
+static inline uint64_t untagged(const struct hierarchy *hierarchy, uint64_t line)
+{
+    return line & hierarchy->untagged_bits;
+}
+
+/* TLBs go by the address space, whoever has the page. */
+static inline uint64_t in_space(const struct hierarchy *hierarchy, uint64_t address)
+{
+    return address + ((uint64_t)hierarchy->page_table.tag << PAGE_TAG_SHIFT);
+}
+
 struct hierarchy *hierarchy_open(const struct hierarchy_config *config, bool classifies)
 {
     struct hierarchy *hierarchy = NEW(struct hierarchy);
     hierarchy->line_bits = __builtin_ctz(config->line_size);
+    hierarchy->untagged_bits = (UINT64_C(1) << (PAGE_TAG_SHIFT - hierarchy->line_bits)) - 1;
     for (enum cache_level name = 0; name < LEVEL_COUNT && config->levels[name].size; name++) {
         const struct cache_config *wanted = &config->levels[name];
         enum cache_level below = hierarchy_config_below(config, name);
@@ -70,9 +99,16 @@ void hierarchy_empty(struct hierarchy *hierarchy)
     prefetchers_init(&hierarchy->prefetchers, &hierarchy->prefetchers.config, hierarchy->line_bits);
     for (size_t i = 0; i < COMBINING_BUFFERS; i++)
         hierarchy->combining[i] = NO_LINE;
-    for (size_t i = 0; i < WAY_HINTS; i++)
-        hierarchy->code_hints[i].line = NO_LINE;
-    forget_hints(hierarchy);
+    forget_all_hints(hierarchy);
+}
+
+void hierarchy_switch_space(struct hierarchy *hierarchy, struct page_table *other)
+{
+    struct page_table last = hierarchy->page_table;
+    hierarchy->page_table = *other;
+    *other = last;
+    hierarchy->has_tags |= hierarchy->page_table.tag;
+    forget_all_hints(hierarchy);
 }
 
 void hierarchy_set_huge_pages(struct hierarchy *hierarchy, uint64_t address, uint64_t length, bool huge)
@@ -85,8 +121,8 @@ void hierarchy_set_huge_pages(struct hierarchy *hierarchy, uint64_t address, uin
 
 void hierarchy_invalidate_pages(struct hierarchy *hierarchy, uint64_t start, uint64_t end)
 {
-    tlb_invalidate(&hierarchy->tlb, start, end);
-    tlb_invalidate(&hierarchy->code_tlb, start, end);
+    tlb_invalidate(&hierarchy->tlb, in_space(hierarchy, start), in_space(hierarchy, end));
+    tlb_invalidate(&hierarchy->code_tlb, in_space(hierarchy, start), in_space(hierarchy, end));
     forget_hints(hierarchy);
 }
 
@@ -146,9 +182,9 @@ ALWAYS_INLINE void note_departure(struct hierarchy *hierarchy, const struct leve
 {
     struct way_hint *hint = &hierarchy->hints[line.number % WAY_HINTS];
     struct code_hint *code_hint = &hierarchy->code_hints[line.number % WAY_HINTS];
-    if (level->name == LEVEL_L1D && hint->line == line.number)
+    if (level->name == LEVEL_L1D && hint->line == untagged(hierarchy, line.number))
         hint->line = hint->dirty_line = NO_LINE;
-    if (level->name == LEVEL_L1I && code_hint->line == line.number)
+    if (level->name == LEVEL_L1I && code_hint->line == untagged(hierarchy, line.number))
         code_hint->line = NO_LINE;
     if (classifies(hierarchy, level))
         classifier_left(hierarchy->classifier, level->name, request, slot, line);
@@ -283,7 +319,7 @@ static void prefetch(struct hierarchy *hierarchy, uint64_t pc, enum cache_level 
     struct level *level = &hierarchy->levels[into];
     struct request request = {.kind = REQUEST_PREFETCH, .pc = pc};
     for (; plan.count > 0; plan.count--, plan.address += plan.step) {
-        request.line = plan.address >> hierarchy->line_bits;
+        request.line = tagged(hierarchy, plan.address >> hierarchy->line_bits);
         if (cache_find(&level->cache, request.line) != NO_SLOT)
             continue;
         fill(hierarchy, level, &request);
@@ -298,7 +334,8 @@ static void train_stream(struct hierarchy *hierarchy, const struct request *requ
 {
     if (!hierarchy->prefetchers.config.enabled)
         return;
-    struct prefetch_plan plan = prefetch_by_stream(&hierarchy->prefetchers, request->line);
+    struct prefetch_plan plan =
+        prefetch_by_stream(&hierarchy->prefetchers, untagged(hierarchy, request->line));
     if (plan.count)
         prefetch(hierarchy, request->pc, LEVEL_L2, plan);
 }
@@ -307,7 +344,7 @@ static void train_stride(struct hierarchy *hierarchy, const struct request *requ
 {
     if (!hierarchy->prefetchers.config.enabled)
         return;
-    uint64_t address = (request->line << hierarchy->line_bits) + request->offset;
+    uint64_t address = (untagged(hierarchy, request->line) << hierarchy->line_bits) + request->offset;
     struct prefetch_plan plan = prefetch_by_stride(&hierarchy->prefetchers, request->pc, address);
     if (plan.count)
         prefetch(hierarchy, request->pc, LEVEL_L1D, plan);
@@ -331,7 +368,8 @@ ALWAYS_INLINE uint32_t translate_by(struct hierarchy *hierarchy, struct tlb *tlb
                                     const struct request *request)
 {
     uint64_t address = request->line << hierarchy->line_bits;
-    uint64_t page = tlb_page_of(address, page_table_is_huge(&hierarchy->page_table, address));
+    uint64_t page =
+        tlb_page_of(in_space(hierarchy, address), page_table_is_huge(&hierarchy->page_table, address));
     uint32_t slot = tlb_use(tlb, page);
     if (slot != NO_SLOT) {
         list(hierarchy, TRANSFER_TLB_HIT)->source = id_of(hierarchy, line_fill(tlb->first.lines[slot]));
@@ -347,17 +385,21 @@ ALWAYS_INLINE uint32_t translate_by(struct hierarchy *hierarchy, struct tlb *tlb
     return refill.slot;
 }
 
-/* For a load or store, which may fault. */
-ALWAYS_INLINE uint32_t translate(struct hierarchy *hierarchy, const struct request *request)
+/* For a load or store, which may fault. It tags the request's line. */
+ALWAYS_INLINE uint32_t translate(struct hierarchy *hierarchy, struct request *request)
 {
+    struct page_table *table = &hierarchy->page_table;
     uint32_t slot = translate_by(hierarchy, &hierarchy->tlb, request);
     uint64_t *state = &hierarchy->tlb.first.lines[slot].state;
     bool writes = request->kind != REQUEST_READ;
     if (!(*state & (writes ? ENTRY_IS_WRITABLE : ENTRY_IS_READABLE))) {
-        bool is_writable =
-            page_table_touch(&hierarchy->page_table, request->line << hierarchy->line_bits, writes);
+        bool is_writable = page_table_touch(table, request->line << hierarchy->line_bits, writes);
         *state |= ENTRY_IS_READABLE | is_writable * ENTRY_IS_WRITABLE;
+        if (unlikely(table->has_retagged))
+            forget_all_hints(hierarchy);
+        table->has_retagged = false;
     }
+    request->line = tagged(hierarchy, request->line);
     return slot;
 }
 
@@ -366,8 +408,9 @@ static inline bool is_writable(const struct hierarchy *hierarchy, uint32_t tlb_s
     return hierarchy->tlb.first.lines[tlb_slot].state & ENTRY_IS_WRITABLE;
 }
 
-ALWAYS_INLINE void load_or_store_line(struct hierarchy *hierarchy, const struct request *request)
+ALWAYS_INLINE void load_or_store_line(struct hierarchy *hierarchy, struct request *request)
 {
+    uint64_t own_line = request->line;
     struct level *l1d = &hierarchy->levels[LEVEL_L1D];
     uint32_t tlb_slot = translate(hierarchy, request);
     uint32_t slot = cache_find(&l1d->cache, request->line);
@@ -380,10 +423,9 @@ ALWAYS_INLINE void load_or_store_line(struct hierarchy *hierarchy, const struct 
     struct cache_line *line = &l1d->cache.lines[slot];
     line->state |= request->kind == REQUEST_WRITE ? LINE_IS_DIRTY : 0;
 
-    hierarchy->hints[request->line % WAY_HINTS] = (struct way_hint){
-        .line = request->line,
-        .dirty_line =
-            line->state & LINE_IS_DIRTY && is_writable(hierarchy, tlb_slot) ? request->line : NO_LINE,
+    hierarchy->hints[own_line % WAY_HINTS] = (struct way_hint){
+        .line = own_line,
+        .dirty_line = line->state & LINE_IS_DIRTY && is_writable(hierarchy, tlb_slot) ? own_line : NO_LINE,
         .slot = slot,
         .tlb_slot = tlb_slot,
         .tlb_version = hierarchy->tlb.versions[tlb_slot],
@@ -395,7 +437,7 @@ ALWAYS_INLINE void load_or_store_line(struct hierarchy *hierarchy, const struct 
         train_stride(hierarchy, request);
 }
 
-static void stream_line(struct hierarchy *hierarchy, const struct request *request)
+static void stream_line(struct hierarchy *hierarchy, struct request *request)
 {
     translate(hierarchy, request);
     for (size_t i = 0; i < COMBINING_BUFFERS; i++) {
@@ -424,7 +466,8 @@ ALWAYS_INLINE struct access_result access_lines(struct hierarchy *hierarchy, enu
     if (request.offset + size > line_size)
         count(hierarchy, &request, MISS_SPLIT);
 
-    for (; size > 0; size -= request.size, request.line++, request.offset = 0) {
+    for (uint64_t line = request.line; size > 0; size -= request.size, request.offset = 0) {
+        request.line = line++;
         request.size = MIN(size, line_size - request.offset);
         if (kind == REQUEST_STREAM)
             stream_line(hierarchy, &request);
@@ -480,14 +523,15 @@ struct access_result hierarchy_stream(struct hierarchy *hierarchy, uint64_t pc, 
 const struct misses *hierarchy_fetch(struct hierarchy *hierarchy, uint64_t line)
 {
     struct level *l1i = &hierarchy->levels[LEVEL_L1I];
-    uint32_t slot = cache_find(&l1i->cache, line);
+    page_table_touch(&hierarchy->page_table, line << hierarchy->line_bits, false);
+    struct request request = {.kind = REQUEST_FETCH, .line = tagged(hierarchy, line)};
+    uint32_t slot = cache_find(&l1i->cache, request.line);
     bool missed = slot == NO_SLOT;
     if (missed) {
         hierarchy->misses = (struct misses){0};
-        struct request request = {.kind = REQUEST_FETCH, .line = line};
-        page_table_touch(&hierarchy->page_table, line << hierarchy->line_bits, false);
         if (hierarchy->code_tlb.first.sets)
-            translate_by(hierarchy, &hierarchy->code_tlb, &request);
+            translate_by(hierarchy, &hierarchy->code_tlb,
+                         &(struct request){.kind = REQUEST_FETCH, .line = line});
         slot = fill(hierarchy, l1i, &request);
         if (hierarchy->misses.counts[MISS_L2])
             prefetch_code(hierarchy, line);
@@ -502,7 +546,8 @@ const struct misses *hierarchy_fetch(struct hierarchy *hierarchy, uint64_t line)
 void hierarchy_prefetch(struct hierarchy *hierarchy, uint64_t pc, uint64_t address, enum cache_level into)
 {
     struct request request = {.kind = REQUEST_PREFETCH, .line = address >> hierarchy->line_bits};
-    if (hierarchy->classifier && cache_find(&hierarchy->levels[into].cache, request.line) == NO_SLOT)
+    if (hierarchy->classifier &&
+        cache_find(&hierarchy->levels[into].cache, tagged(hierarchy, request.line)) == NO_SLOT)
         classifier_access(hierarchy->classifier, pc, request.line << hierarchy->line_bits, USAGE_PREFETCH);
     translate_by(hierarchy, &hierarchy->tlb, &request);
     prefetch(hierarchy, pc, into, (struct prefetch_plan){.address = address, .count = 1});
@@ -511,7 +556,8 @@ void hierarchy_prefetch(struct hierarchy *hierarchy, uint64_t pc, uint64_t addre
 
 void hierarchy_flush(struct hierarchy *hierarchy, uint64_t address)
 {
-    struct request request = {.kind = REQUEST_FLUSH, .line = address >> hierarchy->line_bits};
+    struct request request = {.kind = REQUEST_FLUSH,
+                              .line = tagged(hierarchy, address >> hierarchy->line_bits)};
     bool dirty = invalidate(hierarchy, &request, request.line, LEVEL_COUNT);
     list(hierarchy, TRANSFER_FLUSH)->other = dirty ? LEVEL_MEMORY : LEVEL_L2;
     end_transfers(hierarchy);

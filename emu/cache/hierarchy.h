@@ -45,10 +45,12 @@ enum { WAY_HINTS = 1024, COMBINING_BUFFERS = 8 };
 
 struct hierarchy {
     uint32_t line_bits;
-    uint64_t clock; /* for the stamps of all */
+    uint64_t untagged_bits; /* of a line */
+    uint64_t clock;         /* for the stamps of all */
     struct level levels[LEVEL_COUNT];
     struct tlb tlb, code_tlb;
-    struct page_table page_table;
+    struct page_table page_table; /* the running address space's */
+    bool has_tags;                /* There has been another. */
     struct prefetchers prefetchers;
     uint64_t combining[COMBINING_BUFFERS]; /* lines that streaming stores are filling */
     uint32_t next_combining;
@@ -71,8 +73,10 @@ void hierarchy_write_to(struct hierarchy *hierarchy, struct cache_log *log);
 /* Empties the caches, the TLB and the prefetchers, in time that follows how much they held. */
 void hierarchy_empty(struct hierarchy *hierarchy);
 
-/* Says whether the range has huge pages from now on.
- */
+/* Exchanges the running page table with another. */
+void hierarchy_switch_space(struct hierarchy *hierarchy, struct page_table *other);
+
+/* Says whether the range has huge pages from now on. */
 void hierarchy_set_huge_pages(struct hierarchy *hierarchy, uint64_t address, uint64_t length, bool huge);
 
 /* Takes the range out of the TLBs. */
@@ -82,7 +86,8 @@ void hierarchy_invalidate_pages(struct hierarchy *hierarchy, uint64_t start, uin
 struct access_result hierarchy_access(struct hierarchy *hierarchy, uint64_t pc, uint64_t address,
                                       uint64_t size, bool write);
 
-/* Brings in a line of code. If that misses, it lists transfers and returns the misses; otherwise NULL. */
+/* Brings in a line of code, which may fault. If that misses, it lists transfers and returns the misses;
+ * otherwise NULL. */
 const struct misses *hierarchy_fetch(struct hierarchy *hierarchy, uint64_t line);
 
 /* These three always list transfers. */

@@ -8,7 +8,7 @@
 #include "report/sources.h"
 
 #define SOURCE_MAP_HELP "Look for sources that were under the folder OLD in NEW; may be repeated"
-#define ALL_THREADS_HELP "Include what other threads did during the function or region"
+#define ALL_THREADS_HELP "Include what other threads and processes did during the function or region"
 
 /* These exit on bad usage. */
 void take_profile_path(const char **path, const char *argument, const struct argp_state *state);

@@ -22,7 +22,7 @@ enum {
 
 static const struct argp_option option_table[] = {
     {"by", OPTION_BY, "ROWS", 0,
-     "function (the default), line, instruction, module, region, path, thread or data", 0},
+     "function (the default), line, instruction, module, region, path, thread, process or data", 0},
     {"function", OPTION_FUNCTION, "NAME", 0, "Only the cost inside this function; with no --by, one row", 0},
     {"region", OPTION_REGION, "NAME", 0, "Only the cost inside this region; with no --by, one row", 0},
     {"inclusive", OPTION_INCLUSIVE, NULL, 0, "Include callees", 0},

@@ -14,6 +14,7 @@ enum {
     OPTION_SEED,
     OPTION_LAYOUT,
     OPTION_REAL_PATHS,
+    OPTION_REAL_FILES,
     OPTION_AS_VALGRIND,
     OPTION_BETWEEN,
     OPTION_MEASURE,
@@ -44,6 +45,8 @@ static const struct argp_option option_table[] = {
     {"seed", OPTION_SEED, "N", 0, "The seed of its random numbers", 0},
     {"layout", OPTION_LAYOUT, "N", 0, "The seed of where stack, heap and libraries go", 0},
     {"real-paths", OPTION_REAL_PATHS, 0, 0, "Show it where it really is; counts then vary with that", 0},
+    {"real-files", OPTION_REAL_FILES, 0, 0, "Likewise its user, and the inodes, owners and times of files",
+     0},
     {"as-valgrind", OPTION_AS_VALGRIND, 0, 0, "Tell it that it runs on Valgrind, for harnesses that ask", 0},
 
     {0, 0, 0, 0, "What to measure:", 3},
@@ -122,6 +125,9 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
         break;
     case OPTION_LAYOUT:
         options->layout = option_count(state, "--layout", value, 0);
+        break;
+    case OPTION_REAL_FILES:
+        options->real_files = true;
         break;
     case OPTION_REAL_PATHS:
         options->real_paths = true;

@@ -12,7 +12,7 @@ enum { MAX_REGIONS = 768 }; /* Unicorn 2.0 aborts near 1,024. */
 
 void accesses_map_arena(struct engine *engine, uint64_t address)
 {
-    if (++engine->region_count > MAX_REGIONS)
+    if (++engine->view->region_count > MAX_REGIONS)
         fatal("the program has touched more than %d separate gigabytes of address space, which is the limit",
               MAX_REGIONS);
     struct window arena = space_arena(engine->space, address);

@@ -1,8 +1,10 @@
 #include "engine/arenas.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "base/error.h"
 #include "engine/space.h"
@@ -59,30 +61,36 @@ int arenas_map_file(struct arenas *arenas, uint64_t start, uint64_t end, int des
     return 0;
 }
 
-int arenas_alias(struct arenas *arenas, uint64_t start, uint64_t end, uint64_t destination)
+/* By its entry in the host's page map. */
+static bool may_be_changed(uint64_t entry)
 {
-    while (start < end) {
-        uint64_t length = piece_length(destination, destination + piece_length(start, end));
-        if (mremap(arenas_host(arenas, start), 0, length, MREMAP_MAYMOVE | MREMAP_FIXED,
-                   arenas_host(arenas, destination)) == MAP_FAILED)
-            return -errno;
-        start += length;
-        destination += length;
-    }
-    return 0;
+    enum { IS_OF_FILE = 61, IS_SWAPPED, IS_PRESENT };
+    return !(entry >> IS_OF_FILE & 1) && (entry >> IS_SWAPPED & 1 || entry >> IS_PRESENT & 1);
 }
 
-/* Moving the pages with mremap would open a hole in the arena, which another thread's malloc could
- * take. Pages of zeros are left out, so that they go on costing no memory. */
-void arenas_copy(struct arenas *arenas, uint64_t start, uint64_t end, uint64_t destination)
+/* Moving the pages with mremap would open a hole in the arena, which another thread's malloc could take. The
+ * page map spares reading those that were never touched, which are most. Without it, all count as swapped. */
+void arenas_copy_changes(struct arenas *arenas, uint64_t destination, const struct arenas *source,
+                         uint64_t start, uint64_t end, bool of_zeros)
 {
+    enum { PAGES_AT_ONCE = 2048, SWAPPED_BYTE = 0x40 };
     static const uint8_t zeros[GUEST_PAGE];
+    int page_map = open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
     for (uint64_t at = start; at < end;) {
-        const uint8_t *page = host_if_used(arenas, at);
-        if (page && memcmp(page, zeros, GUEST_PAGE) != 0)
-            memcpy(arenas_host(arenas, destination + at - start), page, GUEST_PAGE);
-        at += page ? GUEST_PAGE : piece_length(at, end);
+        const uint8_t *page = host_if_used(source, at);
+        if (!page) {
+            at += piece_length(at, end);
+            continue;
+        }
+        uint64_t entries[PAGES_AT_ONCE];
+        size_t count = MIN(piece_length(at, end) / GUEST_PAGE, PAGES_AT_ONCE), size = count * sizeof *entries;
+        if (pread(page_map, entries, size, (uintptr_t)page / GUEST_PAGE * sizeof *entries) != (ssize_t)size)
+            memset(entries, SWAPPED_BYTE, size);
+        for (size_t i = 0; i < count; i++, at += GUEST_PAGE, page += GUEST_PAGE)
+            if (may_be_changed(entries[i]) && !(of_zeros && memcmp(page, zeros, GUEST_PAGE) == 0))
+                memcpy(arenas_host(arenas, destination + at - start), page, GUEST_PAGE);
     }
+    close(page_map);
 }
 
 void arenas_reset(struct arenas *arenas, uint64_t start, uint64_t end)

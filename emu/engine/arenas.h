@@ -18,13 +18,14 @@ void arenas_close(struct arenas *arenas);
 /* The host address of `address`, good up to the end of its arena. */
 uint8_t *arenas_host(struct arenas *arenas, uint64_t address);
 
-/* These return 0 or a negative errno. */
+/* Returns 0 or a negative errno. */
 int arenas_map_file(struct arenas *arenas, uint64_t start, uint64_t end, int descriptor, uint64_t offset,
                     bool shared);
-int arenas_alias(struct arenas *arenas, uint64_t start, uint64_t end, uint64_t destination); /* if shared */
 
-/* The destination must hold only zeros. */
-void arenas_copy(struct arenas *arenas, uint64_t start, uint64_t end, uint64_t destination);
+/* Copies the pages that have been written in a private range. The destination must show the same file, or
+ * like it be `of_zeros`. */
+void arenas_copy_changes(struct arenas *arenas, uint64_t destination, const struct arenas *source,
+                         uint64_t start, uint64_t end, bool of_zeros);
 
 /* The first leaves zeros, and the second whatever file is behind the range. */
 void arenas_reset(struct arenas *arenas, uint64_t start, uint64_t end);

@@ -56,10 +56,15 @@ struct backend {
     uint8_t filler_length;
     bool breakpoint_completes; /* so that a STOP_BREAKPOINT from `run_alone` leaves it behind */
 
-    /* `open` is the first to touch the new Unicorn. It returns the `state` that the others get. */
-    void *(*open)(struct engine *engine, struct running *running, uc_engine *unicorn, struct space *space,
-                  const struct engine_config *config, struct error *error);
+    /* `open` returns the `state` that the others get. */
+    void *(*open)(struct engine *engine, struct running *running, const struct engine_config *config,
+                  struct error *error);
     void (*close)(void *state);
+
+    /* Each space has its own Unicorn. `set_up` is the first to touch a new one. `enter` changes over to one,
+     * and takes back every link. */
+    void (*set_up)(void *state, uc_engine *unicorn);
+    void (*enter)(void *state, uc_engine *unicorn, struct space *space);
 
     /* `following` is the guest's code from the instruction on, for sequences such as Valgrind's. */
     enum admission (*admit)(void *state, const struct instruction *instruction, const uint8_t *following,

@@ -1,10 +1,8 @@
 /* Starts and stops Unicorn, and deals with whatever it stopped for. */
 #include <inttypes.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #include "engine/internal.h"
-#include "isa/isa.h"
 
 #define X(constant, prefix, name) [constant] = &prefix##_backend,
 static const struct backend *const backends[ISA_COUNT] = {INSTRUCTION_SETS(X)};
@@ -22,67 +20,23 @@ void engine_add_hook(struct engine *engine, int type, void *callback)
         fatal("Unicorn refuses a hook: %s", uc_strerror(failure));
 }
 
-static void on_space_change(void *context, uint64_t start, uint64_t end, bool replaced)
-{
-    struct engine *engine = context;
-    memset(engine->readable, 0, sizeof engine->readable);
-    memset(engine->writable, 0, sizeof engine->writable);
-    translations_invalidate(engine->translations, start, end, replaced);
-    engine->backend->space_changed(engine->state, start, end);
-}
-
-/* Unicorn exits the process if it cannot have its gigabyte for translated code, so try that first. */
-static bool unicorn_has_room(void)
-{
-    const size_t size = (size_t)1100 << 20;
-    void *room = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    return room != MAP_FAILED && munmap(room, size) == 0;
-}
-
-static bool start_unicorn(struct engine *engine, const struct engine_config *config, struct error *error)
-{
-    if (!engine->backend)
-        return error_set(error, "cannot run %s programs", isa_name(config->isa));
-    if (!unicorn_has_room())
-        return error_set(error,
-                         "cannot reserve address space for the emulator. If 'ulimit -v' is set, raise it.");
-    uc_err failure = uc_open(engine->backend->arch, engine->backend->mode, &engine->unicorn);
-    if (failure)
-        return error_set(error, "Unicorn cannot run %s code: %s", isa_name(config->isa),
-                         uc_strerror(failure));
-    engine->state =
-        engine->backend->open(engine, &engine->running, engine->unicorn, engine->space, config, error);
-    if (!engine->state)
-        return false;
-
-#ifdef uc_ctl_tlb_mode
-    /* From 2.1 on, hooks see physical addresses, which otherwise lose their top bits. */
-    uc_ctl_tlb_mode(engine->unicorn, UC_TLB_VIRTUAL);
-#endif
-    uc_ctl_exits_enable(engine->unicorn); /* and name none, so that no address is special */
-    uc_context_alloc(engine->unicorn, &engine->stop_registers);
-    return true;
-}
-
 struct engine *engine_open(const struct engine_config *config, struct space *space, struct trace *trace,
                            struct error *error)
 {
     struct engine *engine = NEW(struct engine);
     engine->trace = engine->running.trace = trace;
     engine_watch_stack(engine, (struct stack_watch){0});
-    engine->space = space;
     engine->backend = backends[config->isa];
     engine->stepwise = config->stepwise;
     engine->as_valgrind = config->as_valgrind;
     engine->hot = config->eager ? 0 : HOT;
-    if (!start_unicorn(engine, config, error)) {
+    engine->state = engine->backend->open(engine, &engine->running, config, error);
+    engine->translator = translator_open(engine->backend, engine->state, config->isa);
+    if (!engine->state || !views_enter(engine, space, error)) {
         engine_close(engine);
         return NULL;
     }
-    engine->translations = translations_open(engine->backend, engine->state, config->isa, space);
-    hooks_add(engine);
-    accesses_add_hooks(engine);
-    space_observe(space, on_space_change, engine);
+    uc_context_alloc(engine->unicorn, &engine->stop_registers);
     return engine;
 }
 
@@ -90,14 +44,12 @@ void engine_close(struct engine *engine)
 {
     if (!engine)
         return;
-    space_observe(engine->space, NULL, NULL);
-    translations_close(engine->translations);
-    if (engine->state)
-        engine->backend->close(engine->state);
     if (engine->stop_registers)
         uc_context_free(engine->stop_registers);
-    if (engine->unicorn)
-        uc_close(engine->unicorn);
+    views_close(engine);
+    translator_close(engine->translator);
+    if (engine->state)
+        engine->backend->close(engine->state);
     names_clear(&engine->request_names);
     free(engine);
 }
@@ -117,9 +69,9 @@ void engine_stop_at(struct engine *engine, size_t index, struct stop stop)
 struct stop engine_memory_fault(const struct engine *engine, uint64_t address, uint64_t size, int access)
 {
     address += space_reach(engine->space, address, size, access);
-    const struct mapping *mapping = space_next(engine->space, address);
+    const struct mapping *mapping = space_at(engine->space, address);
     struct stop stop = {.reason = STOP_UNMAPPED, .address = address, .access = access};
-    if (mapping && mapping->start <= address)
+    if (mapping)
         stop.reason = mapping->past_file && mapping->protection & access ? STOP_PAST_FILE : STOP_FORBIDDEN;
     return stop;
 }
@@ -153,13 +105,13 @@ static uint64_t cut_block(struct engine *engine, size_t index)
     engine->unreported = 0;
     if (index) {
         uint64_t *end = skip_words(trace->record->words, block, index);
-        trace_append_block(trace, translations_prefix(engine->translations, block, index), address, 0, end);
+        trace_append_block(trace, translator_prefix(engine->translator, block, index), address, 0, end);
         trace_make_room(trace);
     }
     if (engine->stop.reason == STOP_IN_STRING) {
         uint64_t *end =
             mempcpy(trace->record->words, engine->string_words, engine->string_word_count * sizeof *end);
-        trace_append_block(trace, translations_partial(engine->translations, block, index), address, 0, end);
+        trace_append_block(trace, translator_partial(engine->translator, block, index), address, 0, end);
         trace_make_room(trace);
     }
     return address;
@@ -367,6 +319,12 @@ uint64_t engine_result(struct engine *engine)
 bool engine_read(struct engine *engine, uint64_t address, void *buffer, size_t size)
 {
     return space_read(engine->space, address, buffer, size);
+}
+
+uint64_t engine_stack_end(const struct engine *engine, uint64_t address)
+{
+    const struct mapping *mapping = space_at(engine->space, address);
+    return mapping && mapping->is_stack ? mapping->end : 0;
 }
 
 uint64_t engine_return_address(struct engine *engine)

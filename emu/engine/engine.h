@@ -1,4 +1,4 @@
-/* Runs guest code in a space and writes its trace. It is a bare CPU in user mode: system calls,
+/* Runs guest code in one space at a time, and writes its trace. It is a bare CPU in user mode: system calls,
  * faults and threads are its caller's business. */
 #pragma once
 
@@ -50,6 +50,15 @@ struct engine *engine_open(const struct engine_config *config, struct space *spa
                            struct error *error);
 void engine_close(struct engine *engine);
 
+/* Code runs in `space` from here on, once all registers have been set again. */
+void engine_enter(struct engine *engine, struct space *space);
+
+/* For a copy of the running space. */
+void engine_copy_watches(struct engine *engine, struct space *copy);
+
+/* Call it before closing a space, other than the one that was entered last. */
+void engine_leave(struct engine *engine, struct space *space);
+
 /* Runs from the program counter until something happens, or until the end of the block in which
  * `budget` instructions have run. */
 struct stop engine_run(struct engine *engine, uint64_t budget);
@@ -74,7 +83,8 @@ const char *engine_features(const struct engine *engine);
 
 /* Calls `reached` between blocks, whenever the instruction at `address` is about to run. It may read
  * registers and memory, and emit events. With `hidden`, the instruction is a nop that the trace leaves
- * out. Watches on one address fire in the order of their making, and end when it is unmapped. */
+ * out. Watches belong to the running space. Those on one address fire in the order of their making, and end
+ * when it is unmapped. Making the same one again does nothing. */
 struct watch {
     uint64_t address;
     bool hidden;
@@ -102,3 +112,6 @@ uint64_t engine_argument(struct engine *engine, int index);
 uint64_t engine_return_address(struct engine *engine);
 uint64_t engine_result(struct engine *engine);
 bool engine_read(struct engine *engine, uint64_t address, void *buffer, size_t size); /* as space_read */
+
+/* The end of the stack that holds `address`, or 0 if it was not mapped as one. */
+uint64_t engine_stack_end(const struct engine *engine, uint64_t address);

@@ -195,6 +195,12 @@ static bool on_fetch(UNUSED uc_engine *unicorn, uc_mem_type type, uint64_t addre
     }
     if (translation)
         fatal("internal error: Unicorn reads the code at 0x%" PRIx64 " otherwise than the decoder", start);
+    /* Only what is about to run is decoded, so that blocks pass between spaces alike in every mode. */
+    hooks_finish_block(engine, address);
+    if (!engine_has_budget(engine)) {
+        stop_before(engine, address, (struct stop){.reason = STOP_BUDGET});
+        return false;
+    }
     engine->translating = translations_require(engine->translations, address);
     translations_patch(engine->translations, engine->translating);
     return true;

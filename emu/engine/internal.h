@@ -1,6 +1,7 @@
 /* The state that the engine's own files share. */
 #pragma once
 
+#include "base/names.h"
 #include "engine/translation.h"
 
 /* A remembered window. It starts out, and is reset to, all zeros, which nothing fits in. */
@@ -10,6 +11,16 @@ struct recent_window {
 };
 
 enum { RECENT_WINDOWS = 256 };
+
+/* The engine's side of a space. Unicorn takes milliseconds to change its memory, so each has one of its own.
+ */
+struct view {
+    struct engine *engine;
+    struct space *space;
+    struct translations *translations;
+    uc_engine *unicorn; /* NULL until it is entered */
+    size_t region_count;
+};
 
 struct engine {
     struct running running;
@@ -27,7 +38,6 @@ struct engine {
     struct stack_watch stack_watch;
     uint64_t string_words[3 * MAX_ACCESSES]; /* for STOP_IN_STRING */
     size_t string_word_count;
-    struct translations *translations;
     struct translation *translating; /* the one whose patches are in memory */
 
     /* Why Unicorn was told to stop, if `running.stopping`. */
@@ -45,9 +55,14 @@ struct engine {
     uint64_t resume;
     uc_context *stop_registers;
 
+    struct map views; /* by their spaces */
+    struct view *view;
+    /* These three are that one's. */
     uc_engine *unicorn;
     struct space *space;
-    size_t region_count;
+    struct translations *translations;
+
+    struct translator *translator;
     const struct backend *backend;
     void *state;
     bool stepwise, as_valgrind;
@@ -56,6 +71,10 @@ struct engine {
 
     struct recent_window readable[RECENT_WINDOWS], writable[RECENT_WINDOWS];
 };
+
+/* views.c */
+bool views_enter(struct engine *engine, struct space *space, struct error *error);
+void views_close(struct engine *engine);
 
 /* hooks.c: following Unicorn from block to block. */
 void hooks_add(struct engine *engine);

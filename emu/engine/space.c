@@ -1,28 +1,21 @@
 #include "engine/space.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/names.h"
 #include "engine/arenas.h"
 
-struct entry {
-    struct mapping mapping;
-    int descriptor; /* of a `past_file` mapping's file; one of `held` */
-};
-
 struct space {
     /* Highest first, since new mappings mostly go below the others. Indexes count from the lowest. */
-    ARRAY(struct entry) entries;
+    ARRAY(struct mapping) entries;
     /* The last search for room found no gap of `length` from `found` up to `high`. */
     struct {
         uint64_t length, found, high;
     } searched;
-    ARRAY(int) held;
+    bool may_pass_files; /* Some mapping may be `past_file`. */
     struct arenas arenas;
     struct names names;
     space_observer *changing;
@@ -38,12 +31,11 @@ void space_close(struct space *space)
 {
     if (!space)
         return;
-    array_each(descriptor, &space->held)
-        close(*descriptor);
+    array_each(mapping, &space->entries)
+        mapped_file_release(mapping->file);
     arenas_close(&space->arenas);
     names_clear(&space->names);
     free(space->entries.items);
-    free(space->held.items);
     free(space);
 }
 
@@ -59,14 +51,14 @@ static void announce(struct space *space, uint64_t start, uint64_t end, bool rep
         space->changing(space->context, start, end, replaced);
 }
 
-static struct entry *entry_at(const struct space *space, size_t index)
+static struct mapping *entry_at(const struct space *space, size_t index)
 {
     return &space->entries.items[space->entries.count - 1 - index];
 }
 
 static struct mapping *mapping_at(const struct space *space, size_t index)
 {
-    return index < space->entries.count ? &entry_at(space, index)->mapping : NULL;
+    return index < space->entries.count ? entry_at(space, index) : NULL;
 }
 
 /* The index of the first mapping that ends above `address`. */
@@ -75,7 +67,7 @@ static size_t search(const struct space *space, uint64_t address)
     size_t low = 0, high = space->entries.count;
     while (low < high) {
         size_t middle = (low + high) / 2;
-        if (entry_at(space, middle)->mapping.end > address)
+        if (entry_at(space, middle)->end > address)
             high = middle;
         else
             low = middle + 1;
@@ -83,19 +75,23 @@ static size_t search(const struct space *space, uint64_t address)
     return low;
 }
 
-static void insert(struct space *space, size_t index, struct entry entry)
+static void insert(struct space *space, size_t index, struct mapping mapping)
 {
     array_extend(&space->entries, space->entries.count + 1);
-    struct entry *slot = entry_at(space, index);
-    memmove(slot + 1, slot, index * sizeof entry);
-    *slot = entry;
+    struct mapping *slot = entry_at(space, index);
+    memmove(slot + 1, slot, index * sizeof mapping);
+    *slot = mapping;
+    mapped_file_hold(mapping.file);
+    space->may_pass_files |= mapping.past_file;
 }
 
 static void erase(struct space *space, size_t first, size_t end)
 {
     if (first == end)
         return;
-    memmove(entry_at(space, end - 1), entry_at(space, first) + 1, first * sizeof(struct entry));
+    for (size_t i = first; i < end; i++)
+        mapped_file_release(entry_at(space, i)->file);
+    memmove(entry_at(space, end - 1), entry_at(space, first) + 1, first * sizeof(struct mapping));
     space->entries.count -= end - first;
 }
 
@@ -106,20 +102,22 @@ static size_t split(struct space *space, uint64_t address)
     struct mapping *lower = mapping_at(space, index);
     if (!lower || lower->start >= address)
         return index;
-    struct entry upper = *entry_at(space, index);
-    upper.mapping.offset += lower->from_file ? address - lower->start : 0;
-    upper.mapping.start = lower->end = address;
+    struct mapping upper = *lower;
+    upper.offset += lower->file ? address - lower->start : 0;
+    upper.start = lower->end = address;
     insert(space, index + 1, upper);
     return index + 1;
 }
 
+/* Each thread's stack stays a mapping of its own. */
 static bool continues(const struct mapping *lower, const struct mapping *upper)
 {
     return lower->end == upper->start && lower->protection == upper->protection &&
-           lower->name == upper->name && lower->file == upper->file &&
-           lower->only_reserved == upper->only_reserved && !lower->shared && !upper->shared &&
-           !lower->past_file && !upper->past_file && lower->from_file == upper->from_file &&
-           (!lower->from_file || upper->offset - lower->offset == lower->end - lower->start);
+           lower->name == upper->name && lower->file == upper->file && lower->version == upper->version &&
+           lower->shared == upper->shared && lower->only_reserved == upper->only_reserved &&
+           lower->inheritance == upper->inheritance &&
+           (lower->name || !(lower->is_stack || upper->is_stack)) && !lower->past_file && !upper->past_file &&
+           (!lower->file || upper->offset - lower->offset == lower->end - lower->start);
 }
 
 /* Joins like neighbours in and around the range. */
@@ -149,26 +147,36 @@ void space_unmap(struct space *space, uint64_t start, uint64_t end)
 }
 
 /* Where the file's pages end within `mapping`. */
-static uint64_t end_of_file(const struct mapping *mapping, int descriptor)
+static uint64_t end_of_file(const struct mapping *mapping)
 {
     struct stat file;
-    if (fstat(descriptor, &file) != 0 || !S_ISREG(file.st_mode))
+    if (fstat(mapping->file->descriptor, &file) != 0 || !S_ISREG(file.st_mode))
         return mapping->end;
     uint64_t size = align_up(file.st_size, GUEST_PAGE);
     return mapping->start + MIN(size - MIN(size, mapping->offset), mapping->end - mapping->start);
 }
 
+static bool is_read_only(const struct mapping *mapping)
+{
+    return mapping->shared && !mapping->file->is_writable;
+}
+
+/* A private view follows the file just as well until it is written, and the engine can patch it. */
+static int show_file(struct space *space, const struct mapping *mapping, uint64_t end)
+{
+    return arenas_map_file(&space->arenas, mapping->start, end, mapping->file->descriptor, mapping->offset,
+                           mapping->shared && !is_read_only(mapping));
+}
+
 /* Backs the `past_file` mapping at `index` with as much of the file as there is. */
-static int attach_file(struct space *space, size_t index, int descriptor)
+static int attach_file(struct space *space, size_t index)
 {
     struct mapping mapping = *mapping_at(space, index);
-    uint64_t end = end_of_file(&mapping, descriptor);
+    uint64_t end = end_of_file(&mapping);
     if (end == mapping.start)
         return 0;
     announce(space, mapping.start, end, false);
-    /* A private view follows the file just as well until it is written, and the engine can patch it. */
-    int result = arenas_map_file(&space->arenas, mapping.start, end, descriptor, mapping.offset,
-                                 mapping.shared && !mapping.read_only);
+    int result = show_file(space, &mapping, end);
     if (result == 0) {
         split(space, end);
         mapping_at(space, index)->past_file = false;
@@ -176,54 +184,43 @@ static int attach_file(struct space *space, size_t index, int descriptor)
     return result;
 }
 
-int space_map(struct space *space, struct mapping mapping, int descriptor)
+static const char *keep_name(struct space *space, const char *name)
 {
-    assert(mapping.start < mapping.end && mapping.end <= SPACE_END);
-    mapping.name = mapping.name ? names_intern(&space->names, mapping.name)->text : NULL;
-    mapping.from_file = mapping.past_file = descriptor != -1;
-    mapping.read_only = false;
-    if (mapping.from_file) {
-        int mode = fcntl(descriptor, F_GETFL);
-        if (mode == -1)
-            return -errno;
-        mapping.read_only = mapping.shared && (mode & O_ACCMODE) != O_RDWR;
-        if ((mode & O_ACCMODE) == O_WRONLY || (mapping.read_only && mapping.protection & PROT_WRITE))
-            return -EACCES;
-    }
+    return name ? names_intern(&space->names, name)->text : NULL;
+}
 
+int space_map(struct space *space, struct mapping mapping)
+{
+    assert(mapping.start < mapping.end && mapping.end <= SPACE_END && (mapping.file || !mapping.shared));
+    if (is_read_only(&mapping) && mapping.protection & PROT_WRITE)
+        return -EACCES;
+    mapping.name = keep_name(space, mapping.name);
+    mapping.past_file =
+        mapped_file_hold(mapping.file); /* What it replaces may have the only other reference. */
     space_unmap(space, mapping.start, mapping.end);
     size_t index = search(space, mapping.start);
-    insert(space, index, (struct entry){mapping, -1});
-    int result = mapping.from_file ? attach_file(space, index, descriptor) : 0;
-    if (result != 0) {
-        erase(space, index, index + 1);
-        return result;
-    }
+    insert(space, index, mapping);
+    mapped_file_release(mapping.file);
 
-    struct entry *tail = entry_at(space, search(space, mapping.end - 1));
-    if (tail->mapping.past_file)
-        *array_push(&space->held) = tail->descriptor = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
-    merge(space, mapping.start, mapping.end);
-    return 0;
+    int result = mapping.file ? attach_file(space, index) : 0;
+    if (result == 0)
+        merge(space, mapping.start, mapping.end);
+    else
+        erase(space, index, index + 1);
+    return result;
 }
 
 void space_refresh(struct space *space)
 {
-    size_t kept = 0;
-    array_each(descriptor, &space->held) {
-        bool wanted = false;
-        for (size_t i = 0; i < space->entries.count; i++) {
-            if (mapping_at(space, i)->past_file && entry_at(space, i)->descriptor == *descriptor) {
-                attach_file(space, i, *descriptor);
-                wanted = true;
-            }
+    if (!space->may_pass_files)
+        return;
+    space->may_pass_files = false;
+    for (size_t i = 0; i < space->entries.count; i++) {
+        if (mapping_at(space, i)->past_file) {
+            attach_file(space, i);
+            space->may_pass_files = true;
         }
-        if (wanted)
-            space->held.items[kept++] = *descriptor;
-        else
-            close(*descriptor);
     }
-    space->held.count = kept;
 }
 
 int space_protect(struct space *space, uint64_t start, uint64_t end, int protection)
@@ -232,7 +229,7 @@ int space_protect(struct space *space, uint64_t start, uint64_t end, int protect
         const struct mapping *mapping = space_next(space, at);
         if (!mapping || mapping->start > at)
             return -ENOMEM;
-        if (mapping->read_only && protection & PROT_WRITE)
+        if (is_read_only(mapping) && protection & PROT_WRITE)
             return -EACCES;
         at = mapping->end;
     }
@@ -244,6 +241,45 @@ int space_protect(struct space *space, uint64_t start, uint64_t end, int protect
     return 0;
 }
 
+void space_set_inheritance(struct space *space, uint64_t start, uint64_t end, enum inheritance inheritance)
+{
+    size_t first = split(space, start), last = split(space, end);
+    for (size_t i = first; i < last; i++)
+        mapping_at(space, i)->inheritance = inheritance;
+    merge(space, start, end);
+}
+
+/* Puts the like of a mapping of `source` in a free range of `space`, which may be the same. */
+static int duplicate(struct space *space, uint64_t destination, const struct space *source,
+                     struct mapping mapping, bool with_changes)
+{
+    struct mapping copy = mapping;
+    copy.start = destination;
+    copy.end = destination + (mapping.end - mapping.start);
+    copy.name = keep_name(space, mapping.name);
+    int result = copy.file && !copy.past_file ? show_file(space, &copy, copy.end) : 0;
+    if (result != 0)
+        return result;
+    insert(space, search(space, copy.start), copy);
+    if (with_changes && !mapping.shared && !mapping.past_file)
+        arenas_copy_changes(&space->arenas, destination, &source->arenas, mapping.start, mapping.end,
+                            !mapping.file);
+    return 0;
+}
+
+struct space *space_copy(const struct space *space)
+{
+    struct space *copy = space_open();
+    array_each(mapping, &space->entries) {
+        if (mapping->inheritance != INHERIT_NOTHING &&
+            duplicate(copy, mapping->start, space, *mapping, mapping->inheritance == INHERIT_CONTENT) != 0) {
+            space_close(copy);
+            return NULL;
+        }
+    }
+    return copy;
+}
+
 int space_move(struct space *space, uint64_t start, uint64_t end, uint64_t destination)
 {
     uint64_t shift = destination - start;
@@ -251,19 +287,11 @@ int space_move(struct space *space, uint64_t start, uint64_t end, uint64_t desti
     split(space, start);
     split(space, end);
     for (const struct mapping *next; (next = space_next(space, start)) && next->start < end;) {
-        struct entry entry = *entry_at(space, search(space, start));
-        struct mapping *mapping = &entry.mapping;
-        if (mapping->shared && mapping->from_file && !mapping->read_only && !mapping->past_file) {
-            int result = arenas_alias(&space->arenas, mapping->start, mapping->end, mapping->start + shift);
-            if (result != 0)
-                return result;
-        } else {
-            arenas_copy(&space->arenas, mapping->start, mapping->end, mapping->start + shift);
-        }
-        space_unmap(space, mapping->start, mapping->end);
-        mapping->start += shift;
-        mapping->end += shift;
-        insert(space, search(space, mapping->start), entry);
+        struct mapping mapping = *next;
+        int result = duplicate(space, mapping.start + shift, space, mapping, true);
+        if (result != 0)
+            return result;
+        space_unmap(space, mapping.start, mapping.end);
     }
     merge(space, destination, end + shift);
     return 0;
@@ -281,6 +309,12 @@ void space_discard(struct space *space, uint64_t start, uint64_t end)
 const struct mapping *space_next(const struct space *space, uint64_t address)
 {
     return mapping_at(space, search(space, address));
+}
+
+const struct mapping *space_at(const struct space *space, uint64_t address)
+{
+    const struct mapping *mapping = space_next(space, address);
+    return mapping && mapping->start <= address ? mapping : NULL;
 }
 
 size_t space_mapping_count(const struct space *space)

@@ -8,7 +8,8 @@
 enum { MAX_BLOCK_INSTRUCTIONS = 256 };
 
 /* Instructions that run in a straight line. Only the last may have a flow other than FLOW_NEXT.
- * Blocks can overlap. They never change, and live as long as the engine: rewritten code gets new ones. */
+ * Blocks can overlap. They never change, and live as long as the engine: rewritten code gets new ones.
+ * A block may pass from one address space to a later one, but only to the same place in the same file. */
 struct block {
     uint32_t id; /* from 0 with few gaps, so that a reader can keep its own facts in an array */
     uint32_t count;
@@ -27,15 +28,25 @@ enum __attribute__((packed)) record_kind {
     RECORD_BLOCK,
 
     /* From the platform and the engine. */
-    RECORD_THREAD,        /* thread `value` runs from here on; they count from 1, the main thread */
-    RECORD_THREAD_EXIT,   /* thread `value` has ended */
-    RECORD_SIGNAL_ENTER,  /* a handler for signal `value` starts, with stack pointer `address` */
+    RECORD_PROCESS,      /* process `value`, a child of `other` or of 0, now has the command `data`; from 1 */
+    RECORD_THREAD_START, /* process `other` has the new thread `value`; they count from 1, the main thread */
+    RECORD_THREAD_FORK,  /* likewise, but it goes on with the running thread's calls */
+    RECORD_THREAD,       /* thread `value` runs from here on */
+    RECORD_THREAD_EXIT,  /* thread `value` has ended */
+    RECORD_SIGNAL_ENTER, /* a handler for signal `value` starts, with stack pointer `address` */
     RECORD_SIGNAL_RETURN, /* sigreturn has restored stack pointer `address` */
     RECORD_WAIT,          /* no thread could run for `length` cycles, until thread `value`'s time was up */
-    RECORD_EXEC,          /* a new program starts: every mapping, and every other thread, is gone */
-    RECORD_MAP,           /* the range was mapped, for the `enum map_purpose` in `value` */
-    RECORD_UNMAP,         /* the range was unmapped */
-    RECORD_MOVE, /* the range's pages are now at `value`, which has just been mapped; it is unmapped next */
+    RECORD_EXEC,          /* the running thread starts a new program */
+
+    /* Address spaces count from 0, and their numbers are used again. Ranges are in the running one. */
+    RECORD_SPACE,      /* space `value` runs from here on; it is empty if it is new */
+    RECORD_SPACE_COPY, /* space `value` begins as a copy of the running one */
+    RECORD_SPACE_END,  /* space `value`, which is not running, has ended */
+    /* The range was mapped, for the `enum map_purpose` in `value`. For a file, `other` is not 0, and is the
+     * same in all spaces that have it at the same addresses. */
+    RECORD_MAP,
+    RECORD_UNMAP, /* the range was unmapped */
+    RECORD_MOVE,  /* the range's pages are now at `value`, which has just been mapped; it is unmapped next */
     RECORD_DISCARD,        /* the range stays mapped, but has lost its pages */
     RECORD_KERNEL_WORK,    /* the `enum kernel_work` in `value`, for the running thread's last instruction */
     RECORD_HUGE_PAGES,     /* the range uses huge pages if `value` is 1, and small ones if 0 */
@@ -57,7 +68,7 @@ enum __attribute__((packed)) record_kind {
     RECORD_COUNT,        /* what follows is counted, as at the start */
 };
 
-enum map_purpose { MAP_FOR_IMAGE, MAP_FOR_STACK, MAP_FOR_BREAK, MAP_FOR_FILE, MAP_FOR_DATA };
+enum map_purpose { MAP_FOR_IMAGE, MAP_FOR_STACK, MAP_FOR_BREAK, MAP_FOR_FILE, MAP_FOR_DATA, MAP_FOR_SHARING };
 enum visit_owner { VISIT_OF_THREAD, VISIT_OF_PROCESS };
 
 enum kernel_work {
@@ -66,6 +77,8 @@ enum kernel_work {
     WORK_PATH_CALL,
     WORK_MAPPING_CALL,
     WORK_THREAD_CALL,
+    WORK_FORK, /* These two come on top of their calls. */
+    WORK_EXEC,
     /* These are on the range, whose address is 0 if it is unknown. */
     WORK_COPY_IN,
     WORK_COPY_OUT,
@@ -76,7 +89,11 @@ enum kernel_work {
 struct trace_event {
     uint64_t address, length, value;
     void *data;
+    uint64_t other;
 };
+
+/* Readers need tell no more threads, or processes, apart than this. */
+enum { MAX_THREADS_APART = 10000 };
 
 /* The `block_id` of any other record. */
 #define NOT_A_BLOCK UINT32_MAX

@@ -5,7 +5,7 @@
 
 enum { GENERAL_COUNT = 31, CALL_NUMBER = 8, FRAME_POINTER = 29, LINK_REGISTER = 30 };
 
-enum { VECTORS_MAGIC = 0x46508001, VECTOR_BYTES = 8 + 32 * 16, RECORD_SPACE = 4096 };
+enum { VECTORS_MAGIC = 0x46508001, VECTOR_BYTES = 8 + 32 * 16, RECORD_ROOM = 4096 };
 
 /* The first of a list of records, which the zeros after it end. */
 struct vector_record {
@@ -21,7 +21,7 @@ struct stack_frame {
         uint64_t mask, unused[16];
         uint64_t fault_address, registers[GENERAL_COUNT], stack, pc, cpu_flags, padding;
         struct vector_record vectors;
-        uint8_t other_records[RECORD_SPACE - sizeof(struct vector_record)];
+        uint8_t other_records[RECORD_ROOM - sizeof(struct vector_record)];
     } context;
     uint64_t frame_record[2]; /* so that frame pointers lead through a handler */
 };

@@ -1,7 +1,8 @@
-/* Futexes. There is one address space, so an address names a futex whether it is private or not. */
+/* Futexes. */
 #include <limits.h>
 #include <linux/futex.h>
 
+#include "base/hash.h"
 #include "linux/handlers.h"
 
 static int read_word(struct process *process, uint64_t address, uint32_t *word)
@@ -9,50 +10,63 @@ static int read_word(struct process *process, uint64_t address, uint32_t *word)
     return address % sizeof *word ? -EINVAL : guest_get(process, address, word);
 }
 
-/* The longest-waiting thread at `address` from `thread` on, or NULL. */
-static struct thread *next_waiter(struct thread *thread, uint64_t address, uint32_t bits)
+/* Unless the call says that it is private, a futex in shared memory is the same wherever that is mapped. */
+static struct futex_key key_of(const struct process *process, uint64_t address, int operation)
+{
+    const struct mapping *mapping =
+        operation & FUTEX_PRIVATE_FLAG ? NULL : space_at(process->memory->space, address);
+    if (!mapping || !mapping->shared)
+        return (struct futex_key){(uintptr_t)process->memory, address};
+    const struct mapped_file *file = mapping->file;
+    return (struct futex_key){hash_bytes(&file->device, sizeof file->device) ^ file->inode,
+                              address - mapping->start + mapping->offset};
+}
+
+/* The longest-waiting thread at `key` from `thread` on, or NULL. */
+static struct thread *next_waiter(struct thread *thread, struct futex_key key, uint32_t bits)
 {
     for (; thread; thread = TAILQ_NEXT(thread, in_queue))
-        if (thread->wait.kind == WAIT_FOR_FUTEX && thread->wait.futex == address &&
-            thread->wait.futex_bits & bits)
+        if (thread->wait.kind == WAIT_FOR_FUTEX && thread->wait.futex.offset == key.offset &&
+            thread->wait.futex.object == key.object && thread->wait.futex_bits & bits)
             break;
     return thread;
 }
 
-static int wake(struct process *process, uint64_t address, int most, uint32_t bits)
+static int wake(struct process *process, struct futex_key key, int most, uint32_t bits)
 {
     int woken = 0;
-    struct thread *rest = TAILQ_FIRST(&process->scheduler.waiting), *thread;
-    for (; woken < most && (thread = next_waiter(rest, address, bits)); woken++) {
+    struct thread *rest = TAILQ_FIRST(&process->kernel->scheduler.waiting), *thread;
+    for (; woken < most && (thread = next_waiter(rest, key, bits)); woken++) {
         rest = TAILQ_NEXT(thread, in_queue);
         thread->wait.futex_woken = true;
-        scheduler_wake(process, thread);
+        scheduler_wake(thread);
     }
     return woken;
 }
 
-static int wait_at(struct process *process, uint64_t address, uint32_t expected, uint32_t bits)
+/* A thread that was woken for another reason may have missed its own, so it looks at the word again. */
+static int wait_at(struct process *process, uint64_t address, struct futex_key key, uint32_t expected,
+                   uint32_t bits)
 {
-    struct thread *thread = process->current;
-    if (thread->call.repeated)
-        return thread->wait.futex_woken ? 0 : scheduler_wait(process, WAIT_FOR_FUTEX);
-
+    struct thread *thread = current_thread(process);
+    if (thread->call.repeated && thread->wait.futex_woken)
+        return 0;
     uint32_t word;
     int failure = bits ? read_word(process, address, &word) : -EINVAL;
-    if (failure)
-        return failure;
-    if (word != expected)
-        return -EAGAIN;
-    thread->wait = (struct wait){.futex = address, .futex_bits = bits};
+    if (failure || word != expected)
+        return failure ?: thread->call.repeated ? 0 : -EAGAIN;
+    if (!thread->call.repeated)
+        thread->wait = (struct wait){.futex_address = address, .futex = key, .futex_bits = bits};
     return scheduler_wait(process, WAIT_FOR_FUTEX);
 }
 
-static int requeue(struct process *process, uint64_t from, uint64_t to, int most_woken, int most_moved)
+static int requeue(struct process *process, struct futex_key from, struct futex_key to, int most_woken,
+                   int most_moved)
 {
     if (most_woken < 0 || most_moved < 0)
         return -EINVAL;
     int woken = wake(process, from, most_woken, FUTEX_BITSET_MATCH_ANY), moved = 0;
-    struct thread *thread = TAILQ_FIRST(&process->scheduler.waiting);
+    struct thread *thread = TAILQ_FIRST(&process->kernel->scheduler.waiting);
     for (; moved < most_moved && (thread = next_waiter(thread, from, FUTEX_BITSET_MATCH_ANY)); moved++) {
         thread->wait.futex = to;
         thread = TAILQ_NEXT(thread, in_queue);
@@ -92,9 +106,9 @@ static int change_and_compare(struct process *process, uint64_t address, uint32_
 }
 
 /* Threads have no priorities to inherit, so these are plain locks whose word holds the owner's id. */
-static int lock_inheriting(struct process *process, uint64_t address, bool may_wait)
+static int lock_inheriting(struct process *process, uint64_t address, struct futex_key key, bool may_wait)
 {
-    struct thread *thread = process->current;
+    struct thread *thread = current_thread(process);
     uint32_t word;
     int failure = read_word(process, address, &word);
     if (failure)
@@ -108,20 +122,21 @@ static int lock_inheriting(struct process *process, uint64_t address, bool may_w
         return -EFAULT;
     if (!owner || !may_wait)
         return owner ? -EAGAIN : 0;
-    thread->wait = (struct wait){.futex = address, .futex_bits = FUTEX_BITSET_MATCH_ANY};
+    thread->wait =
+        (struct wait){.futex_address = address, .futex = key, .futex_bits = FUTEX_BITSET_MATCH_ANY};
     int result = scheduler_wait(process, WAIT_FOR_FUTEX);
     return result == -EINTR || result == CALL_INTERRUPTED ? CALL_RESTARTED : result;
 }
 
-static int unlock_inheriting(struct process *process, uint64_t address)
+static int unlock_inheriting(struct process *process, uint64_t address, struct futex_key key)
 {
     uint32_t word;
     int failure = read_word(process, address, &word);
     if (failure)
         return failure;
-    if ((int)(word & FUTEX_TID_MASK) != process->current->id)
+    if ((int)(word & FUTEX_TID_MASK) != current_thread(process)->id)
         return -EPERM;
-    wake(process, address, INT_MAX, FUTEX_BITSET_MATCH_ANY);
+    wake(process, key, INT_MAX, FUTEX_BITSET_MATCH_ANY);
     return guest_put(process, address, &(uint32_t){0});
 }
 
@@ -144,37 +159,38 @@ int64_t sys_futex(struct process *process, uint64_t address, int operation, int 
     if (result)
         return result;
 
+    struct futex_key key = key_of(process, address, operation), other_key = key_of(process, other, operation);
     uint32_t word;
     switch (operation & FUTEX_CMD_MASK) {
     case FUTEX_WAIT:
-        return wait_at(process, address, value, FUTEX_BITSET_MATCH_ANY);
+        return wait_at(process, address, key, value, FUTEX_BITSET_MATCH_ANY);
     case FUTEX_WAIT_BITSET:
-        return wait_at(process, address, value, last);
+        return wait_at(process, address, key, value, last);
     case FUTEX_WAKE:
-        return wake(process, address, MAX(value, 1), FUTEX_BITSET_MATCH_ANY);
+        return wake(process, key, MAX(value, 1), FUTEX_BITSET_MATCH_ANY);
     case FUTEX_WAKE_BITSET:
-        return last ? wake(process, address, MAX(value, 1), last) : -EINVAL;
+        return last ? wake(process, key, MAX(value, 1), last) : -EINVAL;
     case FUTEX_REQUEUE:
-        return requeue(process, address, other, value, fourth);
+        return requeue(process, key, other_key, value, fourth);
     case FUTEX_CMP_REQUEUE:
         if (guest_get(process, address, &word))
             return -EFAULT;
-        return word == (uint32_t)last ? requeue(process, address, other, value, fourth) : -EAGAIN;
+        return word == (uint32_t)last ? requeue(process, key, other_key, value, fourth) : -EAGAIN;
     case FUTEX_WAKE_OP:
         result = change_and_compare(process, other, last);
         if (result < 0)
             return result;
-        value = wake(process, address, value, FUTEX_BITSET_MATCH_ANY);
-        return value + wake(process, other, result ? fourth : 0, FUTEX_BITSET_MATCH_ANY);
+        value = wake(process, key, value, FUTEX_BITSET_MATCH_ANY);
+        return value + wake(process, other_key, result ? fourth : 0, FUTEX_BITSET_MATCH_ANY);
     case FUTEX_LOCK_PI:
     case FUTEX_LOCK_PI2:
-        return lock_inheriting(process, address, true);
+        return lock_inheriting(process, address, key, true);
     case FUTEX_TRYLOCK_PI:
-        return lock_inheriting(process, address, false);
+        return lock_inheriting(process, address, key, false);
     case FUTEX_UNLOCK_PI:
-        return unlock_inheriting(process, address);
+        return unlock_inheriting(process, address, key);
     default:
-        return process_refuse(process, "an unknown futex operation", -ENOSYS);
+        return kernel_refuse(process->kernel, "an unknown futex operation", -ENOSYS);
     }
 }
 
@@ -185,7 +201,7 @@ static void abandon_lock(struct process *process, const struct thread *thread, u
         return;
     word = (word & FUTEX_WAITERS) | FUTEX_OWNER_DIED;
     guest_put(process, address, &word);
-    wake(process, address, INT_MAX, FUTEX_BITSET_MATCH_ANY);
+    wake(process, key_of(process, address, 0), INT_MAX, FUTEX_BITSET_MATCH_ANY);
 }
 
 static void abandon_robust_locks(struct process *process, const struct thread *thread)
@@ -208,9 +224,10 @@ static void abandon_robust_locks(struct process *process, const struct thread *t
         abandon_lock(process, thread, (head.pending & link_mask) + head.word_offset);
 }
 
-void futex_release_all(struct process *process, const struct thread *thread)
+void futex_release_all(const struct thread *thread)
 {
+    struct process *process = thread->process;
     abandon_robust_locks(process, thread);
     if (guest_put(process, thread->id_address, &(uint32_t){0}) == 0)
-        wake(process, thread->id_address, 1, FUTEX_BITSET_MATCH_ANY);
+        wake(process, key_of(process, thread->id_address, 0), 1, FUTEX_BITSET_MATCH_ANY);
 }

@@ -9,7 +9,7 @@
 int64_t sys_uname(struct process *process, uint64_t address)
 {
     struct utsname names = {"Linux", "cyclometer", "6.1.0", "#1 SMP", .domainname = "(none)"};
-    snprintf(names.machine, sizeof names.machine, "%s", process->abi->machine);
+    snprintf(names.machine, sizeof names.machine, "%s", process->kernel->abi->machine);
     return guest_put(process, address, &names);
 }
 
@@ -17,9 +17,9 @@ int64_t sys_sysinfo(struct process *process, uint64_t address)
 {
     struct sysinfo info;
     memset(&info, 0, sizeof info);
-    info.uptime = (clock_origin(CLOCK_BOOTTIME) + clock_now(process)) / NANOSECONDS;
+    info.uptime = (clock_origin(CLOCK_BOOTTIME) + clock_now(process->kernel)) / NANOSECONDS;
     info.totalram = info.freeram = GUEST_MEMORY;
-    info.procs = process->threads.count;
+    info.procs = process->kernel->live_threads;
     info.mem_unit = 1;
     return guest_put(process, address, &info);
 }
@@ -28,11 +28,11 @@ int64_t sys_getrandom(struct process *process, uint64_t address, uint64_t size, 
 {
     if (flags & ~(GRND_NONBLOCK | GRND_RANDOM | GRND_INSECURE))
         return -EINVAL;
-    uint64_t total = space_reach(process->space, address, MIN(size, MAX_TRANSFER), PROT_WRITE);
+    uint64_t total = space_reach(process->memory->space, address, MIN(size, MAX_TRANSFER), PROT_WRITE);
     uint8_t bytes[GUEST_PAGE];
     for (uint64_t done = 0; done < total; done += sizeof bytes) {
         size_t part = MIN(sizeof bytes, total - done);
-        process_fill_random(process, bytes, part);
+        kernel_fill_random(process->kernel, bytes, part);
         guest_write(process, address + done, bytes, part);
     }
     return total || !size ? (int64_t)total : -EFAULT;
@@ -51,18 +51,14 @@ void limits_reset(struct process *process)
     limits[RLIMIT_NICE] = limits[RLIMIT_RTPRIO] = (struct rlimit){0, 0};
 }
 
-static bool names_the_guest(const struct process *process, int id)
-{
-    return id == 0 || id == GUEST_PID || thread_find(process, id);
-}
-
 int64_t sys_prlimit64(struct process *process, int pid, int resource, uint64_t address, uint64_t old_address)
 {
-    if (!names_the_guest(process, pid))
+    struct process *named = process_named(process, pid);
+    if (!named)
         return -ESRCH;
     if ((unsigned)resource >= RLIM_NLIMITS)
         return -EINVAL;
-    struct rlimit old = process->limits[resource], limit = old;
+    struct rlimit old = named->limits[resource], limit = old;
     if (address && guest_get(process, address, &limit))
         return -EFAULT;
     if (limit.rlim_cur > limit.rlim_max)
@@ -70,8 +66,8 @@ int64_t sys_prlimit64(struct process *process, int pid, int resource, uint64_t a
     if (limit.rlim_max > old.rlim_max)
         return -EPERM;
 
-    process->limits[resource] = limit;
-    if (resource == RLIMIT_STACK)
+    named->limits[resource] = limit;
+    if (resource == RLIMIT_STACK && named == process)
         memory_grow_stack(process);
     return guest_offer(process, old_address, &old);
 }
@@ -93,24 +89,44 @@ static int put_three(struct process *process, uint32_t id, uint64_t real, uint64
                : guest_put(process, saved, &id);
 }
 
+int64_t sys_getuid(struct process *process)
+{
+    return process->kernel->user;
+}
+
+int64_t sys_geteuid(struct process *process)
+{
+    return process->kernel->user;
+}
+
+int64_t sys_getgid(struct process *process)
+{
+    return process->kernel->group;
+}
+
+int64_t sys_getegid(struct process *process)
+{
+    return process->kernel->group;
+}
+
 int64_t sys_getresuid(struct process *process, uint64_t real, uint64_t effective, uint64_t saved)
 {
-    return put_three(process, GUEST_USER, real, effective, saved);
+    return put_three(process, process->kernel->user, real, effective, saved);
 }
 
 int64_t sys_getresgid(struct process *process, uint64_t real, uint64_t effective, uint64_t saved)
 {
-    return put_three(process, GUEST_GROUP, real, effective, saved);
+    return put_three(process, process->kernel->group, real, effective, saved);
 }
 
-int64_t sys_setuid(UNUSED struct process *process, int user)
+int64_t sys_setuid(struct process *process, int user)
 {
-    return user == GUEST_USER ? 0 : -EPERM;
+    return user == process->kernel->user ? 0 : -EPERM;
 }
 
-int64_t sys_setgid(UNUSED struct process *process, int group)
+int64_t sys_setgid(struct process *process, int group)
 {
-    return group == GUEST_GROUP ? 0 : -EPERM;
+    return group == process->kernel->group ? 0 : -EPERM;
 }
 
 /* There is only the one id to have, and -1 leaves it. */
@@ -121,14 +137,14 @@ static int keep_id(int id, int real, int effective, int saved)
                : -EPERM;
 }
 
-int64_t sys_setresuid(UNUSED struct process *process, int real, int effective, int saved)
+int64_t sys_setresuid(struct process *process, int real, int effective, int saved)
 {
-    return keep_id(GUEST_USER, real, effective, saved);
+    return keep_id(process->kernel->user, real, effective, saved);
 }
 
-int64_t sys_setresgid(UNUSED struct process *process, int real, int effective, int saved)
+int64_t sys_setresgid(struct process *process, int real, int effective, int saved)
 {
-    return keep_id(GUEST_GROUP, real, effective, saved);
+    return keep_id(process->kernel->group, real, effective, saved);
 }
 
 int64_t sys_setreuid(struct process *process, int real, int effective)
@@ -150,7 +166,7 @@ int64_t sys_getcpu(struct process *process, uint64_t cpu, uint64_t node)
 int64_t sys_sched_getaffinity(struct process *process, int id, uint64_t size, uint64_t address)
 {
     const uint64_t cpus = 1;
-    if (!names_the_guest(process, id))
+    if (!process_named(process, id))
         return -ESRCH;
     if (size < sizeof cpus || size % sizeof cpus)
         return -EINVAL;
@@ -161,7 +177,7 @@ int64_t sys_sched_getaffinity(struct process *process, int id, uint64_t size, ui
 int64_t sys_sched_setaffinity(struct process *process, int id, uint64_t size, uint64_t address)
 {
     uint8_t cpus;
-    if (!names_the_guest(process, id))
+    if (!process_named(process, id))
         return -ESRCH;
     return size ? guest_get(process, address, &cpus) : -EINVAL;
 }

@@ -1,75 +1,47 @@
-/* The inside of the virtual kernel: a process, its threads, and the way to the guest's memory.
+/* The inside of the virtual kernel. It has processes, and each of those has threads, an address space and a
+ * table of descriptors. No file here calls another that leads back to it.
+ *
  * Functions that return int or int64_t give a negative errno for the guest's failures. */
 #pragma once
 
 #include <errno.h>
-#include <sys/queue.h>
-#include <sys/resource.h>
 
-#include "base/memory.h"
+#include "base/file.h"
+#include "base/names.h"
 #include "base/text.h"
 #include "linux/abi.h"
-#include "linux/clock.h"
-#include "linux/files/file.h"
-#include "linux/files/path.h"
-#include "linux/memory.h"
-#include "linux/process.h"
-#include "linux/scheduler.h"
-#include "linux/signals.h"
-#include "linux/system_call.h"
+#include "linux/process/process.h"
+#include "linux/virtual_kernel.h"
 
 /* Who and where the guest is, on every host. */
-enum { GUEST_PID = 1000, GUEST_PARENT_PID = 999, GUEST_USER = 1000, GUEST_GROUP = 1000 };
-enum { MAX_THREADS = 4096, MAX_DESCRIPTORS = 65536, THREAD_NAME_SIZE = 16 };
+enum { INIT_PID = 1, GUEST_PARENT_PID = 999, GUEST_PID = 1000, GUEST_USER = 1000, GUEST_GROUP = 1000 };
 #define GUEST_MEMORY (UINT64_C(16) << 30)
 
-struct thread {
-    unsigned number; /* as the trace knows it */
-    int id;          /* as the guest does */
-    char name[THREAD_NAME_SIZE];
-
-    /* These two are stale while it is the current thread. */
-    uint64_t registers[REGISTER_GS_BASE + 1];
-    void *vectors;
-
-    struct thread_settings {
-        int nice, policy; /* These are only remembered: threads take equal turns. */
-        uint64_t timer_slack;
-    } settings;
-
-    struct call call;
-    struct wait wait;
-    TAILQ_ENTRY(thread) in_queue;
-    struct thread_signals signals;
-    uint64_t id_address;  /* to clear and wake when it ends */
-    uint64_t robust_list; /* of the locks that it holds */
-    uint64_t instructions, cycles;
-    uint64_t clock_readings; /* since it last waited */
-};
-
-struct process {
-    struct process_config config;
+struct kernel {
+    struct kernel_config config;
     const struct abi *abi;
-    struct space *space;
-    struct engine *engine;
-
-    ARRAY(struct thread *) threads; /* oldest first */
-    struct thread *current;         /* whose registers the engine holds; NULL once it has ended */
-    unsigned threads_made;
-    struct scheduler scheduler;
-    struct signals signals;
-    struct clocks clocks;
-    struct memory memory;
-    struct files files;
-    struct paths paths;
-    struct rlimit limits[RLIM_NLIMITS];
-    struct {
-        uint32_t personality;
-        int death_signal;
-        bool forbids_dumps, forbids_privileges, forbids_huge_pages;
-    } settings;
+    int user, group;
     uint64_t random; /* the state of the one random stream */
 
+    /* The one CPU, and whose registers and memory it has. The thread is NULL once it has ended. */
+    struct engine *engine;
+    struct thread *current;
+    struct memory *entered;
+    struct scheduler scheduler;
+
+    struct process *program;           /* the first, which is kept to the end */
+    ARRAY(struct process *) processes; /* oldest first, with the zombies */
+    unsigned threads_made, processes_made;
+    size_t live_threads, live_processes;
+    struct names commands;
+
+    struct memories memories;
+    struct clocks clocks;
+    ARRAY(struct timer) timers;
+    struct files files;
+    struct paths paths;
+
+    uint64_t instruction_limit;
     bool ended;
     struct outcome outcome;
     ARRAY(struct stuck_thread) stuck;
@@ -77,44 +49,44 @@ struct process {
 };
 
 /* Ends the run where the current thread is. The first ending stands. */
-void process_end(struct process *process, enum ending ending, int status, const char *format, ...)
+void kernel_end(struct kernel *kernel, enum ending ending, int status, const char *format, ...)
     PRINTF_LIKE(4);
 
 /* Ends the run, and returns true, if the user has interrupted it. */
-bool process_check_interrupt(struct process *process);
+bool kernel_check_interrupt(struct kernel *kernel);
 
 /* Notes that the guest was refused something that Linux would have done, and returns `result`. */
-int process_refuse(struct process *process, const char *what, int result);
+int kernel_refuse(struct kernel *kernel, const char *what, int result);
 
-void process_fill_random(struct process *process, void *buffer, size_t size);
-void limits_reset(struct process *process);
+void kernel_note_mishap(const struct process *process, enum mishap_kind kind, const char *detail);
+void kernel_fill_random(struct kernel *kernel, void *buffer, size_t size);
 
-/* A new runnable thread, with a copy of the engine's registers. */
-struct thread *thread_create(struct process *process);
-void thread_destroy(struct process *process, struct thread *thread);
-struct thread *thread_find(const struct process *process, int id); /* or NULL */
-
-/* The same, for the calls in which 0 is the caller. */
-static inline struct thread *thread_named(const struct process *process, int id)
+static inline void kernel_emit(const struct kernel *kernel, enum record_kind kind, struct trace_event event)
 {
-    return id ? thread_find(process, id) : process->current;
+    trace_emit(kernel->config.trace, kind, event);
 }
 
-/* Between the engine and `registers` and `vectors`. */
-void thread_save(struct process *process, struct thread *thread);
-void thread_load(struct process *process, const struct thread *thread);
+/* In a system call of `process`, the thread that made it. */
+static inline struct thread *current_thread(const struct process *process)
+{
+    return process->kernel->current;
+}
 
-/* Tells the waiters of an ending thread's robust locks, and those that join it. */
-void futex_release_all(struct process *process, const struct thread *thread);
+/* Or NULL. */
+static inline struct file *descriptor_file(const struct process *process, int descriptor)
+{
+    const struct descriptors *descriptors = process->descriptors;
+    return (unsigned)descriptor < descriptors->table.count ? descriptors->table.items[descriptor].file : NULL;
+}
 
 static inline int guest_read(struct process *process, uint64_t address, void *buffer, size_t size)
 {
-    return space_read(process->space, address, buffer, size) ? 0 : -EFAULT;
+    return space_read(process->memory->space, address, buffer, size) ? 0 : -EFAULT;
 }
 
 static inline int guest_write(struct process *process, uint64_t address, const void *buffer, size_t size)
 {
-    return space_write(process->space, address, buffer, size) ? 0 : -EFAULT;
+    return space_write(process->memory->space, address, buffer, size) ? 0 : -EFAULT;
 }
 
 /* The same for one object. The last does nothing for a null address. */

@@ -15,7 +15,7 @@ static const struct call_kind {
      WORK_COPY_IN, NO_BUFFER},
     {"getrandom ", WORK_TRANSFER_CALL, WORK_COPY_OUT, 0},
     {"mmap munmap mprotect mremap madvise brk ", .work = WORK_MAPPING_CALL},
-    {"clone clone3 exit ", .work = WORK_THREAD_CALL},
+    {"clone clone3 fork vfork exit ", .work = WORK_THREAD_CALL},
 };
 
 /* Linux answers these in user space, through the vDSO. */
@@ -39,24 +39,23 @@ static struct call_kind kind_of(const struct system_call *row)
     return (struct call_kind){.work = takes_path ? WORK_PATH_CALL : WORK_PLAIN_CALL};
 }
 
-void kernel_work_emit(struct process *process, enum kernel_work work, uint64_t address, uint64_t length)
+void kernel_work_emit(struct kernel *kernel, enum kernel_work work, uint64_t address, uint64_t length)
 {
-    trace_emit(process->config.trace, RECORD_KERNEL_WORK,
-               (struct trace_event){address, length, .value = work});
+    kernel_emit(kernel, RECORD_KERNEL_WORK, (struct trace_event){address, length, .value = work});
 }
 
-void kernel_work_begin_call(struct process *process, const struct call *call)
+void kernel_work_begin_call(struct kernel *kernel, const struct call *call)
 {
     if (!call->row || !is_among(clock_calls, call->row->name))
-        kernel_work_emit(process, kind_of(call->row).work, 0, 0);
+        kernel_work_emit(kernel, kind_of(call->row).work, 0, 0);
 }
 
-void kernel_work_end_call(struct process *process, const struct call *call, int64_t result)
+void kernel_work_end_call(struct kernel *kernel, const struct call *call, int64_t result)
 {
     if (result <= 0)
         return;
     struct call_kind kind = kind_of(call->row);
     if (kind.work == WORK_TRANSFER_CALL)
-        kernel_work_emit(process, kind.copy, kind.buffer == NO_BUFFER ? 0 : call->arguments[kind.buffer],
+        kernel_work_emit(kernel, kind.copy, kind.buffer == NO_BUFFER ? 0 : call->arguments[kind.buffer],
                          result);
 }

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "linux/launch.h"
-#include "linux/process.h"
+#include "linux/process/launch.h"
+#include "linux/virtual_kernel.h"
 
 static bool is_runnable_file(const char *path)
 {

@@ -1,10 +1,12 @@
-/* Threads take turns on the one core, in a fixed order, for a fixed number of instructions each. */
+/* The threads of all processes take turns on the one core, in a fixed order, for a fixed number of
+ * instructions each. */
 #pragma once
 
 #include <sys/queue.h>
 
 #include "base/common.h"
 
+struct kernel;
 struct process;
 struct thread;
 
@@ -14,13 +16,24 @@ enum wait_kind {
     WAIT_NONE,
     WAIT_FOR_SIGNAL, /* or for its deadline, which makes it a sleep */
     WAIT_FOR_FUTEX,
-    WAIT_FOR_FILES, /* for a change in any of the guest's pipes, event counters and the like */
-    WAIT_FOR_LOCK,  /* on a file, which another process on the host may hold */
+    WAIT_FOR_FILES, /* for a change in the guest's pipes, event counters and the like */
+    WAIT_FOR_LOCK,  /* on a file */
+    WAIT_FOR_HOST,  /* the same, when it is none of the guest's processes that holds it */
+    WAIT_FOR_CHILD,
+    WAIT_FOR_CONTINUE, /* Its process is stopped. */
+};
+
+/* A word of an address space, or of a file that several may map. */
+struct futex_key {
+    uint64_t object, offset;
 };
 
 struct wait {
     enum wait_kind kind;
-    uint64_t futex;
+    const struct file *file; /* the only one whose change matters, or NULL */
+    int lock_holder;         /* a process's id, or 0 */
+    uint64_t futex_address;
+    struct futex_key futex;
     uint32_t futex_bits;
     bool futex_woken;
 };
@@ -33,18 +46,24 @@ struct scheduler {
 };
 
 void scheduler_open(struct scheduler *scheduler);
-void scheduler_switch(struct process *process, struct thread *thread);
-
-/* Fires the timers that are due, and sends the running thread to the back of the queue. */
-void scheduler_end_slice(struct process *process);
-
-/* With no thread runnable: jumps ahead to the next deadline, or reports a deadlock. */
-void scheduler_idle(struct process *process);
 
 /* For a system call that cannot finish yet. Returns CALL_BLOCKED, and its handler is called again when
  * something may have changed; or -ETIMEDOUT after the call's deadline; or, if a signal is due,
  * CALL_INTERRUPTED, or -EINTR for a call with a deadline. */
 int scheduler_wait(struct process *process, enum wait_kind kind);
 
-void scheduler_wake(struct process *process, struct thread *thread); /* if it is waiting */
-void scheduler_wake_all(struct process *process, enum wait_kind kind);
+/* Makes a runnable thread wait, whatever its deadline and signals. */
+void scheduler_block(struct thread *thread, enum wait_kind kind);
+
+/* Sends the running thread to the back of the queue. */
+void scheduler_yield(struct kernel *kernel);
+
+void scheduler_wake(struct thread *thread); /* if it is waiting */
+void scheduler_wake_all(struct kernel *kernel, enum wait_kind kind);
+void scheduler_wake_in(struct process *process, enum wait_kind kind);
+void scheduler_wake_for(struct kernel *kernel, const struct file *file);
+
+/* deadlines.c. The first fires the timers that are due, and yields. The second is for when no thread is
+ * runnable: it jumps ahead to the next deadline, or reports a deadlock. */
+void scheduler_end_slice(struct kernel *kernel);
+void scheduler_idle(struct kernel *kernel);

@@ -36,53 +36,56 @@ static int64_t dispatch(struct process *process, const struct call *call)
     if (!row) {
         char what[sizeof "system call -9223372036854775808"];
         snprintf(what, sizeof what, "system call %" PRId64, (int64_t)call->number);
-        return process_refuse(process, what, -ENOSYS);
+        return kernel_refuse(process->kernel, what, -ENOSYS);
     }
     if (row->handler)
         return row->handler(process, call->arguments);
-    return row->limit ? process_refuse(process, row->limit, row->answer) : row->answer;
+    return row->limit ? kernel_refuse(process->kernel, row->limit, row->answer) : row->answer;
 }
 
 static void finish(struct process *process, int64_t result)
 {
-    struct engine *engine = process->engine;
+    struct engine *engine = process->kernel->engine;
     if (result == CALL_INTERRUPTED)
         result = signals_next_restarts(process) ? CALL_RESTARTED : -EINTR;
     if (result == CALL_RESTARTED)
-        engine_set(engine, REGISTER_PC, engine_get(engine, REGISTER_PC) - process->abi->call_length);
+        engine_set(engine, REGISTER_PC, engine_get(engine, REGISTER_PC) - process->kernel->abi->call_length);
     else if (result != CALL_NO_RESULT)
-        engine_set(engine, process->abi->result_register, result);
+        engine_set(engine, process->kernel->abi->result_register, result);
 }
 
 void system_call_resume(struct process *process)
 {
-    struct call *call = &process->current->call;
-    bool logged = process->config.system_call_log, repeated = call->repeated;
-    char *description = logged ? system_call_describe(process, call) : NULL;
+    struct kernel *kernel = process->kernel;
+    struct call *call = &kernel->current->call;
+    FILE *log = kernel->config.system_call_log;
+    bool repeated = call->repeated;
+    char *description = log ? system_call_describe(process, call) : NULL;
     int64_t result = dispatch(process, call);
-    if (logged && !(repeated && result == CALL_BLOCKED))
-        system_call_log(process, description, result);
+    if (log && !(repeated && result == CALL_BLOCKED))
+        system_call_log(log, description, result);
     free(description);
 
-    if (!process->current)
+    if (!kernel->current) /* The process may be gone too. */
         return;
     call->repeated = true;
     call->under_way = result == CALL_BLOCKED;
-    kernel_work_end_call(process, call, result);
+    kernel_work_end_call(kernel, call, result);
     if (!call->under_way)
         finish(process, result);
 }
 
 void system_call_begin(struct process *process)
 {
-    const struct abi *abi = process->abi;
-    struct call *call = &process->current->call;
-    *call = (struct call){.number = engine_get(process->engine, abi->number_register), .deadline = NEVER};
+    const struct abi *abi = process->kernel->abi;
+    struct call *call = &current_thread(process)->call;
+    *call =
+        (struct call){.number = engine_get(process->kernel->engine, abi->number_register), .deadline = NEVER};
     call->row = call->number < CALL_NUMBERS ? ROWS[call->number][abi->isa] : NULL;
     for (int i = 0; i < MAX_CALL_ARGUMENTS; i++)
-        call->arguments[i] = engine_get(process->engine, abi->argument_registers[i]);
+        call->arguments[i] = engine_get(process->kernel->engine, abi->argument_registers[i]);
     if (abi->clobber_on_call)
-        abi->clobber_on_call(process->engine);
-    kernel_work_begin_call(process, call);
+        abi->clobber_on_call(process->kernel->engine);
+    kernel_work_begin_call(process->kernel, call);
     system_call_resume(process);
 }

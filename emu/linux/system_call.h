@@ -1,8 +1,11 @@
 /* From a system call instruction to its handler and back, by way of the table in system_calls.def. */
 #pragma once
 
+#include <stdio.h>
+
 #include "isa/record.h"
 
+struct kernel;
 struct process;
 
 enum { MAX_CALL_ARGUMENTS = 6 };
@@ -50,10 +53,10 @@ void system_call_begin(struct process *process);
 void system_call_resume(struct process *process);
 
 /* kernel_work.c */
-void kernel_work_emit(struct process *process, enum kernel_work work, uint64_t address, uint64_t length);
-void kernel_work_begin_call(struct process *process, const struct call *call);
-void kernel_work_end_call(struct process *process, const struct call *call, int64_t result);
+void kernel_work_emit(struct kernel *kernel, enum kernel_work work, uint64_t address, uint64_t length);
+void kernel_work_begin_call(struct kernel *kernel, const struct call *call);
+void kernel_work_end_call(struct kernel *kernel, const struct call *call, int64_t result);
 
 /* For --trace-syscalls. The caller of the first frees the text, which must be made before the call. */
 char *system_call_describe(struct process *process, const struct call *call);
-void system_call_log(struct process *process, const char *description, int64_t result);
+void system_call_log(FILE *out, const char *description, int64_t result);

@@ -49,7 +49,7 @@ static void print_argument(struct process *process, FILE *out, enum argument_kin
 char *system_call_describe(struct process *process, const struct call *call)
 {
     const struct system_call *row = call->row;
-    unsigned thread = process->current->number;
+    unsigned thread = current_thread(process)->number;
     if (!row)
         return text_format("[%u] syscall_%" PRId64 "(...)", thread, (int64_t)call->number);
     if (!row->handler)
@@ -66,9 +66,8 @@ char *system_call_describe(struct process *process, const struct call *call)
     return text_stream_close(&stream);
 }
 
-void system_call_log(struct process *process, const char *description, int64_t result)
+void system_call_log(FILE *out, const char *description, int64_t result)
 {
-    FILE *out = process->config.system_call_log;
     if (result == CALL_BLOCKED)
         fprintf(out, "%s waits\n", description);
     else if (result == CALL_INTERRUPTED || result == CALL_RESTARTED)

@@ -2,7 +2,7 @@
 
 #include "isa/isa.h"
 
-enum { MAX_CYCLES = 10000, MAX_KERNEL_CYCLES = 1000000, MAX_ENTRIES = 1 << 16, MAX_BYTES = 4096 };
+enum { MAX_CYCLES = 10000, MAX_KERNEL_CYCLES = 10000000, MAX_ENTRIES = 1 << 16, MAX_BYTES = 4096 };
 
 /* In the order of the bits of enum fusion. */
 static const char *const fusion_names[] = {"test", "compare", "count", "alu", "aes"};
@@ -165,6 +165,9 @@ const struct key model_keys[] = {
     KERNEL("path", path, "likewise for a call that looks up a path"),
     KERNEL("mapping", mapping, "likewise for one that changes mappings"),
     KERNEL("thread", thread, "likewise for one that starts or ends a thread"),
+    KERNEL("fork", fork, "more again to copy an address space, and later end it"),
+    KERNEL("fork_page", fork_page, "and more for each page that has been written"),
+    KERNEL("exec", exec, "more for a call that loads a program"),
     KERNEL("page_fault", page_fault, "cycles for any"),
     KERNEL("new_page", new_page, "more to clear or copy a page, and later free it"),
     KERNEL("huge_page", huge_page, "likewise a huge one"),

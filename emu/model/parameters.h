@@ -65,7 +65,7 @@ struct access_parameters {
 
 struct kernel_parameters {
     bool enabled;
-    uint32_t entry, transfer, path, mapping, thread;
+    uint32_t entry, transfer, path, mapping, thread, fork, fork_page, exec;
     uint32_t copy_bytes; /* hundredths */
     uint32_t page_fault, new_page, huge_page, file_page;
 };

@@ -3,6 +3,7 @@
 #include "jit/jit.h"
 #include "outcome/kernel.h"
 #include "outcome/mechanisms.h"
+#include "outcome/spaces.h"
 
 enum { MANY_L2_MISSES = 32 }; /* in one batch: so many that it pays to look ahead for them in the next */
 
@@ -65,6 +66,7 @@ void annotator_close(struct annotator *annotator)
     free(annotator->blocks.items);
     free(annotator->routines.items);
     free(annotator->skimming.blocks.items);
+    spaces_clear(&annotator->spaces);
     jit_close(annotator->jit);
     predictor_release(&annotator->predictor);
     hierarchy_close(annotator->hierarchy);

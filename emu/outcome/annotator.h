@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "cache/page_table.h"
 #include "outcome/outcome.h"
 
 struct annotator_options {
@@ -26,3 +27,6 @@ void annotator_read(struct annotator *annotator, const struct record *first, con
 /* The same for records that are skipped. Of their blocks, it notes only which pages they bring into place. */
 void annotator_skim(struct annotator *annotator, const struct record *first, const struct record *end,
                     struct outcomes *outcomes);
+
+/* That of an address space, by the trace's number for it. Valid until the next batch. */
+const struct page_table *annotator_page_table(struct annotator *annotator, size_t space);

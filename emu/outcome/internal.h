@@ -44,6 +44,15 @@ struct skimming {
     bool is_stale;          /* Those may have gone since. */
 };
 
+/* The hierarchy has the running space's page table, whose place here is empty meanwhile. */
+struct spaces {
+    ARRAY(struct page_table) tables; /* by number */
+    ARRAY(bool) exist;
+    size_t running;
+    page_tag last_tag;
+    struct map file_tags; /* 1 + that of the first space to map each, by the `other` of RECORD_MAP */
+};
+
 struct annotator {
     /* What comes next. These stand still while a block is under way. */
     const struct record *record, *end;
@@ -70,6 +79,7 @@ struct annotator {
     bool was_emptied;
     struct predictor predictor;
     struct skimming skimming;
+    struct spaces spaces;
 };
 
 /* slow_paths.c. Those for a branch or the op cache return flags of the block. They take facts of the plan by

@@ -1,5 +1,7 @@
 #include "outcome/kernel.h"
 
+#include "outcome/spaces.h"
+
 static uint64_t slots_for(const struct annotator *annotator, uint64_t cycles)
 {
     const struct parameters *parameters = annotator->parameters;
@@ -12,7 +14,8 @@ struct kernel_cost kernel_take_faults(struct annotator *annotator)
     struct paging paging = annotator->hierarchy->page_table.paging;
     annotator->hierarchy->page_table.paging = (struct paging){0};
     uint64_t cycles = paging.faults * kernel->page_fault + paging.new_pages * kernel->new_page +
-                      paging.huge_pages * kernel->huge_page + paging.file_pages * kernel->file_page;
+                      paging.huge_pages * kernel->huge_page + paging.file_pages * kernel->file_page +
+                      paging.inherited_pages * kernel->fork_page;
     return (struct kernel_cost){slots_for(annotator, cycles), paging.faults};
 }
 
@@ -23,6 +26,8 @@ static uint64_t cycles_of_work(const struct kernel_parameters *kernel, const str
                                       [WORK_PATH_CALL] = kernel->path,
                                       [WORK_MAPPING_CALL] = kernel->mapping,
                                       [WORK_THREAD_CALL] = kernel->thread};
+    if (event->value == WORK_FORK || event->value == WORK_EXEC)
+        return event->value == WORK_FORK ? kernel->fork : kernel->exec;
     if (event->value < COUNT_OF(beyond_a_call))
         return kernel->entry + beyond_a_call[event->value];
     return event->value != WORK_POPULATE && kernel->copy_bytes
@@ -37,7 +42,7 @@ static void work(struct annotator *annotator, const struct trace_event *event)
         page_table_touch_range(table, event->address, event->address + event->length,
                                event->value != WORK_COPY_IN &&
                                    (event->value != WORK_POPULATE ||
-                                    ranges_at(&table->mappings, event->address).owner == BACKED_BY_ZEROS));
+                                    page_table_backing(table, event->address) == BACKED_BY_ZEROS));
     if (event->value == WORK_POPULATE)
         table->paging.faults = 0;
     struct kernel_cost cost = kernel_take_faults(annotator);
@@ -45,48 +50,12 @@ static void work(struct annotator *annotator, const struct trace_event *event)
     *array_push(&annotator->out->kernel_costs) = cost;
 }
 
-static void change_pages(struct annotator *annotator, enum record_kind kind, const struct trace_event *event)
-{
-    struct hierarchy *hierarchy = annotator->hierarchy;
-    struct page_table *table = &hierarchy->page_table;
-    uint64_t start = event->address, end = kind == RECORD_EXEC ? UINT64_MAX : start + event->length;
-    bool is_file = event->value == MAP_FOR_IMAGE || event->value == MAP_FOR_FILE;
-    if (kind == RECORD_MAP) {
-        page_table_map(table, start, end, is_file ? BACKED_BY_FILE : BACKED_BY_ZEROS);
-    } else if (kind == RECORD_DISCARD) {
-        page_table_discard(table, start, end);
-        hierarchy_invalidate_pages(hierarchy, start, end);
-    } else {
-        page_table_map(table, start, end, NOT_MAPPED);
-        hierarchy_set_huge_pages(hierarchy, start, end - start, false);
-        hierarchy_invalidate_pages(hierarchy, start, end);
-    }
-    annotator->skimming.is_stale = true;
-}
-
 void kernel_read_event(struct annotator *annotator, const struct record *record)
 {
-    const struct trace_event *event = record_event(record);
-    switch (record->kind) {
-    case RECORD_KERNEL_WORK:
-        work(annotator, event);
-        break;
-    case RECORD_MAP:
-    case RECORD_UNMAP:
-    case RECORD_DISCARD:
-    case RECORD_EXEC:
-        change_pages(annotator, record->kind, event);
-        break;
-    case RECORD_MOVE:
-        page_table_copy(&annotator->hierarchy->page_table, event->address, event->address + event->length,
-                        event->value);
-        break;
-    case RECORD_HUGE_PAGES:
-        hierarchy_set_huge_pages(annotator->hierarchy, event->address, event->length, event->value);
-        break;
-    default:
-        break;
-    }
+    if (record->kind == RECORD_KERNEL_WORK)
+        work(annotator, record_event(record));
+    else
+        spaces_read_event(annotator, record->kind, record_event(record));
 }
 
 /* Skimming */

@@ -180,9 +180,9 @@ const uint64_t *annotator_access_specially(struct annotator *annotator, const st
 void annotator_fetch(struct annotator *annotator, uint64_t line, uint64_t instruction)
 {
     const struct misses *misses = hierarchy_fetch(annotator->hierarchy, line);
+    charge_faults(annotator, instruction);
     if (!misses)
         return;
-    charge_faults(annotator, instruction);
     charge_misses(annotator, instruction, misses, MISSES_OF_FETCH);
     annotator->outcome->fetch_misses++;
 }

@@ -165,7 +165,14 @@ CREATE TABLE outermost (
     relative INTEGER REFERENCES outermost
 );
 
--- Threads and regions
+-- Processes, threads and regions
+
+-- From 1, the program, in order of creation. Not in format 1.
+CREATE TABLE process (
+    id INTEGER PRIMARY KEY,
+    parent INTEGER REFERENCES process,
+    command TEXT NOT NULL           -- the last program that it ran, by its base name, and the first arguments
+);
 
 -- A region that the program declares or enters. A visit lasts from a beginning to the matching end
 -- on one thread; beginning it again meanwhile does not start another.
@@ -193,6 +200,7 @@ CREATE TABLE region_extreme (
 CREATE TABLE context (
     id INTEGER PRIMARY KEY,
     thread INTEGER NOT NULL,        -- from 1, the main thread, in order of creation
+    process INTEGER REFERENCES process, -- NULL for thread 0; not in format 1
     region INTEGER REFERENCES region, -- the one begun last; NULL outside all
     $COUNTS
 );
@@ -266,6 +274,11 @@ CREATE TABLE call (
 CREATE VIEW total AS SELECT $SUMS FROM context;
 
 CREATE VIEW by_thread AS SELECT thread, $SUMS FROM context WHERE thread > 0 GROUP BY thread;
+
+CREATE VIEW by_process AS
+SELECT process.id AS process, process.parent, process.command, $SUMS
+FROM context JOIN process ON process.id = context.process
+GROUP BY process.id;
 
 -- A region includes those nested in it.
 CREATE VIEW by_region AS

@@ -10,6 +10,9 @@
     X(NOTE, note, false) /* any, in a profile of format 1 */ \
     X(REFUSED_PROCESS, refused_process, true)                \
     X(REFUSED_CALL, refused_call, false)                     \
+    X(CHILD_CRASHED, child_crashed, false)                   \
+    X(LEFT_WAITING, left_waiting, false)                     \
+    X(LEFT_RUNNING, left_running, true)                      \
     X(CLOCK_LOOP, clock_loop, false)                         \
     X(ALIAS_WRITTEN, alias_written, false)                   \
     X(DEBUG_INFO, debug_info, false)                         \

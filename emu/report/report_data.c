@@ -18,6 +18,9 @@ enum field {
     FIELD_BUILD_ID,
     FIELD_PATH,
     FIELD_THREAD,
+    FIELD_PROCESS,
+    FIELD_PARENT,
+    FIELD_COMMAND,
     FIELD_DEPTH,
     FIELD_COUNT,
 };
@@ -42,6 +45,9 @@ static const struct {
     [FIELD_BUILD_ID] = {"build_id", FOR(MODULE)},
     [FIELD_PATH] = {"path", FOR(MODULE)},
     [FIELD_THREAD] = {"thread", FOR(THREAD)},
+    [FIELD_PROCESS] = {"process", FOR(PROCESS)},
+    [FIELD_PARENT] = {"parent", FOR(PROCESS)},
+    [FIELD_COMMAND] = {"command", FOR(PROCESS)},
     [FIELD_DEPTH] = {"depth", FOR(TREE)},
 };
 
@@ -82,6 +88,12 @@ static json_t *field_value(const struct row *row, enum field field)
         return json_text(module ? module->path : NULL);
     case FIELD_THREAD:
         return row->thread ? json_integer(row->thread) : json_null();
+    case FIELD_PROCESS:
+        return row->process ? json_count(row->process->id + 1) : json_null();
+    case FIELD_PARENT:
+        return row->process && row->process->parent ? json_count(row->process->parent->id + 1) : json_null();
+    case FIELD_COMMAND:
+        return json_text(row->process ? row->process->command : NULL);
     default:
         return json_integer(row->depth);
     }

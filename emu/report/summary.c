@@ -4,14 +4,21 @@
 #include "report/report.h"
 #include "report/share.h"
 
-enum { INDENT = 2, PLAIN_WIDTH = 80, MOST_FUNCTIONS = 8, MOST_REGIONS = 8, BAR_WIDTH = 30 };
+enum {
+    INDENT = 2,
+    PLAIN_WIDTH = 80,
+    MOST_FUNCTIONS = 8,
+    MOST_REGIONS = 8,
+    MOST_PROCESSES = 5,
+    BAR_WIDTH = 30
+};
 
 struct summary {
     struct profile *profile;
     struct screen screen;
     bool is_timed;
     struct figures total;
-    struct answer functions, regions;
+    struct answer functions, regions, processes;
 };
 
 static void print_section(const struct summary *summary, struct table *table)
@@ -134,7 +141,8 @@ static void print_rows(const struct summary *summary, const struct answer *answe
     table_column(&table, event_name(event), COLUMN_NUMBER);
     table_column(&table, "share", COLUMN_NUMBER);
     table_column(&table, "l2_misses", COLUMN_NUMBER);
-    table_column(&table, by == BY_REGION ? "visits" : "calls", COLUMN_NUMBER | COLUMN_OPTIONAL);
+    if (by != BY_PROCESS)
+        table_column(&table, by == BY_REGION ? "visits" : "calls", COLUMN_NUMBER | COLUMN_OPTIONAL);
     if (summary->is_timed)
         table_column(&table, "mostly", COLUMN_OPTIONAL);
 
@@ -146,7 +154,8 @@ static void print_rows(const struct summary *summary, const struct answer *answe
         table_cell(&table, STYLE_PLAIN, "%s", text_grouped(figure_whole(&row->figures, event)).text);
         table_cell(&table, share_style(share), "%s", share_percent(share).text);
         table_cell(&table, STYLE_PLAIN, "%s", text_grouped(row->tally.of[EVENT_L2_MISSES]).text);
-        table_cell(&table, STYLE_PLAIN, "%s", row->calls ? text_grouped(row->calls).text : "");
+        if (by != BY_PROCESS)
+            table_cell(&table, STYLE_PLAIN, "%s", row->calls ? text_grouped(row->calls).text : "");
         if (summary->is_timed)
             table_cell(&table, STYLE_PLAIN, "%s", share > 0 ? cause_name(main_cause(&row->tally)) : "");
     }
@@ -196,9 +205,12 @@ bool summary_print(FILE *out, struct profile *profile, struct error *error)
     summary.is_timed = summary.profile->events & TIME_EVENTS;
     summary.total = figures_of(&summary.profile->total, summary.profile->width);
 
-    const struct query functions = {.by = BY_FUNCTION, .threshold = 0.5}, regions = {.by = BY_REGION};
+    const struct query functions = {.by = BY_FUNCTION, .threshold = 0.5}, regions = {.by = BY_REGION},
+                       processes = {.by = BY_PROCESS};
     bool answered = query_run(summary.profile, &functions, &summary.functions, error) == QUERY_ANSWERED &&
-                    query_run(summary.profile, &regions, &summary.regions, error) == QUERY_ANSWERED;
+                    query_run(summary.profile, &regions, &summary.regions, error) == QUERY_ANSWERED &&
+                    (profile->processes.count == 1 ||
+                     query_run(profile, &processes, &summary.processes, error) == QUERY_ANSWERED);
     if (answered) {
         print_heading(&summary);
         print_totals(&summary);
@@ -206,10 +218,12 @@ bool summary_print(FILE *out, struct profile *profile, struct error *error)
             print_causes(&summary);
         print_rows(&summary, &summary.functions, BY_FUNCTION, MOST_FUNCTIONS);
         print_rows(&summary, &summary.regions, BY_REGION, MOST_REGIONS);
+        print_rows(&summary, &summary.processes, BY_PROCESS, MOST_PROCESSES);
         print_caveats(&summary);
         print_next_steps(&summary);
     }
     answer_clear(&summary.functions);
     answer_clear(&summary.regions);
+    answer_clear(&summary.processes);
     return answered;
 }

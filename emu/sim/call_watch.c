@@ -1,7 +1,5 @@
 #include "sim/call_watch.h"
 
-#include "profile/recording/address_map.h"
-
 /* The outermost call on one thread. */
 struct call {
     uint32_t thread;
@@ -15,9 +13,7 @@ struct call_watch {
     struct visits *visits;
     const char *region;
     struct engine *engine;
-    struct address_map stacks;
     ARRAY(struct call) calls;
-    struct map returns; /* the addresses that have a watch */
 };
 
 struct call_watch *call_watch_open(struct visits *visits, const char *region)
@@ -32,8 +28,6 @@ void call_watch_close(struct call_watch *watch)
 {
     if (!watch)
         return;
-    address_map_clear(&watch->stacks);
-    map_clear(&watch->returns);
     free(watch->calls.items);
     free(watch);
 }
@@ -89,16 +83,12 @@ static void entered(void *context, struct engine *engine)
     struct call_watch *watch = context;
     if (call_of(watch, watch->visits->thread))
         return;
-    struct call call = {watch->visits->thread, engine_return_address(engine), engine_get(engine, REGISTER_SP),
-                        0};
-    struct owned_range stack = address_map_range_at(&watch->stacks, call.stack);
-    if (stack.owner) {
-        call.stack_end = stack.end;
-    } else if (!map_get(&watch->returns, call.return_address)) {
-        map_put(&watch->returns, call.return_address, watch);
+    uint64_t stack = engine_get(engine, REGISTER_SP);
+    struct call call = {watch->visits->thread, engine_return_address(engine), stack,
+                        engine_stack_end(engine, stack)};
+    if (!call.stack_end)
         engine_watch(engine,
                      (struct watch){.address = call.return_address, .reached = returned, .context = watch});
-    }
     *array_push(&watch->calls) = call;
     watch_running_stack(watch);
     visits_begin(watch->visits, watch->region, VISIT_OF_THREAD, MARK_SWITCH);
@@ -113,18 +103,11 @@ void call_watch_entry(struct call_watch *watch, struct engine *engine, uint64_t 
 void call_watch_hear(struct call_watch *watch, enum record_kind kind, const struct trace_event *event)
 {
     struct call *call;
-    if (kind == RECORD_MAP || kind == RECORD_UNMAP) {
-        bool is_stack = kind == RECORD_MAP && event->value == MAP_FOR_STACK;
-        address_map_assign(&watch->stacks,
-                           (struct owned_range){event->address, event->address + event->length, is_stack});
-    } else if (kind == RECORD_THREAD) {
+    if (kind == RECORD_THREAD) {
         watch_running_stack(watch);
     } else if (kind == RECORD_THREAD_EXIT && (call = call_of(watch, event->value))) {
         array_remove(&watch->calls, call);
-    } else if (kind == RECORD_EXEC) {
-        if ((call = call_of(watch, watch->visits->thread)))
-            end_call(watch, call);
-        watch->calls.count = 0;
-        map_clear(&watch->returns);
+    } else if (kind == RECORD_EXEC && (call = call_of(watch, watch->visits->thread))) {
+        end_call(watch, call);
     }
 }

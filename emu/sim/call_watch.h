@@ -14,5 +14,5 @@ void call_watch_close(struct call_watch *watch);
 /* Watches one of the function's entries. */
 void call_watch_entry(struct call_watch *watch, struct engine *engine, uint64_t address);
 
-/* Follows the threads and their stacks. Call it after visits_hear. */
+/* Follows the threads. Call it after visits_hear. */
 void call_watch_hear(struct call_watch *watch, enum record_kind kind, const struct trace_event *event);

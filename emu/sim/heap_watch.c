@@ -1,6 +1,6 @@
 #include "sim/heap_watch.h"
 
-#include "base/map.h"
+#include "base/memory.h"
 #include "base/text.h"
 
 enum { NONE = -1 };
@@ -37,6 +37,7 @@ struct entrance {
 
 /* A call that has not yet returned. Each thread may have some. */
 struct pending_call {
+    uint32_t thread;
     uint64_t return_address, stack;
     uint64_t size, old, result;
 };
@@ -44,7 +45,7 @@ struct pending_call {
 struct heap_watch {
     struct trace *trace;
     struct entrance entrances[COUNT_OF(allocators)];
-    struct map returns; /* the addresses that have a watch */
+    uint32_t thread; /* the running one */
     ARRAY(struct pending_call) pending;
 };
 
@@ -61,7 +62,6 @@ void heap_watch_close(struct heap_watch *watch)
 {
     if (!watch)
         return;
-    map_clear(&watch->returns);
     free(watch->pending.items);
     free(watch);
 }
@@ -85,7 +85,8 @@ static void returned(void *context, struct engine *engine)
     struct heap_watch *watch = context;
     array_each(call, &watch->pending) {
         /* A return pops at most its own address. */
-        if (engine_get(engine, REGISTER_SP) - call->stack > sizeof(uint64_t) ||
+        if (call->thread != watch->thread ||
+            engine_get(engine, REGISTER_SP) - call->stack > sizeof(uint64_t) ||
             engine_get(engine, REGISTER_PC) != call->return_address)
             continue;
         report_call(watch, engine, call);
@@ -103,7 +104,7 @@ static uint64_t argument_or(struct engine *engine, int index, uint64_t otherwise
 static void add_pending(struct heap_watch *watch, struct pending_call added)
 {
     array_each(call, &watch->pending)
-        if (call->stack == added.stack) {
+        if (call->thread == added.thread && call->stack == added.stack) {
             *call = added;
             return;
         }
@@ -122,6 +123,7 @@ static void entered(void *context, struct engine *engine)
     }
 
     struct pending_call call = {
+        .thread = watch->thread,
         .return_address = engine_return_address(engine),
         .stack = engine_get(engine, REGISTER_SP),
         .size = engine_argument(engine, allocator->size) * argument_or(engine, allocator->count, 1),
@@ -129,11 +131,14 @@ static void entered(void *context, struct engine *engine)
         .result = argument_or(engine, allocator->result, 0),
     };
     add_pending(watch, call);
-    if (!map_get(&watch->returns, call.return_address)) {
-        map_put(&watch->returns, call.return_address, watch);
-        engine_watch(engine,
-                     (struct watch){.address = call.return_address, .reached = returned, .context = watch});
-    }
+    engine_watch(engine,
+                 (struct watch){.address = call.return_address, .reached = returned, .context = watch});
+}
+
+void heap_watch_hear(struct heap_watch *watch, enum record_kind kind, const struct trace_event *event)
+{
+    if (kind == RECORD_THREAD)
+        watch->thread = event->value;
 }
 
 static struct entrance *entrance_for(struct heap_watch *watch, const char *symbol)
@@ -150,21 +155,9 @@ static struct entrance *entrance_for(struct heap_watch *watch, const char *symbo
     return NULL;
 }
 
-/* The watches in a range ended when whatever was there before was unmapped. */
-static void forget_returns(struct heap_watch *watch, uint64_t start, uint64_t end)
-{
-    struct map kept = {0};
-    map_each(entry, &watch->returns)
-        if (entry->key < start || entry->key >= end)
-            map_put(&kept, entry->key, watch);
-    map_clear(&watch->returns);
-    watch->returns = kept;
-}
-
 void heap_watch_module(struct heap_watch *watch, struct engine *engine, struct image *image, uint64_t start,
                        uint64_t end, uint64_t bias)
 {
-    forget_returns(watch, start, end);
     size_t count;
     const struct symbol *symbols = symbols_all(image_symbols(image), &count);
     for (const struct symbol *symbol = symbols; symbol < symbols + count; symbol++) {

@@ -14,3 +14,6 @@ void heap_watch_close(struct heap_watch *watch);
  * it must come before the trace hears of the image. */
 void heap_watch_module(struct heap_watch *watch, struct engine *engine, struct image *image, uint64_t start,
                        uint64_t end, uint64_t bias);
+
+/* Follows the threads. */
+void heap_watch_hear(struct heap_watch *watch, enum record_kind kind, const struct trace_event *event);

@@ -15,7 +15,7 @@ struct run_options {
     ARRAY(char *) environment; /* NAME=VALUE */
     const char *argv0, *sysroot;
     uint64_t seed, layout;
-    bool real_paths, as_valgrind;
+    bool real_paths, real_files, as_valgrind;
 
     const char *between;
     const char *measure; /* a region or function */

@@ -56,6 +56,8 @@ static void hear(void *context, enum record_kind kind, const struct trace_event 
     client_requests_hear(&probes->requests, kind, event);
     if (probes->calls)
         call_watch_hear(probes->calls, kind, event);
+    if (probes->heap)
+        heap_watch_hear(probes->heap, kind, event);
 }
 
 struct probes *probes_open(struct visits *visits, const struct run_options *options, const char *sysroot,
@@ -261,7 +263,7 @@ void probes_code_mapped(struct probes *probes, struct engine *engine, const stru
                          (struct watch){probe->address + bias, probe->mark == MARK_BOOKMARK, reached, probe});
     if (probes->heap)
         heap_watch_module(probes->heap, engine, file->image, start, code->end, bias);
-    trace_emit(probes->trace, RECORD_MODULE, (struct trace_event){start, length, bias, file->image});
+    trace_emit(probes->trace, RECORD_MODULE, (struct trace_event){start, length, bias, .data = file->image});
     if (probes->between)
         trace_emit(probes->trace, RECORD_REGION_DECLARED,
                    (struct trace_event){.data = (char *)probes->between});

@@ -3,7 +3,7 @@
  * allocator. */
 #pragma once
 
-#include "linux/process.h"
+#include "linux/virtual_kernel.h"
 #include "profile/warning.h"
 #include "sim/options.h"
 #include "sim/visits.h"

@@ -5,12 +5,39 @@
 /* Timing a few phases takes fewer than these. */
 enum { LOOPING_CLOCK_READINGS = 20 };
 
+static void warn_of_mishaps(const struct mishap mishaps[MISHAP_KIND_COUNT], warning_list *warnings)
+{
+    static const struct {
+        enum warning_kind warning;
+        const char *what, *advice;
+    } kinds[] = {
+        [MISHAP_CRASHED] = {WARNING_CHILD_CRASHED, "crashed", ""},
+        [MISHAP_LEFT_WAITING] = {WARNING_LEFT_WAITING,
+                                 "outlived the program, and had to be ended while waiting",
+                                 " To count the rest, have the program wait."},
+        [MISHAP_LEFT_RUNNING] = {WARNING_LEFT_RUNNING,
+                                 "outlived the program, and had to be ended while running",
+                                 " To count the rest, have the program wait."},
+    };
+    for (enum mishap_kind kind = 0; kind < MISHAP_KIND_COUNT; kind++) {
+        const struct mishap *mishap = &mishaps[kind];
+        if (mishap->count == 1)
+            warnings_add(warnings, kinds[kind].warning, NULL, "A child %s: %s.%s", kinds[kind].what,
+                         mishap->first, kinds[kind].advice);
+        else if (mishap->count)
+            warnings_add(warnings, kinds[kind].warning, NULL, "%s children %s. The first was %s.%s",
+                         text_grouped(mishap->count).text, kinds[kind].what, mishap->first,
+                         kinds[kind].advice);
+    }
+}
+
 void warn_of_outcome(const struct outcome *outcome, warning_list *warnings)
 {
+    warn_of_mishaps(outcome->mishaps, warnings);
     for (size_t i = 0; i < outcome->limit_count; i++) {
         const struct limit_met *limit = &outcome->limits[i];
         bool loses_work =
-            text_equal(limit->what, LIMIT_OF_PROCESSES) || text_equal(limit->what, LIMIT_OF_THREADS);
+            text_equal(limit->what, LIMIT_OF_CLONES) || text_equal(limit->what, LIMIT_OF_THREADS);
         warnings_add(warnings, loses_work ? WARNING_REFUSED_PROCESS : WARNING_REFUSED_CALL, NULL,
                      "Not supported: %s. The program was refused %s.", limit->what,
                      text_times(limit->count).text);

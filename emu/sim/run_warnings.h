@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "linux/process.h"
+#include "linux/virtual_kernel.h"
 #include "profile/writer.h"
 #include "sim/feed.h"
 

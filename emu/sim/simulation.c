@@ -18,7 +18,7 @@ struct simulation {
     struct visits visits;
     struct probes *probes;
     char **environment;
-    struct process *process;
+    struct kernel *kernel;
     struct progress progress;
     struct stage_clock *clock; /* or NULL */
 };
@@ -31,13 +31,22 @@ static void record_in_every_lane(void *context, const struct batch *batch, size_
         lane_record(&simulation->lanes[i], batch, slot);
 }
 
-/* The one way in which the later stages affect the engine. */
+/* The two ways in which the later stages affect the engine. */
+
 static uint64_t read_cycles(void *context)
 {
     struct simulation *simulation = context;
     if (!simulation->request->options->untimed)
         feed_sync(&simulation->feed);
     return lane_cycles(simulation->lanes, simulation->feed.trace.instructions);
+}
+
+static struct residence read_residence(void *context, unsigned space, uint64_t start, uint64_t end)
+{
+    struct simulation *simulation = context;
+    feed_sync(&simulation->feed);
+    const struct page_table *table = annotator_page_table(simulation->lanes->annotator, space);
+    return (struct residence){page_table_count(table, start, end), table->most_resident};
 }
 
 static void tick(void *context, struct engine *engine)
@@ -61,7 +70,7 @@ static void code_mapped(void *context, struct engine *engine, const struct code_
 static void visits_finished(void *context)
 {
     const struct simulation *simulation = context;
-    process_stop(simulation->process);
+    kernel_stop(simulation->kernel);
 }
 
 unsigned simulation_host_cores(void)
@@ -115,7 +124,7 @@ static void open_stages(struct simulation *simulation)
                                         simulation});
 }
 
-static bool open_process(struct simulation *simulation, struct error *error)
+static bool open_kernel(struct simulation *simulation, struct error *error)
 {
     const struct simulation_request *request = simulation->request;
     const struct run_options *options = request->options;
@@ -127,7 +136,7 @@ static bool open_process(struct simulation *simulation, struct error *error)
     for (size_t i = 0; i < options->environment.count; i++)
         simulation->environment[i] = options->environment.items[i];
 
-    struct process_config config = {
+    struct kernel_config config = {
         .program = request->program,
         .arguments = options->command + 1,
         .argv0 = options->argv0,
@@ -135,6 +144,7 @@ static bool open_process(struct simulation *simulation, struct error *error)
         .streams = {request->streams[0], request->streams[1], request->streams[2]},
         .unlisted = request->targets->profile_path,
         .real_paths = options->real_paths,
+        .real_files = options->real_files,
         .seed = options->seed,
         .layout = options->layout,
         .max_instructions = options->max_instructions,
@@ -145,13 +155,14 @@ static bool open_process(struct simulation *simulation, struct error *error)
         .as_valgrind = options->as_valgrind,
         .trace = &simulation->feed.trace,
         .read_cycles = read_cycles,
+        .read_residence = read_residence,
         .tick = tick,
         .code_mapped = code_mapped,
         .context = simulation,
     };
     config.cpu.level = options->isa_level;
-    simulation->process = process_open(&config, error);
-    return simulation->process;
+    simulation->kernel = kernel_open(&config, error);
+    return simulation->kernel;
 }
 
 /* How the run ended, and where: a phrase for the caller to free. */
@@ -162,7 +173,8 @@ static char *describe_ending(const struct simulation *simulation, const struct o
     uint64_t visits = simulation->request->options->visits;
     if (outcome->ending == ENDED_ON_REQUEST)
         return text_format("stopped after %s visit%s", text_grouped(visits).text, visits == 1 ? "" : "s");
-    if (outcome->ending == ENDED_NOT_LOADED || outcome->ending == ENDED_IN_DEADLOCK)
+    if (outcome->ending == ENDED_NOT_LOADED || outcome->ending == ENDED_IN_DEADLOCK ||
+        outcome->ending == ENDED_BY_CROWD)
         return text_copy(outcome->message);
     char *place = recorder_describe_address(simulation->lanes->recorder, outcome->pc);
     char *ending = outcome->ending == ENDED_UNSUPPORTED
@@ -238,7 +250,7 @@ static struct simulation_result run_and_save(struct simulation *simulation, stru
     const struct run_options *options = simulation->request->options;
     progress_start(&simulation->progress, !options->quiet && !options->trace_syscalls);
     interruption_catch();
-    const struct outcome *outcome = process_run(simulation->process);
+    const struct outcome *outcome = kernel_run(simulation->kernel);
     feed_close(&simulation->feed);
     progress_erase(&simulation->progress);
 
@@ -269,8 +281,8 @@ static void close_simulation(struct simulation *simulation)
 {
     feed_close(&simulation->feed);
     ring_close(simulation->ring);
-    if (simulation->process)
-        process_close(simulation->process);
+    if (simulation->kernel)
+        kernel_close(simulation->kernel);
     for (size_t i = 0; i < simulation->request->target_count; i++)
         lane_close(&simulation->lanes[i]);
     probes_close(simulation->probes);
@@ -288,7 +300,7 @@ struct simulation_result simulation_run(const struct simulation_request *request
         if (!saving_can_replace(request->targets[i].profile_path, request, error))
             return result;
     open_stages(&simulation);
-    if (open_process(&simulation, error))
+    if (open_kernel(&simulation, error))
         result = run_and_save(&simulation, error);
     close_simulation(&simulation);
     return result;

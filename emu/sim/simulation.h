@@ -1,7 +1,7 @@
 /* One execution of a program, from loading it to saving its profiles: where the stages are joined. */
 #pragma once
 
-#include "linux/process.h"
+#include "linux/virtual_kernel.h"
 #include "model/model.h"
 #include "sim/options.h"
 

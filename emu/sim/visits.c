@@ -29,6 +29,7 @@ void visits_close(struct visits *visits)
 {
     names_clear(&visits->names);
     free(visits->open.items);
+    free(visits->inherited.items);
 }
 
 bool visits_is_open(const struct visits *visits, const char *region, uint32_t thread)
@@ -96,10 +97,18 @@ static void close_visit(struct visits *visits, struct open_visit *visit)
         count_end(visits);
 }
 
+static bool ends_inherited(struct visits *visits, const char *region)
+{
+    array_each(visit, &visits->inherited)
+        if (visit->region == region && visit->thread == visits->thread && visit->depth)
+            return visit->depth--;
+    return false;
+}
+
 void visits_end(struct visits *visits, const char *region, enum visit_owner owner, enum region_mark mark)
 {
     struct open_visit *visit = find(visits, region, owner);
-    if (!visit && mark == MARK_BOOKMARK) {
+    if (!visit && mark == MARK_BOOKMARK && !ends_inherited(visits, region)) {
         emit(visits, RECORD_REGION_UNBEGUN, region, owner);
     } else if (visit && --visit->depth == 0) {
         emit(visits, RECORD_REGION_END, region, owner);
@@ -120,32 +129,33 @@ void visits_note_measured(struct visits *visits)
 }
 
 /* The recorder ends these visits by itself, as ones that were never ended. */
-static void forget_threads(struct visits *visits, bool (*has_ended)(uint32_t thread, uint32_t named),
-                           uint32_t named)
+static void forget_thread(struct visits *visits, uint32_t thread)
 {
-    for (size_t i = visits->open.count; i-- > 0;) {
-        struct open_visit *visit = &visits->open.items[i];
-        if (visit->thread != EVERY_THREAD && has_ended(visit->thread, named))
-            close_visit(visits, visit);
+    for (size_t i = visits->open.count; i-- > 0;)
+        if (visits->open.items[i].thread == thread)
+            close_visit(visits, &visits->open.items[i]);
+    for (size_t i = visits->inherited.count; i-- > 0;)
+        if (visits->inherited.items[i].thread == thread)
+            array_remove(&visits->inherited, &visits->inherited.items[i]);
+}
+
+static void inherit(struct visits *visits, const open_visit_list *list, uint32_t child)
+{
+    for (size_t i = 0, count = list->count; i < count; i++) {
+        struct open_visit visit = list->items[i];
+        if (visit.thread == visits->thread)
+            *array_push(&visits->inherited) = (struct open_visit){visit.region, child, visit.depth};
     }
-}
-
-static bool is_same(uint32_t thread, uint32_t named)
-{
-    return thread == named;
-}
-
-static bool is_other(uint32_t thread, uint32_t named)
-{
-    return thread != named;
 }
 
 void visits_hear(struct visits *visits, enum record_kind kind, const struct trace_event *event)
 {
-    if (kind == RECORD_THREAD)
+    if (kind == RECORD_THREAD) {
         visits->thread = event->value;
-    else if (kind == RECORD_THREAD_EXIT)
-        forget_threads(visits, is_same, event->value);
-    else if (kind == RECORD_EXEC)
-        forget_threads(visits, is_other, visits->thread);
+    } else if (kind == RECORD_THREAD_EXIT) {
+        forget_thread(visits, event->value);
+    } else if (kind == RECORD_THREAD_FORK) {
+        inherit(visits, &visits->inherited, event->value);
+        inherit(visits, &visits->open, event->value);
+    }
 }

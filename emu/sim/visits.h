@@ -22,17 +22,21 @@ struct visits_options {
 
 enum { EVERY_THREAD = 0 };
 
+typedef ARRAY(struct open_visit {
+    const char *region;
+    uint32_t thread; /* or EVERY_THREAD */
+    uint64_t depth;  /* beginnings that have not been ended */
+}) open_visit_list;
+
 struct visits {
     struct feed *feed;
     struct visits_options options;
     struct names names;
     const char *measured;
     uint32_t thread; /* the running one */
-    ARRAY(struct open_visit {
-        const char *region;
-        uint32_t thread; /* or EVERY_THREAD */
-        uint64_t depth;  /* beginnings that have not been ended */
-    }) open;
+    open_visit_list open;
+    open_visit_list
+        inherited;         /* A child of fork is in none of its parent's visits, but may pass their ends. */
     uint64_t begun, ended; /* visits to the measured region */
     bool is_held_open;     /* Counting goes on even with no such visit. */
 };

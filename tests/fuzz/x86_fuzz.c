@@ -15,8 +15,7 @@ static struct x86_machine *machines[WAYS];
 
 static void reset(struct x86_machine *machine, const uint8_t *code, size_t size)
 {
-    space_map(machine->space, (struct mapping){X86_CODE, X86_CODE + GUEST_PAGE, .protection = PROT_WRITE},
-              -1);
+    space_map(machine->space, (struct mapping){X86_CODE, X86_CODE + GUEST_PAGE, .protection = PROT_WRITE});
     uint8_t page[GUEST_PAGE];
     memcpy(memset(page, BREAKPOINT, sizeof page), code, MIN(size, sizeof page));
     space_write(machine->space, X86_CODE, page, sizeof page);

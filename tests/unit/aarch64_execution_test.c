@@ -264,7 +264,7 @@ static void load_forms(void)
 {
     struct mapping code = {CODE, CODE + CODE_SIZE, .protection = PROT_READ | PROT_WRITE};
     struct mapping data = {DATA, DATA + GUEST_PAGE, .protection = PROT_READ | PROT_WRITE};
-    assert_int_equal(space_map(rig.space, code, -1) | space_map(rig.space, data, -1), 0);
+    assert_int_equal(space_map(rig.space, code) | space_map(rig.space, data), 0);
     rig.forms = aarch64_forms();
     for (size_t i = 0; i < rig.forms.count; i++) {
         const uint32_t slot[] = {CLREX, aarch64_word(rig.forms.items[i].bytes), SVC};

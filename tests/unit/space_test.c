@@ -35,7 +35,7 @@ static void change_at_random(struct space *space, struct naive_page *pages, uint
 
     switch (random_next(seed) % 4) {
     case 0:
-        assert_int_equal(space_map(space, (struct mapping){start, end, .protection = protection}, -1), 0);
+        assert_int_equal(space_map(space, (struct mapping){start, end, .protection = protection}), 0);
         for (size_t i = first; i < first + count; i++)
             pages[i] = (struct naive_page){true, protection, 0};
         break;
@@ -87,8 +87,8 @@ TEST(a_space_agrees_with_a_table_of_pages_through_random_changes)
 TEST(the_highest_gap_that_fits_is_found)
 {
     struct space *space = space_open();
-    space_map(space, (struct mapping){page(4), page(6), .protection = RW}, -1);
-    space_map(space, (struct mapping){page(7), page(12), .protection = RW}, -1);
+    space_map(space, (struct mapping){page(4), page(6), .protection = RW});
+    space_map(space, (struct mapping){page(7), page(12), .protection = RW});
     assert_int_equal(space_find_free(space, GUEST_PAGE, page(0), page(10)), page(6));
     assert_int_equal(space_find_free(space, 2 * GUEST_PAGE, page(0), page(10)), page(2));
     assert_int_equal(space_find_free(space, 5 * GUEST_PAGE, page(0), page(10)), 0);
@@ -98,7 +98,7 @@ TEST(the_highest_gap_that_fits_is_found)
 TEST(an_access_that_wraps_around_or_runs_off_a_mapping_copies_nothing)
 {
     struct space *space = space_open();
-    space_map(space, (struct mapping){page(0), page(1), .protection = RW}, -1);
+    space_map(space, (struct mapping){page(0), page(1), .protection = RW});
     uint64_t word = UINT64_MAX;
     assert_false(space_write(space, page(1) - 4, &word, sizeof word));
     assert_false(space_write(space, UINT64_MAX - 3, &word, sizeof word));
@@ -113,7 +113,11 @@ TEST(pages_past_the_end_of_a_file_come_alive_when_it_grows)
     int file = memfd_create("space", 0);
     struct space *space = space_open();
     assert_int_equal(pwrite(file, "a", 1, 0), 1);
-    assert_int_equal(space_map(space, (struct mapping){page(0), page(2), RW, .shared = true}, file), 0);
+    struct mapped_files files = {0};
+    struct mapping mapping = {page(0), page(2), RW, .shared = true};
+    assert_int_equal(mapped_file_open(&files, file, &mapping.file), 0);
+    assert_int_equal(space_map(space, mapping), 0);
+    mapped_file_release(mapping.file);
     char byte = 0;
     assert_false(space_read(space, page(1), &byte, 1));
 

@@ -70,7 +70,7 @@ static void keep_records(void *context, const struct record *record, const struc
 void x86_machine_map(struct x86_machine *machine, uint64_t start, uint64_t size)
 {
     struct mapping mapping = {start, start + size, .protection = PROT_READ | PROT_WRITE};
-    assert_int_equal(space_map(machine->space, mapping, -1), 0);
+    assert_int_equal(space_map(machine->space, mapping), 0);
 }
 
 struct x86_machine *x86_machine_open(struct engine_config config)
@@ -84,7 +84,7 @@ struct x86_machine *x86_machine_open(struct engine_config config)
         fail_msg("%s", error.message);
     machine->next_code = X86_CODE;
     struct mapping code = {X86_CODE, X86_CODE + X86_CODE_SIZE, .protection = PROT_READ | PROT_EXEC};
-    assert_int_equal(space_map(machine->space, code, -1), 0);
+    assert_int_equal(space_map(machine->space, code), 0);
     x86_machine_map(machine, X86_DATA, X86_DATA_SIZE);
     return machine;
 }

@@ -47,21 +47,31 @@ static void set(void *state, int number, uint64_t value)
     uc_reg_write(cpu->unicorn, unicorn_name(number), &value);
 }
 
-static void *open_cpu(struct engine *engine, struct running *running, uc_engine *unicorn, struct space *space,
-                      const struct engine_config *config, struct error *error)
+static void *open_cpu(struct engine *engine, struct running *running, const struct engine_config *config,
+                      struct error *error)
 {
     struct aarch64_identity identity;
     if (!aarch64_identify(&identity, &config->cpu, error))
         return NULL;
     struct aarch64 *cpu = NEW(struct aarch64);
-    *cpu = (struct aarch64){engine, running, unicorn, space, *config, .identity = identity};
+    *cpu = (struct aarch64){engine, running, .config = *config, .identity = identity};
     catalog_fill(&cpu->catalog);
+    return cpu;
+}
 
+static void set_up(void *state, uc_engine *unicorn)
+{
     uint64_t vectors_enabled = 3 << 20;
     uc_ctl_set_cpu_model(unicorn, UC_CPU_ARM64_MAX);
     uc_reg_write(unicorn, UC_ARM64_REG_CPACR_EL1, &vectors_enabled);
-    aarch64_add_hooks(cpu);
-    return cpu;
+    aarch64_add_hooks(state, unicorn);
+}
+
+static void enter(void *state, uc_engine *unicorn, struct space *space)
+{
+    struct aarch64 *cpu = state;
+    cpu->unicorn = unicorn;
+    cpu->space = space;
 }
 
 static void close_cpu(void *state)
@@ -132,6 +142,8 @@ const struct backend aarch64_backend = {
     .filler_length = AARCH64_LENGTH,
     .open = open_cpu,
     .close = close_cpu,
+    .set_up = set_up,
+    .enter = enter,
     .admit = aarch64_admit,
     .prepare = aarch64_prepare,
     .run_alone = aarch64_run_alone,

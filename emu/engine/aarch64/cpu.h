@@ -17,7 +17,7 @@ struct aarch64 {
 };
 
 /* The backend's functions for the instructions that Unicorn must not run as they are. */
-void aarch64_add_hooks(struct aarch64 *cpu);
+void aarch64_add_hooks(struct aarch64 *cpu, uc_engine *unicorn);
 enum admission aarch64_admit(void *state, const struct instruction *instruction, const uint8_t *following,
                              size_t size);
 void aarch64_prepare(void *state, struct preparation *preparation);

@@ -166,11 +166,11 @@ static void on_exception(UNUSED uc_engine *unicorn, uint32_t number, void *conte
     engine_stop_at(cpu->engine, index, stop);
 }
 
-void aarch64_add_hooks(struct aarch64 *cpu)
+void aarch64_add_hooks(struct aarch64 *cpu, uc_engine *unicorn)
 {
     uc_hook hook;
-    if (uc_hook_add(cpu->unicorn, &hook, UC_HOOK_INSN, on_trap, cpu, 1, 0, UC_ARM64_INS_SYS) ||
-        uc_hook_add(cpu->unicorn, &hook, UC_HOOK_INTR, on_exception, cpu, 1, 0))
+    if (uc_hook_add(unicorn, &hook, UC_HOOK_INSN, on_trap, cpu, 1, 0, UC_ARM64_INS_SYS) ||
+        uc_hook_add(unicorn, &hook, UC_HOOK_INTR, on_exception, cpu, 1, 0))
         fatal("Unicorn refuses a hook for AArch64");
 }
 

@@ -60,11 +60,12 @@ static void close_cpu(void *state)
     free(cpu->hot_blocks.items);
     host_close(&cpu->host);
     free(cpu->known_pages.items);
+    free(cpu->used_links.items);
     munmap(cpu, sizeof *cpu);
 }
 
-static void *open_cpu(struct engine *engine, struct running *running, uc_engine *unicorn, struct space *space,
-                      const struct engine_config *config, struct error *error)
+static void *open_cpu(struct engine *engine, struct running *running, const struct engine_config *config,
+                      struct error *error)
 {
     /* This aligns the vectors, and spends no memory on the unused parts of the tables of pages. */
     struct x86 *cpu = mmap(NULL, sizeof *cpu, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -72,21 +73,31 @@ static void *open_cpu(struct engine *engine, struct running *running, uc_engine 
         out_of_memory();
     cpu->engine = engine;
     cpu->running = running;
-    cpu->unicorn = unicorn;
-    cpu->space = space;
     cpu->config = *config;
     cpu->host_features = x86_host_features();
     if (!x86_identify(&cpu->identity, &config->cpu, error) || !host_open(&cpu->host, error)) {
         close_cpu(cpu);
         return NULL;
     }
-    uc_ctl_set_cpu_model(unicorn, UC_CPU_X86_EPYC_ROME); /* The default differs between versions. */
     traps_open(cpu);
-    hot_open(cpu);
-    x86_forget_pages(cpu);
     xsave_reset(&cpu->frame);
-    set(cpu, REGISTER_FLAGS, 0);
     return cpu;
+}
+
+static void set_up(void *state, uc_engine *unicorn)
+{
+    uc_ctl_set_cpu_model(unicorn, UC_CPU_X86_EPYC_ROME); /* The default differs between versions. */
+    traps_add_hook(state, unicorn);
+    uc_reg_write(unicorn, UC_X86_REG_RFLAGS, &(uint64_t){x86_user_flags(0)});
+}
+
+static void enter(void *state, uc_engine *unicorn, struct space *space)
+{
+    struct x86 *cpu = state;
+    cpu->unicorn = unicorn;
+    cpu->space = space;
+    hot_unlink_all(cpu);
+    x86_forget_pages(cpu);
 }
 
 static void space_changed(void *state, uint64_t start, uint64_t end)
@@ -149,6 +160,8 @@ const struct backend x86_64_backend = {
     .breakpoint_completes = true,
     .open = open_cpu,
     .close = close_cpu,
+    .set_up = set_up,
+    .enter = enter,
     .admit = traps_admit,
     .prepare = traps_prepare,
     .run_alone = traps_run_alone,

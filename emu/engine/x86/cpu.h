@@ -35,6 +35,7 @@ struct x86 {
     struct error refusal;
 
     ARRAY(struct stub_page *) known_pages; /* the entries of the frame's tables that are in use */
+    ARRAY(struct stub_link *) used_links;  /* likewise of its jump cache */
 
     /* A stand-in for an operand that is not in one piece on the host. */
     alignas(64) uint8_t bounce[LARGEST_OPERAND];

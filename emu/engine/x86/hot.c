@@ -21,14 +21,20 @@ void hot_link(void *state, uint64_t address, void *compiled)
     struct x86 *cpu = state;
     const struct host_block *host_block = compiled;
     struct stub_link *link = &cpu->frame.jump_cache[address % JUMP_CACHE_SIZE];
-    if (host_block && host_block->is_chained)
+    if (host_block && host_block->is_chained) {
+        if (!link->entry)
+            *array_push(&cpu->used_links) = link;
         *link = (struct stub_link){address, host_block->pieces->stub.entry};
-    else if (link->address == address) /* An empty entry names an address that belongs to another. */
-        *link = (struct stub_link){.address = address + 1};
+    } else if (link->address == address) {
+        link->address++; /* An empty entry names an address that belongs to another. */
+    }
 }
 
-void hot_open(struct x86 *cpu)
+void hot_unlink_all(struct x86 *cpu)
 {
+    array_each(link, &cpu->used_links)
+        **link = (struct stub_link){0};
+    cpu->used_links.count = 0;
     hot_link(cpu, 0, NULL);
 }
 

@@ -3,7 +3,7 @@
 
 #include "engine/x86/cpu.h"
 
-void hot_open(struct x86 *cpu);
+void hot_unlink_all(struct x86 *cpu);
 void *hot_compile(void *state, const struct block *block);
 const struct instruction *hot_run(void *state, void *compiled, struct stop *stop);
 void hot_link(void *state, uint64_t address, void *compiled);

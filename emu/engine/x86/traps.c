@@ -205,8 +205,12 @@ bool traps_run_alone(void *state, const struct instruction *instruction, uint64_
 void traps_open(struct x86 *cpu)
 {
     cpu->described = allocate(DESCRIBED_COUNT, sizeof *cpu->described);
+}
+
+void traps_add_hook(struct x86 *cpu, uc_engine *unicorn)
+{
     uc_hook hook;
-    uc_err failure = uc_hook_add(cpu->unicorn, &hook, UC_HOOK_INSN, on_trap, cpu, 1, 0, UC_X86_INS_CPUID);
+    uc_err failure = uc_hook_add(unicorn, &hook, UC_HOOK_INSN, on_trap, cpu, 1, 0, UC_X86_INS_CPUID);
     if (failure)
         fatal("Unicorn refuses a hook: %s", uc_strerror(failure));
 }

@@ -5,6 +5,7 @@
 #include "engine/x86/cpu.h"
 
 void traps_open(struct x86 *cpu);
+void traps_add_hook(struct x86 *cpu, uc_engine *unicorn);
 void traps_close(struct x86 *cpu);
 
 enum admission traps_admit(void *state, const struct instruction *instruction, const uint8_t *following,

@@ -1,67 +1,16 @@
-/* The table of descriptors, and the system calls that work on a descriptor of any kind. */
+/* Tables of descriptors. */
 #include <fcntl.h>
-#include <poll.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "linux/handlers.h"
-
-struct file *file_create(struct process *process, const struct file_kind *kind, int flags, const char *name)
-{
-    struct file *file = NEW(struct file);
-    file->kind = kind;
-    file->flags = flags & ~(O_CLOEXEC | O_CREAT | O_EXCL | O_TRUNC | O_NOCTTY);
-    file->name = text_copy(name);
-    file->host = -1;
-    file->inode = ++process->files.last_inode;
-    return file;
-}
-
-void file_discard(struct process *process, struct file *file)
-{
-    if (file->references)
-        return;
-    epoll_forget(process, file);
-    if (file->kind->close)
-        file->kind->close(process, file);
-    if (file->host >= 0) {
-        close(file->host);
-        scheduler_wake_all(process, WAIT_FOR_LOCK);
-    }
-    free(file->state);
-    free(file->name);
-    free(file);
-}
-
-void file_release(struct process *process, struct file *file)
-{
-    file->references--;
-    file_discard(process, file);
-}
-
-int file_poll(struct process *process, struct file *file)
-{
-    return file->kind->poll ? file->kind->poll(process, file) : POLLIN | POLLOUT;
-}
-
-void file_changed(struct process *process, struct file *file)
-{
-    file->changes++;
-    scheduler_wake_all(process, WAIT_FOR_FILES);
-}
-
-struct file *descriptor_file(const struct process *process, int descriptor)
-{
-    return (unsigned)descriptor < process->files.table.count ? process->files.table.items[descriptor].file
-                                                             : NULL;
-}
 
 int64_t sys_close(struct process *process, int descriptor)
 {
     struct file *file = descriptor_file(process, descriptor);
     if (!file)
         return -EBADF;
-    process->files.table.items[descriptor] = (struct descriptor){0};
+    process->descriptors->table.items[descriptor] = (struct descriptor){0};
+    locks_release(process->kernel, process->descriptors, file);
     file_release(process, file);
     return 0;
 }
@@ -75,12 +24,12 @@ static int install(struct process *process, struct file *file, int descriptor, i
 {
     file->references++;
     sys_close(process, descriptor);
-    array_extend(&process->files.table, descriptor + 1);
-    process->files.table.items[descriptor] = (struct descriptor){file, flags & O_CLOEXEC};
+    array_extend(&process->descriptors->table, descriptor + 1);
+    process->descriptors->table.items[descriptor] = (struct descriptor){file, flags & O_CLOEXEC};
     return descriptor;
 }
 
-static int add_from(struct process *process, struct file *file, int lowest, int flags)
+int descriptor_add_from(struct process *process, struct file *file, int lowest, int flags)
 {
     while (descriptor_file(process, lowest))
         lowest++;
@@ -92,7 +41,7 @@ static int add_from(struct process *process, struct file *file, int lowest, int 
 
 int descriptor_add(struct process *process, struct file *file, int flags)
 {
-    return add_from(process, file, 0, flags);
+    return descriptor_add_from(process, file, 0, flags);
 }
 
 int descriptors_add_pair(struct process *process, struct file *first, struct file *second, int flags,
@@ -109,47 +58,47 @@ int descriptors_add_pair(struct process *process, struct file *first, struct fil
     return failure;
 }
 
-/* So that the guest meets its own limit, and not the host's. */
-static void raise_host_limit(void)
+struct descriptors *descriptors_hold(struct descriptors *descriptors)
 {
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) != 0)
-        return;
-    limit.rlim_cur = limit.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &limit);
+    descriptors->references++;
+    return descriptors;
 }
 
-void files_open(struct process *process)
+struct descriptors *descriptors_copy(const struct descriptors *descriptors)
 {
-    static const char *const names[] = {"pipe:[1]", "pipe:[2]", "pipe:[3]"};
-    struct files *files = &process->files;
-    *files =
-        (struct files){.buffer = allocate(FILE_BUFFER_SIZE, 1), .umask = S_IWGRP | S_IWOTH, .host_umask = -1};
-    raise_host_limit();
-    for (int i = 0; i < (int)COUNT_OF(names); i++) {
-        int host = fcntl(process->config.streams[i], F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-        install(process, stream_create(process, host, i == STDIN_FILENO ? O_RDONLY : O_WRONLY, names[i]), i,
-                0);
+    struct descriptors *copy = NEW(struct descriptors);
+    for (size_t i = 0; descriptors && i < descriptors->table.count; i++) {
+        struct descriptor entry = *array_push(&copy->table) = descriptors->table.items[i];
+        if (entry.file)
+            entry.file->references++;
     }
+    return descriptors_hold(copy);
 }
 
-void files_close(struct process *process)
+void descriptors_release(struct process *process)
 {
-    struct files *files = &process->files;
-    sys_close_range(process, 0, MAX_DESCRIPTORS, 0);
-    sockets_close(process);
-    if (files->host_umask >= 0)
-        umask(files->host_umask);
-    map_free_values(&files->inodes);
-    free(files->table.items);
-    free(files->buffer);
-    *files = (struct files){.host_umask = -1};
+    struct descriptors *descriptors = process->descriptors;
+    if (descriptors && --descriptors->references == 0) {
+        sys_close_range(process, 0, MAX_DESCRIPTORS, 0);
+        free(descriptors->table.items);
+        free(descriptors);
+    }
+    process->descriptors = NULL;
+}
+
+void descriptors_unshare(struct process *process)
+{
+    if (process->descriptors->references > 1) {
+        process->descriptors->references--;
+        process->descriptors = descriptors_copy(process->descriptors);
+    }
 }
 
 void descriptors_close_on_exec(struct process *process)
 {
-    for (size_t descriptor = 0; descriptor < process->files.table.count; descriptor++)
-        if (process->files.table.items[descriptor].close_on_exec)
+    descriptors_unshare(process);
+    for (size_t descriptor = 0; descriptor < process->descriptors->table.count; descriptor++)
+        if (process->descriptors->table.items[descriptor].close_on_exec)
             sys_close(process, descriptor);
 }
 
@@ -157,10 +106,12 @@ int64_t sys_close_range(struct process *process, int first, int last, int flags)
 {
     if ((unsigned)first > (unsigned)last || flags & ~(CLOSE_RANGE_CLOEXEC | CLOSE_RANGE_UNSHARE))
         return -EINVAL;
-    for (unsigned descriptor = first; descriptor <= (unsigned)last && descriptor < process->files.table.count;
-         descriptor++) {
+    if (flags & CLOSE_RANGE_UNSHARE)
+        descriptors_unshare(process);
+    for (unsigned descriptor = first;
+         descriptor <= (unsigned)last && descriptor < process->descriptors->table.count; descriptor++) {
         if (flags & CLOSE_RANGE_CLOEXEC)
-            process->files.table.items[descriptor].close_on_exec = true;
+            process->descriptors->table.items[descriptor].close_on_exec = true;
         else
             sys_close(process, descriptor);
     }
@@ -169,7 +120,8 @@ int64_t sys_close_range(struct process *process, int first, int last, int flags)
 
 int64_t sys_dup(struct process *process, int descriptor)
 {
-    return sys_fcntl(process, descriptor, F_DUPFD, 0);
+    struct file *file = descriptor_file(process, descriptor);
+    return file ? descriptor_add(process, file, 0) : -EBADF;
 }
 
 int64_t sys_dup3(struct process *process, int descriptor, int copy, int flags)
@@ -185,72 +137,4 @@ int64_t sys_dup2(struct process *process, int descriptor, int copy)
     if (descriptor == copy)
         return descriptor_file(process, descriptor) ? copy : -EBADF;
     return sys_dup3(process, descriptor, copy, 0);
-}
-
-static int set_flags(struct file *file, int flags)
-{
-    const int settable = O_APPEND | O_NONBLOCK;
-    file->flags = (file->flags & ~settable) | (flags & settable);
-    return file->type == S_IFREG ? host_result(fcntl(file->host, F_SETFL, flags & O_APPEND)) : 0;
-}
-
-int64_t sys_fcntl(struct process *process, int descriptor, int command, uint64_t argument)
-{
-    struct file *file = descriptor_file(process, descriptor);
-    if (!file)
-        return -EBADF;
-    struct descriptor *entry = &process->files.table.items[descriptor];
-    switch (command) {
-    case F_DUPFD:
-    case F_DUPFD_CLOEXEC:
-        if (!is_allowed(process, argument))
-            return -EINVAL;
-        return add_from(process, file, argument, command == F_DUPFD ? 0 : O_CLOEXEC);
-    case F_GETFD:
-        return entry->close_on_exec ? FD_CLOEXEC : 0;
-    case F_SETFD:
-        entry->close_on_exec = argument & FD_CLOEXEC;
-        return 0;
-    case F_GETFL:
-        return open_flags_to_guest(process, file->flags) |
-               (file->on_disk ? process->abi->open_flags.large_file : 0);
-    case F_SETFL:
-        return set_flags(file, argument);
-    case F_GETPIPE_SZ:
-    case F_SETPIPE_SZ:
-        return file->type == S_IFIFO
-                   ? pipe_resize(process, file, command == F_SETPIPE_SZ ? MAX((uint32_t)argument, 1) : 0)
-                   : -EBADF;
-    case F_ADD_SEALS:
-    case F_GET_SEALS:
-        return file->type == S_IFREG ? host_result(fcntl(file->host, command, (int)argument)) : -EINVAL;
-    default:
-        return lock_records(process, file, command, argument);
-    }
-}
-
-/* Nothing is a terminal, and no request reaches a device of the host. */
-int64_t sys_ioctl(struct process *process, int descriptor, int request, uint64_t argument)
-{
-    struct file *file = descriptor_file(process, descriptor);
-    int value;
-    if (!file)
-        return -EBADF;
-    switch (request) {
-    case FIOCLEX:
-    case FIONCLEX:
-        return sys_fcntl(process, descriptor, F_SETFD, request == FIOCLEX);
-    case FIONBIO:
-        if (guest_get(process, argument, &value))
-            return -EFAULT;
-        return set_flags(file, value ? file->flags | O_NONBLOCK : file->flags & ~O_NONBLOCK);
-    case FIONREAD:
-        if (file->type != S_IFREG)
-            value = file->kind->unread ? (int)file->kind->unread(file) : 0;
-        else if (ioctl(file->host, FIONREAD, &value) != 0)
-            return -errno;
-        return guest_put(process, argument, &value);
-    default:
-        return -ENOTTY;
-    }
 }

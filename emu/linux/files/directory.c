@@ -15,6 +15,7 @@ struct entry {
 struct listing {
     ARRAY(struct entry) entries; /* empty until the first read, and again after a rewind */
     size_t next;
+    directory_lister *make_up; /* NULL for one of the host's */
 };
 
 static void forget_entries(struct listing *listing)
@@ -22,7 +23,7 @@ static void forget_entries(struct listing *listing)
     array_each(entry, &listing->entries)
         free(entry->name);
     free(listing->entries.items);
-    *listing = (struct listing){0};
+    *listing = (struct listing){.make_up = listing->make_up};
 }
 
 static void add_entry(void *context, const char *name, mode_t type)
@@ -33,7 +34,7 @@ static void add_entry(void *context, const char *name, mode_t type)
 
 static bool is_unlisted(const struct process *process, const char *name, const struct stat *status)
 {
-    const char *path = process->config.unlisted;
+    const char *path = process->kernel->config.unlisted;
     if (!path || !text_starts_with(name, basename(path)))
         return false;
     const char *suffix = name + strlen(basename(path));
@@ -75,7 +76,7 @@ static int list(struct process *process, const struct file *file, struct listing
     if (file->host >= 0)
         failure = list_host(process, file->host, listing);
     else
-        synthetic_list(process, file->name, add_entry, listing);
+        listing->make_up(process, file->name, add_entry, listing);
     array_sort(&listing->entries, compare_names);
     return failure;
 }
@@ -92,7 +93,9 @@ int64_t sys_getdents64(struct process *process, int descriptor, uint64_t address
     while (!failure && listing->next < listing->entries.count) {
         const struct entry *entry = &listing->entries.items[listing->next];
         struct dirent64 record = {
-            .d_ino = inode_number(&process->files, entry->device, entry->inode),
+            .d_ino = process->sees_real_files && entry->inode
+                         ? entry->inode
+                         : inode_number(process->kernel, entry->device, entry->inode),
             .d_off = listing->next + 1,
             .d_reclen =
                 align_up(offsetof(struct dirent64, d_name) + strlen(entry->name) + 1, sizeof(uint64_t)),
@@ -136,5 +139,13 @@ struct file *directory_create(struct process *process, int host, int flags, cons
     file->host = host;
     file->type = S_IFDIR;
     file->state = NEW(struct listing);
+    return file;
+}
+
+struct file *directory_make_up(struct process *process, directory_lister *list_entries, int flags,
+                               const char *name)
+{
+    struct file *file = directory_create(process, -1, flags, name);
+    ((struct listing *)file->state)->make_up = list_entries;
     return file;
 }

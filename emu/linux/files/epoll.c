@@ -19,9 +19,8 @@ static const struct file_kind EPOLL;
 
 static uint32_t ready_events(struct process *process, const struct interest *interest)
 {
-    /* An epoll has no changes of its own to count. */
     if (interest->events & EPOLLET && interest->changes_reported == interest->file->changes &&
-        interest->file->kind != &EPOLL)
+        !interest->file->kind->changes_unseen)
         return 0;
     return file_poll(process, interest->file) & interest->events;
 }
@@ -39,21 +38,20 @@ static void close_epoll(UNUSED struct process *process, struct file *file)
     free(((interest_list *)file->state)->items);
 }
 
-static const struct file_kind EPOLL = {.poll = poll_epoll, .close = close_epoll};
+static void forget_file(struct file *file, const struct file *closed)
+{
+    interest_list *interests = file->state;
+    for (size_t i = interests->count; i-- > 0;)
+        if (interests->items[i].file == closed)
+            array_remove(interests, &interests->items[i]);
+}
+
+static const struct file_kind EPOLL = {
+    .poll = poll_epoll, .close = close_epoll, .forget = forget_file, .changes_unseen = true};
 
 static interest_list *interests_of(const struct file *file)
 {
     return file && file->kind == &EPOLL ? file->state : NULL;
-}
-
-void epoll_forget(struct process *process, const struct file *file)
-{
-    array_each(entry, &process->files.table) {
-        interest_list *interests = interests_of(entry->file);
-        for (size_t i = interests ? interests->count : 0; i-- > 0;)
-            if (interests->items[i].file == file)
-                array_remove(interests, &interests->items[i]);
-    }
 }
 
 int64_t sys_epoll_create1(struct process *process, int flags)
@@ -73,7 +71,7 @@ int64_t sys_epoll_create(struct process *process, int size)
 /* The events come first and the data last, with padding between them on some instruction sets. */
 static uint64_t data_address(const struct process *process, uint64_t event)
 {
-    return event + process->abi->epoll_event_size - sizeof(uint64_t);
+    return event + process->kernel->abi->epoll_event_size - sizeof(uint64_t);
 }
 
 static bool watches(const struct file *watcher, const struct file *file)
@@ -115,7 +113,7 @@ int64_t sys_epoll_ctl(struct process *process, int epoll, int operation, int des
         return -EFAULT;
     fresh.events |= EPOLLERR | EPOLLHUP;
     *(old ? old : array_push(interests)) = fresh;
-    file_changed(process, watcher);
+    file_changed(process->kernel, watcher);
     return 0;
 }
 
@@ -137,7 +135,7 @@ static int collect(struct process *process, int epoll, uint64_t event, int most)
         if (guest_put(process, event, &events) ||
             guest_put(process, data_address(process, event), &interest.data))
             return count ? count : -EFAULT;
-        event += process->abi->epoll_event_size;
+        event += process->kernel->abi->epoll_event_size;
         count++;
 
         /* To the back, so that a busy file cannot starve the others. */

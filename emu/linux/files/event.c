@@ -30,7 +30,7 @@ static int64_t take(struct process *process, struct file *file, void *buffer, si
         return size < sizeof amount ? -EINVAL : -EAGAIN;
     memcpy(buffer, &amount, sizeof amount);
     *value_of(file) -= amount;
-    file_changed(process, file);
+    file_changed(process->kernel, file);
     return sizeof amount;
 }
 
@@ -52,7 +52,7 @@ static int64_t write_counter(struct process *process, struct file *file, const v
     if (amount > MAX_COUNT - *value_of(file))
         return amount > MAX_COUNT ? -EINVAL : -EAGAIN;
     *value_of(file) += amount;
-    file_changed(process, file);
+    file_changed(process->kernel, file);
     return sizeof amount;
 }
 
@@ -88,6 +88,7 @@ static int64_t read_signal(struct process *process, struct file *file, void *buf
         .ssi_code = info.si_code,
         .ssi_pid = info.si_pid,
         .ssi_uid = info.si_uid,
+        .ssi_status = info.si_status,
         .ssi_int = info.si_int,
         .ssi_ptr = (uintptr_t)info.si_ptr,
     };
@@ -97,17 +98,12 @@ static int64_t read_signal(struct process *process, struct file *file, void *buf
 
 static int poll_signal(struct process *process, struct file *file)
 {
-    return signals_pending(process, process->current) & *value_of(file) ? POLLIN : 0;
+    return signals_pending(&process->signals, &current_thread(process)->signals) & *value_of(file) ? POLLIN
+                                                                                                   : 0;
 }
 
-static const struct file_kind SIGNAL_FILE = {.read = read_signal, .poll = poll_signal};
-
-void files_notice_signal(struct process *process)
-{
-    array_each(entry, &process->files.table)
-        if (entry->file && entry->file->kind == &SIGNAL_FILE)
-            file_changed(process, entry->file);
-}
+static const struct file_kind SIGNAL_FILE = {
+    .read = read_signal, .poll = poll_signal, .follows_signals = true};
 
 int64_t sys_signalfd4(struct process *process, int descriptor, uint64_t set_address, uint64_t set_size,
                       int flags)
@@ -123,6 +119,11 @@ int64_t sys_signalfd4(struct process *process, int descriptor, uint64_t set_addr
     if (!file || file->kind != &SIGNAL_FILE)
         return file ? -EINVAL : -EBADF;
     *value_of(file) = set;
-    file_changed(process, file);
+    file_changed(process->kernel, file);
     return descriptor;
+}
+
+int64_t sys_signalfd(struct process *process, int descriptor, uint64_t set_address, uint64_t set_size)
+{
+    return sys_signalfd4(process, descriptor, set_address, set_size, 0);
 }

@@ -1,4 +1,4 @@
-/* Open files of every kind, and the guest's table of descriptors for them. */
+/* Open files of every kind, and the tables of descriptors for them. */
 #pragma once
 
 #include <sys/stat.h>
@@ -7,12 +7,18 @@
 #include "base/memory.h"
 #include "linux/files/inode.h"
 
+struct kernel;
 struct process;
 struct path;
 struct file;
 struct envelope;
 
-enum { FILE_BUFFER_SIZE = 256 << 10, PIPE_CAPACITY = 64 << 10, MAX_TRANSFER = 0x7ffff000 };
+enum {
+    MAX_DESCRIPTORS = 65536,
+    FILE_BUFFER_SIZE = 256 << 10,
+    PIPE_CAPACITY = 64 << 10,
+    MAX_TRANSFER = 0x7ffff000
+};
 
 /* What sets one kind of file apart. Any may be NULL: such a file cannot be read or written, is always
  * ready, or has nothing to clean up. Reads and writes give -EAGAIN where they would have to wait. */
@@ -28,6 +34,9 @@ struct file_kind {
     int64_t (*seek)(struct file *file, int64_t offset, int whence);
     void (*close)(struct process *process, struct file *file);
     size_t (*unread)(const struct file *file);
+    void (*forget)(struct file *file, const struct file *closed); /* for one that watches others */
+    bool follows_signals;                                         /* It changes when the process gets one. */
+    bool changes_unseen; /* It does so with no call of file_changed. */
 };
 
 struct file {
@@ -50,20 +59,27 @@ struct descriptor {
     bool close_on_exec;
 };
 
-struct files {
+/* A table, which processes may share. */
+struct descriptors {
+    unsigned references;
     ARRAY(struct descriptor) table;
-    void *buffer;      /* of FILE_BUFFER_SIZE bytes, for the length of one system call */
-    struct map inodes; /* of the host's files that the guest has seen or changed */
-    uint64_t last_inode;
-    ARRAY(struct socket *) sockets; /* oldest first */
-    unsigned ports_given;
-    mode_t umask;
-    int host_umask; /* to go back to, or -1 */
 };
 
-/* The first opens the standard streams. The second may be repeated. */
-void files_open(struct process *process);
-void files_close(struct process *process);
+/* What all processes share. */
+struct files {
+    void *buffer;      /* of FILE_BUFFER_SIZE bytes, for the length of one system call */
+    struct map inodes; /* of the host's files that the guest has seen or changed */
+    uint64_t last_inode, versions;
+    ARRAY(struct file *) watchers; /* those that have `forget` */
+    ARRAY(struct file_lock) locks;
+    ARRAY(struct socket *) sockets; /* oldest first */
+    unsigned ports_given;
+    mode_t host_umask; /* to go back to */
+};
+
+/* The second may be repeated. */
+void files_open(struct files *files);
+void files_close(struct files *files);
 
 /* The new file has no references: descriptor_add takes it. */
 struct file *file_create(struct process *process, const struct file_kind *kind, int flags, const char *name);
@@ -72,12 +88,23 @@ void file_release(struct process *process, struct file *file); /* one reference 
 int file_poll(struct process *process, struct file *file);
 
 /* Tells those who wait for `file` to look again. */
-void file_changed(struct process *process, struct file *file);
+void file_changed(struct kernel *kernel, struct file *file);
 
-/* Returns the lowest free number. Of `flags`, only O_CLOEXEC matters. */
-int descriptor_add(struct process *process, struct file *file, int flags);
-struct file *descriptor_file(const struct process *process, int descriptor); /* or NULL */
+/* These give a reference. A copy of NULL is empty. */
+struct descriptors *descriptors_copy(const struct descriptors *descriptors);
+struct descriptors *descriptors_hold(struct descriptors *descriptors);
+
+void descriptors_release(struct process *process); /* if it has any */
+void descriptors_unshare(struct process *process);
 void descriptors_close_on_exec(struct process *process);
+
+/* These return the number: the lowest that is free, from 0 or from `lowest`. Of `flags`, only O_CLOEXEC
+ * matters. */
+int descriptor_add(struct process *process, struct file *file, int flags);
+int descriptor_add_from(struct process *process, struct file *file, int lowest, int flags);
+
+/* Gives the first process its standard streams. */
+void streams_open(struct process *process);
 
 /* From the host's O_* values to the guest's. */
 int open_flags_to_guest(const struct process *process, int flags);
@@ -87,14 +114,16 @@ int open_flags_to_guest(const struct process *process, int flags);
 struct file *host_file_create(struct process *process, int host, int flags, const char *name);
 struct file *stream_create(struct process *process, int host, int flags, const char *name);
 
-/* With no host descriptor, synthetic_list gives the entries. */
+/* The entries of a directory that is not the host's. */
+typedef void entry_adder(void *context, const char *name, mode_t type);
+typedef void directory_lister(struct process *process, const char *folder, entry_adder *add, void *context);
+
 struct file *directory_create(struct process *process, int host, int flags, const char *name);
+struct file *directory_make_up(struct process *process, directory_lister *list, int flags, const char *name);
 
 /* The files under /proc, /sys and /dev that the guest may see. */
-bool synthetic_exists(const char *name);
+bool synthetic_exists(struct process *process, const char *name);
 int synthetic_open(struct process *process, const char *name, int flags, struct file **file);
-void synthetic_list(struct process *process, const char *folder,
-                    void (*add)(void *context, const char *name, mode_t type), void *context);
 
 /* Adds both files, and writes their descriptors at `address`. */
 int descriptors_add_pair(struct process *process, struct file *first, struct file *second, int flags,
@@ -125,9 +154,19 @@ int64_t file_pass_pieces(struct process *process, struct message message, uint64
 /* Lets go of the files that were on their way through sockets, which may hold one another. */
 void sockets_close(struct process *process);
 
+/* A descriptor of the host's that holds locks for the guest: a file's own, or one that stands for a table. */
+struct file_lock {
+    dev_t device;
+    ino_t inode;
+    int host, process_id;
+    const void *owner; /* that file or table */
+    bool is_whole;     /* as flock's is */
+};
+
 int lock_records(struct process *process, struct file *file, int command, uint64_t address);
-void epoll_forget(struct process *process, const struct file *file);
-void files_notice_signal(struct process *process);
+
+/* Lets go of the locks that a file or a table has on `file`. */
+void locks_release(struct kernel *kernel, const void *owner, const struct file *file);
 
 /* For a call that has had -EAGAIN: as scheduler_wait, but -EAGAIN again after the file's time-out. */
 int file_await(struct process *process, const struct file *file, bool writes);

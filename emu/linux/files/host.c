@@ -43,7 +43,7 @@ static bool await_stream(struct process *process, const struct file *file, short
 {
     enum { MILLISECONDS_BETWEEN_CHECKS = 100 };
     struct pollfd stream = {.fd = file->host, .events = event};
-    while (!process_check_interrupt(process))
+    while (!kernel_check_interrupt(process->kernel))
         if (file->host < 0 || poll(&stream, 1, MILLISECONDS_BETWEEN_CHECKS) > 0)
             return true;
     return false;
@@ -91,6 +91,16 @@ struct file *stream_create(struct process *process, int host, int flags, const c
     return file;
 }
 
+void streams_open(struct process *process)
+{
+    static const char *const names[] = {"pipe:[1]", "pipe:[2]", "pipe:[3]"};
+    for (int i = 0; i < (int)COUNT_OF(names); i++) {
+        int host = fcntl(process->kernel->config.streams[i], F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+        descriptor_add(process,
+                       stream_create(process, host, i == STDIN_FILENO ? O_RDONLY : O_WRONLY, names[i]), 0);
+    }
+}
+
 /* The host's descriptor for a regular file. */
 static int regular_file(const struct process *process, int descriptor)
 {
@@ -104,8 +114,8 @@ static int after_resizing(struct process *process, int host, int host_status)
 {
     int result = host_result(host_status);
     if (result == 0)
-        inode_modified(&process->files, host, "");
-    space_refresh(process->space);
+        inode_modified(process->kernel, host, "");
+    space_refresh(process->memory->space);
     return result;
 }
 
@@ -114,17 +124,7 @@ int64_t sys_ftruncate(struct process *process, int descriptor, int64_t length)
     int host = regular_file(process, descriptor);
     int result = host < 0 ? host : after_resizing(process, host, ftruncate(host, length));
     if (result == 0)
-        memory_cut_file(process, host, length);
-    return result;
-}
-
-int64_t sys_truncate(struct process *process, uint64_t name, int64_t length)
-{
-    int descriptor = sys_open(process, name, O_WRONLY | O_NONBLOCK, 0);
-    if (descriptor < 0)
-        return descriptor;
-    int result = sys_ftruncate(process, descriptor, length);
-    sys_close(process, descriptor);
+        memory_cut_file(process->kernel, host, length);
     return result;
 }
 
@@ -160,9 +160,10 @@ int64_t sys_memfd_create(struct process *process, uint64_t label_address, int fl
     int host = memfd_create(label, flags | MFD_CLOEXEC);
     if (host < 0)
         return -errno;
+    inode_made(process->kernel, host, "", ACCESSPERMS);
 
     /* A profile tells modules apart by name, so the name must be its own. */
-    char *name = text_format("/memfd:%s#%" PRIu64, label, process->files.last_inode);
+    char *name = text_format("/memfd:%s#%" PRIu64, label, process->kernel->files.last_inode);
     struct file *file = host_file_create(process, host, O_RDWR, name);
     free(name);
     return descriptor_add(process, file, flags & MFD_CLOEXEC ? O_CLOEXEC : 0);

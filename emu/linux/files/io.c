@@ -6,8 +6,8 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "linux/exec.h"
 #include "linux/handlers.h"
+#include "linux/process/exec.h"
 
 enum { MAX_PIECES = 1024, AT_POSITION = -1 };
 
@@ -29,7 +29,7 @@ static int64_t reachable_size(struct process *process, const struct transfer *tr
          piece++) {
         if (piece->size > SPACE_END - MIN(piece->address, SPACE_END))
             return -EFAULT;
-        uint64_t reach = space_reach(process->space, piece->address, piece->size,
+        uint64_t reach = space_reach(process->memory->space, piece->address, piece->size,
                                      transfer->writes ? PROT_READ : PROT_WRITE);
         total += reach;
         if (reach < piece->size && !total)
@@ -43,7 +43,7 @@ static int64_t reachable_size(struct process *process, const struct transfer *tr
 /* Copies between the buffer and the guest's pieces, from `skip` bytes into them. */
 static void copy_pieces(struct process *process, const struct transfer *transfer, uint64_t skip, size_t size)
 {
-    char *buffer = process->files.buffer;
+    char *buffer = process->kernel->files.buffer;
     for (const struct piece *piece = transfer->pieces; size; piece++) {
         uint64_t start = MIN(skip, piece->size), part = MIN(size, piece->size - start);
         if (transfer->writes)
@@ -59,7 +59,7 @@ static void copy_pieces(struct process *process, const struct transfer *transfer
 static int64_t read_buffer(struct process *process, struct file *file, const struct transfer *transfer,
                            uint64_t done, size_t size)
 {
-    void *buffer = process->files.buffer;
+    void *buffer = process->kernel->files.buffer;
     if (transfer->envelope)
         return file->kind->receive(process, file, buffer, size, transfer->envelope);
     return transfer->offset == AT_POSITION
@@ -79,22 +79,22 @@ static int64_t read_part(struct process *process, struct file *file, const struc
 static int64_t write_buffer(struct process *process, struct file *file, const struct transfer *transfer,
                             uint64_t done, size_t size)
 {
-    const void *buffer = process->files.buffer;
+    const void *buffer = process->kernel->files.buffer;
     if (transfer->descriptor == STDERR_FILENO && exec_catch_complaint(process, buffer, size))
         return size;
-    if (!process->paths.real && path_mentions_alias(buffer, size))
-        process->outcome.wrote_alias = true;
+    if (!process->kernel->paths.real && path_mentions_alias(buffer, size))
+        process->kernel->outcome.wrote_alias = true;
     int64_t result = transfer->envelope ? file->kind->send(process, file, buffer, size, transfer->envelope)
                      : transfer->offset == AT_POSITION
                          ? file->kind->write(process, file, buffer, size)
                          : host_result(pwrite(file->host, buffer, size, transfer->offset + done));
     if (file->on_disk && result > 0)
-        inode_modified(&process->files, file->host, "");
+        inode_modified(process->kernel, file->host, "");
     if (file->type == S_IFREG)
-        space_refresh(process->space);
+        space_refresh(process->memory->space);
     if ((result == -EPIPE && !(transfer->flags & MSG_NOSIGNAL)) || result == -EFBIG) {
-        siginfo_t info = signal_info(result == -EPIPE ? SIGPIPE : SIGXFSZ, SI_USER);
-        signals_send(process, process->current, &info);
+        siginfo_t info = signal_info(process, result == -EPIPE ? SIGPIPE : SIGXFSZ, SI_USER);
+        signals_send(process, current_thread(process), &info);
     }
     return result;
 }
@@ -123,6 +123,7 @@ int file_await(struct process *process, const struct file *file, bool writes)
     if (file->timeouts[writes])
         call_set_timeout(process, file->timeouts[writes]);
     int result = scheduler_wait(process, WAIT_FOR_FILES);
+    current_thread(process)->wait.file = file;
     return result == -ETIMEDOUT ? -EAGAIN : result;
 }
 
@@ -136,8 +137,8 @@ static int64_t perform(struct process *process, const struct transfer *transfer)
 
     bool insists = transfer->writes || transfer->flags & MSG_WAITALL;
     bool is_single = file->keeps_messages || transfer->flags & MSG_PEEK;
-    uint64_t *done = &process->current->call.progress;
-    while (*done <= (uint64_t)total && !process_check_interrupt(process)) {
+    uint64_t *done = &current_thread(process)->call.progress;
+    while (*done <= (uint64_t)total && !kernel_check_interrupt(process->kernel)) {
         size_t size = MIN(total - *done, FILE_BUFFER_SIZE);
         result = (transfer->writes ? write_part : read_part)(process, file, transfer, *done, size);
         *done += MAX(result, 0);
@@ -226,7 +227,7 @@ static int64_t transfer_with_flags(struct process *process, struct transfer tran
                                    int count, int flags)
 {
     if (flags & ~(RWF_NOWAIT | RWF_HIPRI))
-        return process_refuse(process, "flags of preadv2 and pwritev2", -EOPNOTSUPP);
+        return kernel_refuse(process->kernel, "flags of preadv2 and pwritev2", -EOPNOTSUPP);
     transfer.flags = flags & RWF_NOWAIT ? MSG_DONTWAIT : 0;
     return transfer_many(process, transfer, list, count);
 }

@@ -2,6 +2,7 @@
 #include <stdarg.h>
 #include <unistd.h>
 
+#include "linux/files/proc.h"
 #include "linux/files/sysroot.h"
 #include "linux/handlers.h"
 
@@ -10,10 +11,9 @@ static const char *const ALIASES[ALIAS_COUNT] = {
     [ALIAS_PROGRAM] = "/cyclometer/program/up4/up3/up2/up1/here",
 };
 
-const char *path_beneath(const char *path, const char *folder)
+const char *path_work_alias(void)
 {
-    const char *rest = text_starts_with(path, folder) ? path + strlen(folder) : NULL;
-    return rest && (*rest == '/' || !*rest) ? rest : NULL;
+    return ALIASES[ALIAS_WORK];
 }
 
 bool path_is_aliased(const char *name)
@@ -27,12 +27,6 @@ bool path_mentions_alias(const void *text, size_t size)
     return memmem(text, size, common_to_all, strlen(common_to_all));
 }
 
-static void replace_text(char **text, char *replacement)
-{
-    free(*text);
-    *text = replacement;
-}
-
 char *path_of_host_descriptor(int descriptor)
 {
     char *link = text_format("/proc/self/fd/%d", descriptor), *real = realpath(link, NULL);
@@ -41,23 +35,17 @@ char *path_of_host_descriptor(int descriptor)
     return real ? real : link;
 }
 
-void paths_open(struct paths *paths, const struct process_config *config)
+void paths_open(struct paths *paths, const struct kernel_config *config)
 {
     paths->sysroot = config->program->sysroot;
     paths->real = config->real_paths;
-    paths->work = open(".", O_PATH | O_CLOEXEC);
-    paths->aliased[ALIAS_WORK] = path_of_host_descriptor(paths->work);
-    paths->work_name = text_copy(paths->real ? paths->aliased[ALIAS_WORK] : ALIASES[ALIAS_WORK]);
+    paths->aliased[ALIAS_WORK] = realpath(".", NULL) ?: text_copy("/proc/self/cwd");
 }
 
 void paths_close(struct paths *paths)
 {
-    close(paths->work);
     for (int i = 0; i < ALIAS_COUNT; i++)
         free(paths->aliased[i]);
-    free(paths->work_name);
-    free(paths->executable_name);
-    free(paths->executable_host_path);
 }
 
 /* Such a program is in the same place everywhere, and may rely on the names of the folders above it. */
@@ -87,17 +75,10 @@ char *paths_name_program(struct paths *paths, const char *host_path, bool is_scr
     return name;
 }
 
-/* The name, to be freed, that Linux would report for the file that the guest opened as `name`. */
-static char *settled_name(const struct paths *paths, const char *name, int descriptor)
+char *paths_settled_name(const struct paths *paths, const char *name, int descriptor)
 {
     bool hides_host = path_is_aliased(name) || name[0] != '/' || paths->sysroot;
     return hides_host ? text_copy(name) : path_of_host_descriptor(descriptor);
-}
-
-void paths_set_executable(struct paths *paths, const char *name, int descriptor)
-{
-    replace_text(&paths->executable_name, settled_name(paths, name, descriptor));
-    replace_text(&paths->executable_host_path, path_of_host_descriptor(descriptor));
 }
 
 /* Joins `name` to `folder` without looking at any file. */
@@ -182,43 +163,44 @@ static int follow_descriptor(struct process *process, int number, const char *re
     return on_host && file->host >= 0 ? set_host(path, "/proc/self/fd/%d%s", file->host, rest) : 0;
 }
 
-/* Gives /proc/self for every name of the process's folder and its threads'. */
-static void rename_own_folder(char guest[PATH_MAX])
+static int follow_in_process(struct proc_name name, struct path *path)
 {
-    static const char *const patterns[] = {"/proc/thread-self%n", "/proc/1000%n", "/proc/self/task/%*d%n"};
-    _Static_assert(GUEST_PID == 1000, "The pattern above names it.");
-    for (size_t i = 0; i < COUNT_OF(patterns); i++) {
-        int length = 0;
-        if (sscanf(guest, patterns[i], &length) == 0 && length && (guest[length] == '/' || !guest[length])) {
-            memmove(guest + strlen("/proc/self"), guest + length, strlen(guest + length) + 1);
-            memcpy(guest, "/proc/self", strlen("/proc/self"));
-        }
+    const char *rest;
+    int number, length;
+    if (sscanf(name.rest, "/fd/%9d%n", &number, &length) == 1)
+        return follow_descriptor(name.process, number, name.rest + length, path);
+    if (text_equal(name.rest, "/exe")) {
+        path->link = name.process->memory->executable_name;
+        return set_host(path, "%s", name.process->memory->executable_host_path);
     }
+    if ((rest = path_beneath(name.rest, "/cwd"))) {
+        path->link = *rest ? NULL : name.process->fs->work_name;
+        return set_host(path, "/proc/self/fd/%d/%s", name.process->fs->work, rest);
+    }
+    path->synthetic = true;
+    return 0;
 }
 
 /* For what is under /proc, /sys and /dev. */
 static int follow_special(struct process *process, struct path *path)
 {
     static const char *const streams[] = {"/dev/stdin", "/dev/stdout", "/dev/stderr"};
-    const struct paths *paths = &process->paths;
-    const char *guest = path->guest, *rest;
+    const char *guest = path->guest;
     int number, length;
     for (number = 0; number < (int)COUNT_OF(streams); number++)
         if (text_equal(guest, streams[number]))
             return follow_descriptor(process, number, "", path);
-    if (sscanf(guest, "/dev/fd/%9d%n", &number, &length) == 1 ||
-        sscanf(guest, "/proc/self/fd/%9d%n", &number, &length) == 1)
+    if (sscanf(guest, "/dev/fd/%9d%n", &number, &length) == 1)
         return follow_descriptor(process, number, guest + length, path);
+    if (text_equal(guest, "/proc/self")) {
+        snprintf(path->own_id, sizeof path->own_id, "%d", process->id);
+        path->link = path->own_id;
+    }
 
-    if (text_equal(guest, "/proc/self/exe")) {
-        path->link = paths->executable_name;
-        return set_host(path, "%s", paths->executable_host_path);
-    }
-    if ((rest = path_beneath(guest, "/proc/self/cwd"))) {
-        path->link = *rest ? NULL : paths->work_name;
-        return set_host(path, "/proc/self/fd/%d/%s", paths->work, rest);
-    }
-    path->synthetic = !path_beneath(guest, "/dev") || synthetic_exists(guest);
+    struct proc_name name;
+    if (proc_parse(process, guest, &name) && !process_is_zombie(name.process))
+        return follow_in_process(name, path);
+    path->synthetic = !path_beneath(guest, "/dev") || synthetic_exists(process, guest);
     return path->synthetic ? 0 : set_host(path, "%s", guest);
 }
 
@@ -228,25 +210,23 @@ static int resolve(struct process *process, const char *folder, const char *name
     if (failure)
         return failure;
     if (path_beneath(path->guest, "/proc") || path_beneath(path->guest, "/sys") ||
-        path_beneath(path->guest, "/dev")) {
-        rename_own_folder(path->guest);
+        path_beneath(path->guest, "/dev"))
         return follow_special(process, path);
-    }
     if (text_equal(path->guest, "/etc/localtime"))
         return -ENOENT; /* which makes the time zone UTC */
 
     if (name[0] != '/')
         return set_host(path, "%s", name);
-    if (path_is_aliased(name) && !process->paths.real)
-        return follow_alias(&process->paths, name, path);
-    sysroot_locate(process->paths.sysroot, name, path->host);
+    if (path_is_aliased(name) && !process->kernel->paths.real)
+        return follow_alias(&process->kernel->paths, name, path);
+    sysroot_locate(process->kernel->paths.sysroot, name, path->host);
     return 0;
 }
 
 int path_resolve(struct process *process, const char *name, struct path *path)
 {
-    *path = (struct path){.directory = process->paths.work};
-    return resolve(process, process->paths.work_name, name, path);
+    *path = (struct path){.directory = process->fs->work};
+    return resolve(process, process->fs->work_name, name, path);
 }
 
 int path_read(struct process *process, int directory, uint64_t address, int flags, struct path *path)
@@ -258,7 +238,7 @@ int path_read(struct process *process, int directory, uint64_t address, int flag
 
     if (directory == AT_FDCWD || name[0] == '/')
         return path_resolve(process, length ? name : ".", path);
-    *path = (struct path){.directory = process->paths.work};
+    *path = (struct path){.directory = process->fs->work};
 
     const struct file *file = descriptor_file(process, directory);
     if (!file)
@@ -271,50 +251,4 @@ int path_read(struct process *process, int directory, uint64_t address, int flag
     }
     path->directory = file->host;
     return file->type == S_IFDIR ? resolve(process, file->name, name, path) : -ENOTDIR;
-}
-
-/* The working directory's name has no links in it. */
-static char *name_of_directory(const struct paths *paths, const char *name, int descriptor)
-{
-    if (!path_beneath(name, ALIASES[ALIAS_WORK]) || text_equal(paths->aliased[ALIAS_WORK], "/"))
-        return settled_name(paths, name, descriptor);
-    char *real = path_of_host_descriptor(descriptor);
-    const char *rest = path_beneath(real, paths->aliased[ALIAS_WORK]);
-    if (rest)
-        replace_text(&real, text_format("%s%s", ALIASES[ALIAS_WORK], rest));
-    return real;
-}
-
-static int enter_directory(struct paths *paths, int directory, const char *host_path, const char *name)
-{
-    int entered = openat(directory, host_path, O_PATH | O_DIRECTORY | O_CLOEXEC);
-    if (entered < 0)
-        return -errno;
-    close(paths->work);
-    paths->work = entered;
-    replace_text(&paths->work_name, name_of_directory(paths, name, entered));
-    return 0;
-}
-
-int64_t sys_chdir(struct process *process, uint64_t name)
-{
-    struct path path;
-    int failure = path_read(process, AT_FDCWD, name, 0, &path);
-    return failure ? failure : enter_directory(&process->paths, path.directory, path.host, path.guest);
-}
-
-int64_t sys_fchdir(struct process *process, int descriptor)
-{
-    const struct file *file = descriptor_file(process, descriptor);
-    if (!file || file->type != S_IFDIR)
-        return file ? -ENOTDIR : -EBADF;
-    return enter_directory(&process->paths, file->host, ".", file->name);
-}
-
-int64_t sys_getcwd(struct process *process, uint64_t buffer, uint64_t size)
-{
-    size_t needed = strlen(process->paths.work_name) + 1;
-    if (size < needed)
-        return -ERANGE;
-    return guest_write(process, buffer, process->paths.work_name, needed) ? -EFAULT : (int64_t)needed;
 }

@@ -1,4 +1,4 @@
-/* Pipes between the guest's own threads, with names or without. */
+/* Pipes between the guest's own processes, with names or without. */
 #include <fcntl.h>
 #include <inttypes.h>
 #include <poll.h>
@@ -46,7 +46,7 @@ static void tell(struct process *process, const struct pipe *pipe, enum role rol
 {
     array_each(end, &pipe->ends)
         if (has_role(*end, role))
-            file_changed(process, *end);
+            file_changed(process->kernel, *end);
 }
 
 static size_t unread_in_pipe(const struct file *file)
@@ -109,7 +109,7 @@ static void close_pipe(struct process *process, struct file *file)
     for (enum role role = READER; role < ROLE_COUNT; role++)
         pipe->open[role] -= has_role(file, role);
     array_each(other, &pipe->ends)
-        file_changed(process, *other);
+        file_changed(process->kernel, *other);
     if (pipe->ends.count)
         return;
     if (pipe->home && *pipe->home == pipe)
@@ -149,16 +149,16 @@ int pipe_open_named(struct process *process, struct pipe **pipe, const struct pa
         return -ENXIO;
     *pipe = *pipe ?: create_pipe(pipe);
     int descriptor = descriptor_add(process, create_end(process, *pipe, flags, path->guest), flags);
-    scheduler_wake_all(process, WAIT_FOR_FILES);
+    scheduler_wake_all(process->kernel, WAIT_FOR_FILES);
     if (descriptor < 0 || flags & O_NONBLOCK)
         return descriptor;
-    process->current->call.progress = descriptor + 1;
+    current_thread(process)->call.progress = descriptor + 1;
     return pipe_await_other_end(process);
 }
 
 int pipe_await_other_end(struct process *process)
 {
-    int descriptor = (int)process->current->call.progress - 1;
+    int descriptor = (int)current_thread(process)->call.progress - 1;
     const struct file *file = descriptor_file(process, descriptor);
     if (!file || file->kind != &PIPE)
         return -EBADF; /* Another thread has closed it. */
@@ -192,7 +192,7 @@ int64_t sys_pipe2(struct process *process, uint64_t address, int flags)
     if (flags & ~(O_CLOEXEC | O_NONBLOCK))
         return -EINVAL;
     char name[sizeof "pipe:[18446744073709551615]"];
-    snprintf(name, sizeof name, "pipe:[%" PRIu64 "]", process->files.last_inode + 1);
+    snprintf(name, sizeof name, "pipe:[%" PRIu64 "]", process->kernel->files.last_inode + 1);
     struct pipe *pipe = create_pipe(NULL);
     struct file *reader = create_end(process, pipe, flags | O_RDONLY, name);
     struct file *writer = create_end(process, pipe, flags | O_WRONLY, name);

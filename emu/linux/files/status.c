@@ -1,5 +1,6 @@
 /* Asking about a file. Its type, permissions, size and modification time are input, and are the host's
- * until the guest changes them. All that depends on the file system or the user is made up. */
+ * until the guest changes them. All that depends on the file system or the user is made up, but for
+ * --real-files. */
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <sys/sysmacros.h>
@@ -10,7 +11,7 @@
 
 enum { BLOCK_SIZE = 4096, SECTOR_SIZE = 512, DISK_DEVICE = 0x801, OTHER_DEVICE = 0xc };
 
-static struct stat made_up_status(mode_t mode, uint64_t inode, off_t size)
+static struct stat made_up_status(const struct process *process, mode_t mode, uint64_t inode, off_t size)
 {
     struct timespec start = time_to_timespec(clock_origin(CLOCK_REALTIME));
     return (struct stat){
@@ -18,8 +19,8 @@ static struct stat made_up_status(mode_t mode, uint64_t inode, off_t size)
         .st_ino = inode,
         .st_nlink = 1,
         .st_mode = mode,
-        .st_uid = GUEST_USER,
-        .st_gid = GUEST_GROUP,
+        .st_uid = process->kernel->user,
+        .st_gid = process->kernel->group,
         .st_size = size,
         .st_blksize = BLOCK_SIZE,
         .st_blocks = S_ISLNK(mode) ? 0 : align_up(size, BLOCK_SIZE) / SECTOR_SIZE,
@@ -35,15 +36,21 @@ static int host_status(struct process *process, int directory, const char *path,
     struct stat real;
     if (fstatat(directory, path, &real, flags) != 0)
         return -errno;
-    inode_hide_host(process, &real);
+    *status = real;
+    if (process->kernel->config.real_files ||
+        (!inode_hide_host(process->kernel, &real) && process->sees_real_files))
+        return 0;
     bool is_directory = S_ISDIR(real.st_mode);
-    *status = made_up_status(real.st_mode, inode_number(&process->files, real.st_dev, real.st_ino),
+    *status = made_up_status(process, real.st_mode, inode_number(process->kernel, real.st_dev, real.st_ino),
                              is_directory ? BLOCK_SIZE : real.st_size);
     status->st_dev = DISK_DEVICE;
     status->st_rdev = real.st_rdev;
     status->st_nlink = is_directory ? 1 : real.st_nlink; /* 1 says that subdirectories are not counted */
-    if (is_directory || S_ISREG(real.st_mode) || S_ISLNK(real.st_mode))
-        status->st_atim = status->st_mtim = status->st_ctim = real.st_mtim;
+    if (is_directory || S_ISREG(real.st_mode) || S_ISLNK(real.st_mode)) {
+        status->st_atim = real.st_atim;
+        status->st_mtim = real.st_mtim;
+        status->st_ctim = real.st_ctim;
+    }
     return 0;
 }
 
@@ -55,14 +62,15 @@ static int file_status(struct process *process, const struct file *file, struct 
     if (file->type == S_IFREG)
         fstat(file->host, &content);
     mode_t permissions = file->type == S_IFDIR ? S_IRUSR | S_IXUSR : S_IRUSR | S_IWUSR;
-    *status = made_up_status(file->type | permissions, file->inode, content.st_size);
+    *status = made_up_status(process, file->type | permissions, file->inode, content.st_size);
     return 0;
 }
 
 static int path_status(struct process *process, const struct path *path, int flags, struct stat *status)
 {
     if (path->link && flags & AT_SYMLINK_NOFOLLOW) {
-        *status = made_up_status(S_IFLNK | ACCESSPERMS, ++process->files.last_inode, strlen(path->link));
+        *status = made_up_status(process, S_IFLNK | ACCESSPERMS, ++process->kernel->files.last_inode,
+                                 strlen(path->link));
         return 0;
     }
     if (path->file)
@@ -82,13 +90,15 @@ static int path_status(struct process *process, const struct path *path, int fla
 static int named_status(struct process *process, int directory, uint64_t name, int flags, struct stat *status)
 {
     struct path path;
-    int failure = path_read(process, directory, name, flags, &path);
+    int failure = flags & ~(AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH | AT_NO_AUTOMOUNT | AT_STATX_SYNC_TYPE)
+                      ? -EINVAL
+                      : path_read(process, directory, name, flags, &path);
     return failure ? failure : path_status(process, &path, flags, status);
 }
 
 static int put_status(struct process *process, uint64_t address, const struct stat *status)
 {
-    const struct status_layout *layout = &process->abi->status_layout;
+    const struct status_layout *layout = &process->kernel->abi->status_layout;
     struct {
         uint64_t device, inode;
         uint8_t by_layout[32];
@@ -140,14 +150,19 @@ int64_t sys_fstat(struct process *process, int descriptor, uint64_t address)
     return failure ? failure : put_status(process, address, &status);
 }
 
-int64_t sys_statx(struct process *process, int directory, uint64_t name, int flags, UNUSED int wanted,
+static struct statx_timestamp timestamp_of(struct timespec time)
+{
+    return (struct statx_timestamp){.tv_sec = time.tv_sec, .tv_nsec = time.tv_nsec};
+}
+
+int64_t sys_statx(struct process *process, int directory, uint64_t name, int flags, int wanted,
                   uint64_t address)
 {
     struct stat status;
-    int failure = named_status(process, directory, name, flags, &status);
+    bool is_well_formed = !(wanted & STATX__RESERVED) && (flags & AT_STATX_SYNC_TYPE) != AT_STATX_SYNC_TYPE;
+    int failure = is_well_formed ? named_status(process, directory, name, flags, &status) : -EINVAL;
     if (failure)
         return failure;
-    struct statx_timestamp time = {.tv_sec = status.st_mtim.tv_sec, .tv_nsec = status.st_mtim.tv_nsec};
     struct statx extended = {
         .stx_mask = STATX_BASIC_STATS,
         .stx_blksize = status.st_blksize,
@@ -158,9 +173,9 @@ int64_t sys_statx(struct process *process, int directory, uint64_t name, int fla
         .stx_ino = status.st_ino,
         .stx_size = status.st_size,
         .stx_blocks = status.st_blocks,
-        .stx_atime = time,
-        .stx_ctime = time,
-        .stx_mtime = time,
+        .stx_atime = timestamp_of(status.st_atim),
+        .stx_ctime = timestamp_of(status.st_ctim),
+        .stx_mtime = timestamp_of(status.st_mtim),
         .stx_rdev_major = major(status.st_rdev),
         .stx_rdev_minor = minor(status.st_rdev),
         .stx_dev_major = major(status.st_dev),
@@ -203,7 +218,9 @@ int64_t sys_faccessat2(struct process *process, int directory, uint64_t name, in
 {
     struct path path;
     struct stat status;
-    int failure = path_read(process, directory, name, flags, &path);
+    bool is_well_formed =
+        !(flags & ~(AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH | AT_EACCESS)) && !(mode & ~(R_OK | W_OK | X_OK));
+    int failure = is_well_formed ? path_read(process, directory, name, flags, &path) : -EINVAL;
     if (failure || !path.host[0])
         return failure ? failure : path_status(process, &path, flags, &status);
     return host_result(faccessat(path.directory, path.host, mode, flags & AT_SYMLINK_NOFOLLOW));
@@ -225,8 +242,8 @@ int64_t sys_readlinkat(struct process *process, int directory, uint64_t name, ui
     int failure = size > 0 ? path_read(process, directory, name, 0, &path) : -EINVAL;
     if (failure)
         return failure;
-    if (path.synthetic)
-        return synthetic_exists(path.guest) ? -EINVAL : -ENOENT;
+    if (path.synthetic && !path.link)
+        return synthetic_exists(process, path.guest) ? -EINVAL : -ENOENT;
 
     char target[PATH_MAX];
     int64_t length = path.link ? (int64_t)strlen(path.link)

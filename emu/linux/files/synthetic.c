@@ -4,80 +4,14 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "linux/internal.h"
+#include "linux/files/proc.h"
 
 enum { KILOBYTE = 1024 };
 
-static void print_range(struct process *process, FILE *out, struct range range)
-{
-    for (char byte; range.start < range.end && guest_get(process, range.start, &byte) == 0; range.start++)
-        fputc(byte, out);
-}
-
-static void print_cmdline(struct process *process, FILE *out)
-{
-    print_range(process, out, process->memory.arguments);
-}
-
-static void print_environ(struct process *process, FILE *out)
-{
-    print_range(process, out, process->memory.environment);
-}
-
-static void print_auxv(struct process *process, FILE *out)
-{
-    print_range(process, out, process->memory.auxiliary);
-}
-
-static void print_comm(struct process *process, FILE *out)
-{
-    fprintf(out, "%s\n", process->current->name);
-}
-
-static void print_maps(struct process *process, FILE *out)
-{
-    for (const struct mapping *mapping = space_next(process->space, 0); mapping;
-         mapping = space_next(process->space, mapping->end))
-        fprintf(out, "%08" PRIx64 "-%08" PRIx64 " %c%c%c%c %08" PRIx64 " 00:00 0 %s\n", mapping->start,
-                mapping->end, mapping->protection & PROT_READ ? 'r' : '-',
-                mapping->protection & PROT_WRITE ? 'w' : '-', mapping->protection & PROT_EXEC ? 'x' : '-',
-                mapping->shared ? 's' : 'p', mapping->offset, mapping->name ? mapping->name : "");
-}
-
-static void print_status(struct process *process, FILE *out)
-{
-    uint64_t now = process->memory.usable / KILOBYTE, most = process->memory.most_usable / KILOBYTE;
-    fprintf(out, "Name:\t%s\nState:\tR (running)\n", process->current->name);
-    fprintf(out, "Tgid:\t%d\nPid:\t%d\nPPid:\t%d\nTracerPid:\t0\n", GUEST_PID, GUEST_PID, GUEST_PARENT_PID);
-    fprintf(out, "VmPeak:\t%8" PRIu64 " kB\nVmSize:\t%8" PRIu64 " kB\n", most, now);
-    fprintf(out, "VmHWM:\t%8" PRIu64 " kB\nVmRSS:\t%8" PRIu64 " kB\n", most, now);
-    fprintf(out, "Threads:\t%zu\nCpus_allowed:\t1\nCpus_allowed_list:\t0\n", process->threads.count);
-}
-
-static void print_stat(struct process *process, FILE *out)
-{
-    enum { FIELDS_AFTER_STACK = 24 };
-    const struct memory *memory = &process->memory;
-    fprintf(out, "%d (%s) R %d %d %d 0 -1 0 0 0 0 0 ", GUEST_PID, process->current->name, GUEST_PARENT_PID,
-            GUEST_PID, GUEST_PARENT_PID);
-    fprintf(out, "%" PRIu64 " 0 0 0 20 0 %zu 0 0 ",
-            clock_cpu_time(process) / (NANOSECONDS / TICKS_PER_SECOND), process->threads.count);
-    fprintf(out, "%" PRIu64 " %" PRIu64 " 0 0 0 %" PRIu64, memory->usable, memory->usable / GUEST_PAGE,
-            memory->auxiliary.start);
-    for (int i = 0; i < FIELDS_AFTER_STACK; i++)
-        fputs(" 0", out);
-    fputc('\n', out);
-}
-
-static void print_statm(struct process *process, FILE *out)
-{
-    uint64_t pages = process->memory.usable / GUEST_PAGE;
-    fprintf(out, "%" PRIu64 " %" PRIu64 " 0 0 0 0 0\n", pages, pages);
-}
-
 static void print_cpuinfo(struct process *process, FILE *out)
 {
-    process->abi->print_cpuinfo(out, &process->config.cpu, engine_features(process->engine));
+    process->kernel->abi->print_cpuinfo(out, &process->kernel->config.cpu,
+                                        engine_features(process->kernel->engine));
 }
 
 static void print_meminfo(UNUSED struct process *process, FILE *out)
@@ -90,12 +24,13 @@ static void print_meminfo(UNUSED struct process *process, FILE *out)
 
 static void print_uptime(struct process *process, FILE *out)
 {
-    fprintf(out, "%" PRIu64 ".00 0.00\n", (clock_origin(CLOCK_BOOTTIME) + clock_now(process)) / NANOSECONDS);
+    fprintf(out, "%" PRIu64 ".00 0.00\n",
+            (clock_origin(CLOCK_BOOTTIME) + clock_now(process->kernel)) / NANOSECONDS);
 }
 
 static int64_t read_random(struct process *process, UNUSED struct file *file, void *buffer, size_t size)
 {
-    process_fill_random(process, buffer, size);
+    kernel_fill_random(process->kernel, buffer, size);
     return size;
 }
 
@@ -107,7 +42,49 @@ static int64_t write_random(UNUSED struct process *process, UNUSED struct file *
 
 static const struct file_kind RANDOM = {.read = read_random, .write = write_random};
 
-/* Each has one of the last four. The folders above them exist by implication. */
+#define CACHES "/sys/devices/system/cpu/cpu0/cache/index"
+
+/* Gives the level of the cache that `name` is about. One that the CPU lacks has no size. */
+static unsigned find_cache(const struct process *process, const char *name, struct cache_shape *shape)
+{
+    const struct cpu_identity *cpu = &process->kernel->config.cpu;
+    const struct cache_shape shapes[] = {cpu->l1d, cpu->l1i, cpu->l2, cpu->l3};
+    unsigned index = name[strlen(CACHES)] - '0';
+    *shape = shapes[index];
+    return MAX(index, 1);
+}
+
+static void print_cache_fact(const struct process *process, const char *name, FILE *out)
+{
+    struct cache_shape shape;
+    unsigned level = find_cache(process, name, &shape), line = process->kernel->config.cpu.line_size;
+    const char *fact = basename(name);
+    if (text_equal(fact, "size"))
+        fprintf(out, "%" PRIu64 "K\n", shape.size / KILOBYTE);
+    else if (text_equal(fact, "type"))
+        fputs(level > 1 ? "Unified\n" : text_starts_with(name, CACHES "0") ? "Data\n" : "Instruction\n", out);
+    else if (text_equal(fact, "number_of_sets"))
+        fprintf(out, "%" PRIu64 "\n", shape.size / line / shape.ways);
+    else
+        fprintf(out, "%u\n",
+                text_equal(fact, "level")                 ? level
+                : text_equal(fact, "coherency_line_size") ? line
+                                                          : shape.ways);
+}
+
+/* clang-format off */
+#define CACHE_FILES(index)                                  \
+    {.name = CACHES #index "/coherency_line_size"},         \
+    {.name = CACHES #index "/level"},                       \
+    {.name = CACHES #index "/number_of_sets"},              \
+    {CACHES #index "/shared_cpu_list", .text = "0\n"},      \
+    {CACHES #index "/shared_cpu_map", .text = "1\n"},       \
+    {.name = CACHES #index "/size"},                        \
+    {.name = CACHES #index "/type"},                        \
+    {.name = CACHES #index "/ways_of_associativity"}
+/* clang-format on */
+
+/* In order. Each but a cache's has one of the last four. The folders above them exist by implication. */
 static const struct synthetic_file {
     const char *name;
     const char *text;
@@ -121,18 +98,17 @@ static const struct synthetic_file {
     {"/proc/cpuinfo", .print = print_cpuinfo},
     {"/proc/loadavg", .text = "0.00 0.00 0.00 1/1 1000\n"},
     {"/proc/meminfo", .print = print_meminfo},
-    {"/proc/self/auxv", .print = print_auxv},
-    {"/proc/self/cmdline", .print = print_cmdline},
-    {"/proc/self/comm", .print = print_comm},
-    {"/proc/self/environ", .print = print_environ},
-    {"/proc/self/maps", .print = print_maps},
-    {"/proc/self/stat", .print = print_stat},
-    {"/proc/self/statm", .print = print_statm},
-    {"/proc/self/status", .print = print_status},
     {"/proc/stat", .text = "cpu  0 0 0 0 0 0 0 0 0 0\ncpu0 0 0 0 0 0 0 0 0 0 0\n"},
+    {"/proc/sys/fs/pipe-max-size", .text = "1048576\n"},
+    {"/proc/sys/kernel/osrelease", .text = "6.1.0\n"},
+    {"/proc/sys/kernel/pid_max", .text = "4194304\n"},
     {"/proc/sys/vm/max_map_count", .text = "65530\n"},
     {"/proc/sys/vm/overcommit_memory", .text = "0\n"},
     {"/proc/uptime", .print = print_uptime},
+    CACHE_FILES(0),
+    CACHE_FILES(1),
+    CACHE_FILES(2),
+    CACHE_FILES(3),
     {"/sys/devices/system/cpu/cpu0/topology/thread_siblings_list", .text = "0\n"},
     {"/sys/devices/system/cpu/online", .text = "0\n"},
     {"/sys/devices/system/cpu/possible", .text = "0\n"},
@@ -141,95 +117,101 @@ static const struct synthetic_file {
     {"/sys/kernel/mm/transparent_hugepage/hpage_pmd_size", .text = "2097152\n"},
 };
 
-static const struct synthetic_file *find(const char *name)
+static bool is_present(const struct process *process, const struct synthetic_file *file)
+{
+    struct cache_shape shape;
+    return !text_starts_with(file->name, CACHES) || (find_cache(process, file->name, &shape) && shape.size);
+}
+
+/* The first file that is `name`, or is beneath it. */
+static const struct synthetic_file *find(const struct process *process, const char *name)
 {
     for (const struct synthetic_file *file = FILES; file < FILES + COUNT_OF(FILES); file++)
-        if (text_equal(file->name, name))
+        if (path_beneath(file->name, name) && is_present(process, file))
             return file;
     return NULL;
 }
 
-static bool lists_descriptors(const char *folder)
+static bool parse_proc(struct process *process, const char *name, struct proc_name *parsed)
 {
-    return text_equal(folder, "/proc/self/fd") || text_equal(folder, "/dev/fd");
+    return proc_parse(process, text_equal(name, "/dev/fd") ? "/proc/self/fd" : name, parsed);
 }
 
-static bool lists_threads(const char *folder)
+bool synthetic_exists(struct process *process, const char *name)
 {
-    return text_equal(folder, "/proc/self/task");
+    struct proc_name parsed;
+    return parse_proc(process, name, &parsed) ? proc_find(&parsed) || proc_is_folder(&parsed)
+                                              : find(process, name) != NULL;
 }
 
-bool synthetic_exists(const char *name)
-{
-    for (const struct synthetic_file *file = FILES; file < FILES + COUNT_OF(FILES); file++)
-        if (path_beneath(file->name, name))
-            return true;
-    return lists_descriptors(name) || lists_threads(name);
-}
-
-void synthetic_list(struct process *process, const char *folder,
-                    void (*add)(void *context, const char *name, mode_t type), void *context)
+static void list(struct process *process, const char *folder, entry_adder *add, void *context)
 {
     char name[NAME_MAX + 1] = "";
+    struct proc_name parsed;
     add(context, ".", S_IFDIR);
     add(context, "..", S_IFDIR);
     for (const struct synthetic_file *file = FILES; file < FILES + COUNT_OF(FILES); file++) {
         const char *rest = path_beneath(file->name, folder);
-        if (!rest || (*name && path_beneath(rest + 1, name)))
+        if (!rest || (*name && path_beneath(rest + 1, name)) || !is_present(process, file))
             continue;
         sscanf(rest, "/%255[^/]", name);
         add(context, name, strchr(rest + 1, '/') ? S_IFDIR : file->device ? S_IFCHR : S_IFREG);
     }
-    for (int descriptor = 0; lists_descriptors(folder) && descriptor < (int)process->files.table.count;
-         descriptor++) {
-        snprintf(name, sizeof name, "%d", descriptor);
-        if (descriptor_file(process, descriptor))
-            add(context, name, S_IFLNK);
-    }
-    for (size_t i = 0; lists_threads(folder) && i < process->threads.count; i++) {
-        snprintf(name, sizeof name, "%d", process->threads.items[i]->id);
+    if (parse_proc(process, folder, &parsed))
+        proc_list(&parsed, add, context);
+    if (!text_equal(folder, "/proc"))
+        return;
+    add(context, "self", S_IFLNK);
+    array_each(each, &process->kernel->processes) {
+        snprintf(name, sizeof name, "%d", (*each)->id);
         add(context, name, S_IFDIR);
     }
 }
 
-/* Returns a descriptor of the host's for a file in memory that holds the text. */
-static int write_out(struct process *process, const struct synthetic_file *file)
+/* Makes a file in the host's memory that holds the text. */
+static int open_text(struct process *process, const char *name, int flags, struct file **file)
 {
     int host = memfd_create("synthetic", MFD_CLOEXEC);
-    if (host < 0)
-        return -errno;
-    FILE *out = fdopen(dup(host), "w");
+    FILE *out = host < 0 ? NULL : fdopen(dup(host), "w");
     if (!out) {
         close(host);
         return -EMFILE;
     }
-    if (file->print)
-        file->print(process, out);
+    const struct synthetic_file *found = find(process, name);
+    struct proc_name parsed;
+    if (parse_proc(process, name, &parsed))
+        proc_find (&parsed)(&parsed, out);
+    else if (found->print)
+        found->print(process, out);
+    else if (found->text)
+        fputs(found->text, out);
     else
-        fputs(file->text, out);
+        print_cache_fact(process, name, out);
     fclose(out);
     lseek(host, 0, SEEK_SET);
-    return host;
+    *file = host_file_create(process, host, flags, name);
+    return 0;
 }
 
 int synthetic_open(struct process *process, const char *name, int flags, struct file **file)
 {
-    const struct synthetic_file *found = find(name);
-    if (!synthetic_exists(name))
+    if (!synthetic_exists(process, name))
         return -ENOENT;
-    if (found && (found->failure || flags & O_DIRECTORY))
-        return found->failure ? found->failure : -ENOTDIR;
+    struct proc_name parsed;
+    const struct synthetic_file *found = parse_proc(process, name, &parsed) ? NULL : find(process, name);
+    bool writes = (flags & O_ACCMODE) != O_RDONLY;
+    if (found ? !text_equal(found->name, name) : proc_is_folder(&parsed)) {
+        *file = writes ? NULL : directory_make_up(process, list, flags, name);
+        return writes ? -EISDIR : 0;
+    }
+    if (flags & O_DIRECTORY || (found && found->failure))
+        return flags & O_DIRECTORY ? -ENOTDIR : found->failure;
     if (found && found->device) {
         *file = file_create(process, found->device, flags, name);
         (*file)->type = S_IFCHR;
         return 0;
     }
-    if ((flags & O_ACCMODE) != O_RDONLY)
-        return -EACCES;
-
-    int host = found ? write_out(process, found) : -1;
-    if (found && host < 0)
-        return host;
-    *file = (found ? host_file_create : directory_create)(process, host, flags, name);
-    return 0;
+    if (writes)
+        return found ? -EACCES : proc_open_to_write(process, &parsed, flags, name, file);
+    return open_text(process, name, flags, file);
 }

@@ -15,14 +15,14 @@ static int after_entry_change(struct process *process, const struct path *path, 
 {
     if (host_status != 0)
         return -errno;
-    inode_entry_changed(&process->files, path->directory, path->host);
+    inode_entry_changed(process->kernel, path->directory, path->host);
     return 0;
 }
 
 static int after_making(struct process *process, const struct path *path, mode_t mode, int host_status)
 {
     if (host_status == 0)
-        inode_made(&process->files, path->directory, path->host, mode);
+        inode_made(process->kernel, path->directory, path->host, mode);
     return after_entry_change(process, path, host_status);
 }
 
@@ -30,8 +30,9 @@ int64_t sys_mkdirat(struct process *process, int directory, uint64_t name, int m
 {
     struct path path;
     int failure = read_entry(process, directory, name, &path);
-    mode &= ~process->files.umask;
-    return failure ? failure : after_making(process, &path, mode, mkdirat(path.directory, path.host, mode));
+    return failure ? failure
+                   : after_making(process, &path, mode & ~process->fs->umask,
+                                  mkdirat(path.directory, path.host, fs_host_mode(process->fs, mode)));
 }
 
 int64_t sys_mkdir(struct process *process, uint64_t name, int mode)
@@ -43,9 +44,9 @@ int64_t sys_mknodat(struct process *process, int directory, uint64_t name, int m
 {
     struct path path;
     int failure = S_ISCHR(mode) || S_ISBLK(mode) ? -EPERM : read_entry(process, directory, name, &path);
-    mode &= ~process->files.umask;
     return failure ? failure
-                   : after_making(process, &path, mode, mknodat(path.directory, path.host, mode, 0));
+                   : after_making(process, &path, mode & ~process->fs->umask,
+                                  mknodat(path.directory, path.host, fs_host_mode(process->fs, mode), 0));
 }
 
 int64_t sys_mknod(struct process *process, uint64_t name, int mode)
@@ -134,7 +135,7 @@ static int after_setting_mode(struct process *process, int directory, const char
 {
     if (host_status != 0)
         return -errno;
-    inode_mode_set(&process->files, directory, host_path);
+    inode_mode_set(process->kernel, directory, host_path);
     return 0;
 }
 
@@ -161,15 +162,17 @@ int64_t sys_fchmod(struct process *process, int descriptor, int mode)
 }
 
 /* The guest appears to own every file, and like any ordinary user it cannot give one away. */
-static int check_owner(int user, int group)
+static int check_owner(const struct process *process, int user, int group)
 {
-    return (user == -1 || user == GUEST_USER) && (group == -1 || group == GUEST_GROUP) ? 0 : -EPERM;
+    return (user == -1 || user == process->kernel->user) && (group == -1 || group == process->kernel->group)
+               ? 0
+               : -EPERM;
 }
 
 int64_t sys_fchownat(struct process *process, int directory, uint64_t name, int user, int group, int flags)
 {
     int failure = sys_faccessat2(process, directory, name, F_OK, flags);
-    return failure ? failure : check_owner(user, group);
+    return failure ? failure : check_owner(process, user, group);
 }
 
 int64_t sys_chown(struct process *process, uint64_t name, int user, int group)
@@ -184,18 +187,19 @@ int64_t sys_lchown(struct process *process, uint64_t name, int user, int group)
 
 int64_t sys_fchown(struct process *process, int descriptor, int user, int group)
 {
-    return descriptor_file(process, descriptor) ? check_owner(user, group) : -EBADF;
+    return descriptor_file(process, descriptor) ? check_owner(process, user, group) : -EBADF;
 }
 
-static int after_setting_time(struct process *process, int directory, const char *host_path,
-                              struct timespec modified, int host_status)
+/* A date that came from the guest's clock would be in the host's future, so the host gets the same age. */
+static struct timespec time_for_host(struct kernel *kernel, struct timespec time)
 {
-    if (host_status != 0)
-        return -errno;
-    if (modified.tv_nsec != UTIME_OMIT)
-        (modified.tv_nsec == UTIME_NOW ? inode_modified : inode_time_set)(&process->files, directory,
-                                                                          host_path);
-    return 0;
+    enum { YEAR = 365 * 24 * 60 * 60 };
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    time_t guest_now = clock_stamp(kernel).tv_sec;
+    if (time.tv_sec > guest_now - YEAR && time.tv_sec < guest_now + YEAR)
+        time.tv_sec += now.tv_sec - guest_now - 1;
+    return time;
 }
 
 int64_t sys_utimensat(struct process *process, int directory, uint64_t name, uint64_t times_address,
@@ -204,18 +208,21 @@ int64_t sys_utimensat(struct process *process, int directory, uint64_t name, uin
     struct timespec times[2] = {{.tv_nsec = UTIME_NOW}, {.tv_nsec = UTIME_NOW}};
     if (times_address && guest_get(process, times_address, &times))
         return -EFAULT;
-    if (!name) {
-        const struct file *file = descriptor_file(process, directory);
-        if (!file)
-            return -EBADF;
-        return file->on_disk
-                   ? after_setting_time(process, file->host, "", times[1], futimens(file->host, times))
-                   : 0;
-    }
-    struct path path;
-    int failure = path_read(process, directory, name, flags, &path);
-    return failure
-               ? failure
-               : after_setting_time(process, path.directory, path.host, times[1],
-                                    utimensat(path.directory, path.host, times, flags & AT_SYMLINK_NOFOLLOW));
+    if (flags & ~(name ? AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH : 0))
+        return -EINVAL;
+    struct path path = {0};
+    const struct file *file = descriptor_file(process, directory);
+    if (!name && (!file || !file->on_disk))
+        return file ? 0 : directory == AT_FDCWD ? -EFAULT : -EBADF;
+    int failure = name ? path_read(process, directory, name, flags, &path) : 0;
+    if (failure)
+        return failure;
+
+    struct timespec on_host[2] = {time_for_host(process->kernel, times[0]),
+                                  time_for_host(process->kernel, times[1])};
+    flags &= AT_SYMLINK_NOFOLLOW;
+    if ((name ? utimensat(path.directory, path.host, on_host, flags) : futimens(file->host, on_host)) != 0)
+        return -errno;
+    inode_times_set(process->kernel, name ? path.directory : file->host, path.host, flags, times);
+    return 0;
 }

@@ -11,11 +11,11 @@ static int check_kind(struct process *process, int domain, int type, int protoco
     if (domain == AF_NETLINK) /* glibc asks that way which addresses there are, and does as well without. */
         return -EAFNOSUPPORT;
     if (domain != AF_UNIX && !is_internet)
-        return process_refuse(process, "other kinds of socket", -EAFNOSUPPORT);
+        return kernel_refuse(process->kernel, "other kinds of socket", -EAFNOSUPPORT);
     if (type != SOCK_STREAM && type != SOCK_DGRAM && (type != SOCK_SEQPACKET || is_internet))
         return (unsigned)type > SOCK_PACKET
                    ? -EINVAL
-                   : process_refuse(process, "other kinds of socket", -ESOCKTNOSUPPORT);
+                   : kernel_refuse(process->kernel, "other kinds of socket", -ESOCKTNOSUPPORT);
     int usual = !is_internet ? PF_UNIX : type == SOCK_STREAM ? IPPROTO_TCP : IPPROTO_UDP;
     return protocol && protocol != usual ? -EPROTONOSUPPORT : 0;
 }
@@ -31,6 +31,7 @@ static void point_at(struct socket *socket, struct socket *peer)
 {
     socket->state = SOCKET_CONNECTED;
     socket->peer = peer;
+    socket->peer_maker = peer->maker;
     socket->peer_name = name_as_seen(peer->name, socket->domain);
 }
 
@@ -118,14 +119,16 @@ static int connect_to_listener(struct process *process, struct socket *socket, c
     accepted->name = socket->domain == AF_UNIX
                          ? listener->name
                          : name_as_seen(name_as_seen(*name, socket->domain), listener->domain);
+    accepted->maker = listener->maker;
+    socket->maker = process->id;
     array_each(option, &listener->options)
         *array_push(&accepted->options) = *option;
     point_at(socket, accepted);
     settle_name(socket);
     point_at(accepted, socket);
     (*array_push(&listener->backlog) = accepted->file)->references++;
-    file_changed(process, listener->file);
-    file_changed(process, socket->file);
+    file_changed(process->kernel, listener->file);
+    file_changed(process->kernel, socket->file);
     return socket->domain != AF_UNIX && socket->file->flags & O_NONBLOCK ? -EINPROGRESS : 0;
 }
 
@@ -164,7 +167,7 @@ int64_t sys_accept4(struct process *process, int descriptor, uint64_t address, u
         file->flags |= flags & SOCK_NONBLOCK;
         array_remove(&socket->backlog, socket->backlog.items);
         file_release(process, file);
-        scheduler_wake_all(process, WAIT_FOR_FILES);
+        scheduler_wake_all(process->kernel, WAIT_FOR_FILES);
     }
     return accepted;
 }
@@ -184,9 +187,9 @@ int64_t sys_shutdown(struct process *process, int descriptor, int how)
         return -ENOTCONN;
     socket->stopped_reading |= how != SHUT_WR;
     socket->stopped_writing |= how != SHUT_RD;
-    file_changed(process, socket->file);
+    file_changed(process->kernel, socket->file);
     if (socket->peer)
-        file_changed(process, socket->peer->file);
+        file_changed(process->kernel, socket->peer->file);
     return 0;
 }
 

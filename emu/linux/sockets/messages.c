@@ -26,7 +26,8 @@ static int begin_message(struct process *process, const struct message *message,
     int known = message->writes ? SEND_FLAGS | (keeps_messages ? 0 : MSG_MORE)
                                 : RECEIVE_FLAGS | (keeps_messages ? MSG_TRUNC : 0);
     message->envelope->flags = message->flags;
-    return message->flags & ~known ? process_refuse(process, "flags of send and recv", -EOPNOTSUPP) : 0;
+    return message->flags & ~known ? kernel_refuse(process->kernel, "flags of send and recv", -EOPNOTSUPP)
+                                   : 0;
 }
 
 /* A connection has no use for one. */
@@ -91,7 +92,7 @@ static int read_control(struct process *process, const struct socket *socket, co
         if (part.cmsg_len < sizeof part || part.cmsg_len > header->control_size - at)
             return -EINVAL;
         if (socket->domain != AF_UNIX || part.cmsg_level != SOL_SOCKET || part.cmsg_type != SCM_RIGHTS)
-            return process_refuse(process, "control messages but SCM_RIGHTS", -EINVAL);
+            return kernel_refuse(process->kernel, "control messages but SCM_RIGHTS", -EINVAL);
         failure = read_descriptors(process, header->control + at + sizeof part,
                                    (part.cmsg_len - sizeof part) / sizeof(int), files);
     }
@@ -107,7 +108,7 @@ int64_t sys_sendmsg(struct process *process, int descriptor, uint64_t address, i
     struct message message = {descriptor, flags, true, &envelope};
     int64_t result = begin_message(process, &message, &socket) ?: guest_get(process, address, &header) ?:
         read_receiver(process, socket, header.name, header.name_size, &envelope);
-    if (!result && !process->current->call.progress)
+    if (!result && !current_thread(process)->call.progress)
         result = read_control(process, socket, &header, &envelope.files);
     result = result ?: file_pass_pieces(process, message, header.list, (int)MIN(header.count, INT_MAX));
     files_release(process, &envelope.files);

@@ -132,7 +132,7 @@ static bool both_have(const struct socket *a, const struct socket *b, int option
 static bool is_taken(const struct process *process, const struct socket *socket,
                      const struct socket_name *name, bool shares)
 {
-    array_each(each, &process->files.sockets) {
+    array_each(each, &process->kernel->files.sockets) {
         const struct socket *other = *each;
         if (!is_rival(other, socket))
             continue;
@@ -151,7 +151,8 @@ static bool is_taken(const struct process *process, const struct socket *socket,
 static int choose_port(struct process *process, const struct socket *socket, struct socket_name *name)
 {
     for (int tries = 0; tries < EPHEMERAL_PORTS; tries++) {
-        name->v4.sin_port = htons(FIRST_EPHEMERAL_PORT + process->files.ports_given++ % EPHEMERAL_PORTS);
+        name->v4.sin_port =
+            htons(FIRST_EPHEMERAL_PORT + process->kernel->files.ports_given++ % EPHEMERAL_PORTS);
         if (!is_taken(process, socket, name, false))
             return 0;
     }
@@ -161,7 +162,7 @@ static int choose_port(struct process *process, const struct socket *socket, str
 static int claim_port(struct process *process, const struct socket *socket, struct socket_name *name)
 {
     if (!is_here(host_of(name)))
-        return process_refuse(process, LIMIT_OF_SOCKETS, -EADDRNOTAVAIL);
+        return kernel_refuse(process->kernel, LIMIT_OF_SOCKETS, -EADDRNOTAVAIL);
     if (!name->v4.sin_port)
         return choose_port(process, socket, name);
     if (ntohs(name->v4.sin_port) < FIRST_UNPRIVILEGED_PORT)
@@ -184,20 +185,21 @@ static int find_node(struct process *process, const struct path *path, uint64_t 
     struct stat status;
     if (fstatat(path->directory, path->host, &status, 0) != 0)
         return -errno;
-    *node = inode_number(&process->files, status.st_dev, status.st_ino);
+    *node = inode_number(process->kernel, status.st_dev, status.st_ino);
     return S_ISSOCK(status.st_mode) ? 0 : -ECONNREFUSED;
 }
 
 static int claim_path(struct process *process, struct socket *socket, const struct socket_name *name)
 {
     struct path path;
-    mode_t mode = ACCESSPERMS & ~process->files.umask;
+    mode_t mode = ACCESSPERMS & ~process->fs->umask;
     int failure =
-        resolve(process, name, &path) ?: host_result(mknodat(path.directory, path.host, S_IFSOCK | mode, 0));
+        resolve(process, name, &path)
+            ?: host_result(mknodat(path.directory, path.host, S_IFSOCK | fs_host_mode(process->fs, mode), 0));
     if (failure)
         return failure == -EEXIST ? -EADDRINUSE : failure;
-    inode_made(&process->files, path.directory, path.host, mode);
-    inode_entry_changed(&process->files, path.directory, path.host);
+    inode_made(process->kernel, path.directory, path.host, mode);
+    inode_entry_changed(process->kernel, path.directory, path.host);
     return find_node(process, &path, &socket->node);
 }
 
@@ -207,8 +209,8 @@ int name_bind(struct process *process, struct socket *socket, struct socket_name
     if (socket->name.size)
         return -EINVAL;
     if (name.size == size_in(AF_UNIX))
-        name.size +=
-            1 + sprintf(name.local.sun_path + 1, "%0*x", AUTOMATIC_DIGITS, process->files.ports_given++);
+        name.size += 1 + sprintf(name.local.sun_path + 1, "%0*x", AUTOMATIC_DIGITS,
+                                 process->kernel->files.ports_given++);
     int failure = socket->domain != AF_UNIX ? claim_port(process, socket, &name)
                   : is_path(&name)          ? claim_path(process, socket, &name)
                                             : -EADDRINUSE * is_taken(process, socket, &name, false);
@@ -230,7 +232,7 @@ int name_check_reach(struct process *process, const struct socket_name *name)
 {
     return name->family == AF_UNIX || is_here(host_of(name))
                ? 0
-               : process_refuse(process, LIMIT_OF_SOCKETS, -ENETUNREACH);
+               : kernel_refuse(process->kernel, LIMIT_OF_SOCKETS, -ENETUNREACH);
 }
 
 static bool answers_to(const struct socket *socket, const struct socket_name *name, uint64_t node)
@@ -256,7 +258,7 @@ int name_look_up(struct process *process, const struct socket *from, const struc
                                 : name_check_reach(process, name);
     if (failure)
         return failure;
-    array_each(other, &process->files.sockets) {
+    array_each(other, &process->kernel->files.sockets) {
         if (node && (*other)->node == node && (*other)->type != from->type)
             return -EPROTOTYPE;
         if (is_rival(*other, from) && answers_to(*other, &wanted, node)) {
@@ -264,5 +266,5 @@ int name_look_up(struct process *process, const struct socket *from, const struc
             return 0;
         }
     }
-    return process_refuse(process, LIMIT_OF_SOCKETS, -ECONNREFUSED);
+    return kernel_refuse(process->kernel, LIMIT_OF_SOCKETS, -ECONNREFUSED);
 }

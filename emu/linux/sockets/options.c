@@ -56,7 +56,7 @@ static int check_option(struct process *process, const struct socket *socket, in
         return -ENOPROTOOPT;
     char what[sizeof "socket option -2147483648 at level -2147483648"];
     snprintf(what, sizeof what, "socket option %d at level %d", name, level);
-    return find_rule(level, name) ? 0 : process_refuse(process, what, -ENOPROTOOPT);
+    return find_rule(level, name) ? 0 : kernel_refuse(process->kernel, what, -ENOPROTOOPT);
 }
 
 static bool is_timeout(int level, int name)
@@ -141,8 +141,9 @@ int64_t sys_getsockopt(struct process *process, int descriptor, int level, int n
         return answer(process, &time, sizeof time, address, size_address);
     }
     if (level == SOL_SOCKET && name == SO_PEERCRED)
-        return answer(process, &(struct ucred){GUEST_PID, GUEST_USER, GUEST_GROUP}, sizeof(struct ucred),
-                      address, size_address);
+        return answer(process,
+                      &(struct ucred){socket->peer_maker, process->kernel->user, process->kernel->group},
+                      sizeof(struct ucred), address, size_address);
     if (level != SOL_SOCKET || !find_fact(socket, name, &value)) {
         if ((failure = check_option(process, socket, level, name)))
             return failure;

@@ -49,10 +49,10 @@ static void drop_packet(struct process *process, struct socket *socket)
 
 static void tell_writers(struct process *process, const struct socket *socket)
 {
-    array_each(other, &process->files.sockets)
+    array_each(other, &process->kernel->files.sockets)
         if ((*other)->peer == socket)
-            file_changed(process, (*other)->file);
-    scheduler_wake_all(process, WAIT_FOR_FILES);
+            file_changed(process->kernel, (*other)->file);
+    scheduler_wake_all(process->kernel, WAIT_FOR_FILES);
 }
 
 /* A stream's bytes run on from packet to packet, but stop after one that brings files. */
@@ -107,7 +107,7 @@ static void deliver(struct process *process, const struct socket *from, struct s
     STAILQ_INSERT_TAIL(&to->packets, packet, next);
     to->unread += size;
     to->charged += cost_of(to, size);
-    file_changed(process, to->file);
+    file_changed(process->kernel, to->file);
 }
 
 static bool is_full(const struct socket *socket)
@@ -137,7 +137,7 @@ static int64_t send_datagram(struct process *process, struct socket *socket, con
             name_look_up(process, socket, envelope->name.size ? &envelope->name : &socket->peer_name, &to);
     if (!is_local && failure == -ECONNREFUSED) {
         socket->error = is_connected ? ECONNREFUSED : 0;
-        file_changed(process, socket->file);
+        file_changed(process->kernel, socket->file);
         return size;
     }
     if (failure || !to)
@@ -229,16 +229,16 @@ static void drop_all(struct process *process, struct socket *socket)
 
 static void close_socket(struct process *process, struct file *file)
 {
-    struct socket *socket = file->state, **listed = process->files.sockets.items;
+    struct socket *socket = file->state, **listed = process->kernel->files.sockets.items;
     while (*listed != socket)
         listed++;
-    array_remove(&process->files.sockets, listed);
+    array_remove(&process->kernel->files.sockets, listed);
     tell_writers(process, socket);
     if (socket->peer && socket->unread && socket->type != SOCK_DGRAM) {
         socket->peer->error = ECONNRESET;
         socket->peer->was_reset = true;
     }
-    array_each(other, &process->files.sockets)
+    array_each(other, &process->kernel->files.sockets)
         if ((*other)->peer == socket)
             (*other)->peer = NULL;
     drop_all(process, socket);
@@ -256,14 +256,14 @@ static const struct file_kind SOCKET = {.read = read_socket,
 struct socket *socket_create(struct process *process, int domain, int type, int flags)
 {
     char name[sizeof "socket:[18446744073709551615]"];
-    snprintf(name, sizeof name, "socket:[%" PRIu64 "]", process->files.last_inode + 1);
+    snprintf(name, sizeof name, "socket:[%" PRIu64 "]", process->kernel->files.last_inode + 1);
     struct file *file = file_create(process, &SOCKET, O_RDWR | flags, name);
     struct socket *socket = file->state = NEW(struct socket);
-    *socket = (struct socket){.file = file, .domain = domain, .type = type};
+    *socket = (struct socket){.file = file, .domain = domain, .type = type, .maker = process->id};
     STAILQ_INIT(&socket->packets);
     file->type = S_IFSOCK;
     file->keeps_messages = type != SOCK_STREAM;
-    return *array_push(&process->files.sockets) = socket;
+    return *array_push(&process->kernel->files.sockets) = socket;
 }
 
 int socket_find(const struct process *process, int descriptor, struct socket **socket)
@@ -278,10 +278,9 @@ int socket_find(const struct process *process, int descriptor, struct socket **s
 void sockets_close(struct process *process)
 {
     file_list left = {0};
-    array_each(socket, &process->files.sockets)
+    array_each(socket, &process->kernel->files.sockets)
         (*array_push(&left) = (*socket)->file)->references++;
     array_each(file, &left)
         drop_all(process, (*file)->state);
     files_release(process, &left);
-    free(process->files.sockets.items);
 }

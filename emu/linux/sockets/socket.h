@@ -46,6 +46,7 @@ struct socket_option {
 struct socket {
     struct file *file;
     int domain, type;
+    int maker, peer_maker; /* the ids of processes */
     enum { SOCKET_FRESH, SOCKET_LISTENING, SOCKET_CONNECTED } state;
     struct socket_name name, peer_name;
     bool holds_name; /* as one that was accepted does not */

@@ -232,8 +232,14 @@ bool gather_regions(struct gathering *gathering, struct error *error)
 
 static void add_thread_cost(struct gathering *gathering, const struct scanned_cost *cost)
 {
-    if (cost->context->thread != POOLED_THREAD)
-        add_to_row(gathering, cost->context->thread, &cost->tally)->thread = cost->context->thread;
+    const struct profile_context *context = cost->context;
+    if (context->thread == POOLED_THREAD)
+        return;
+    bool is_by_thread = gathering->by == BY_THREAD;
+    struct row *row =
+        add_to_row(gathering, is_by_thread ? context->thread : context->process->id + 1, &cost->tally);
+    row->thread = context->thread;
+    row->process = context->process;
 }
 
 /* The first threads to be pooled also have some costs of their own. */

@@ -13,6 +13,7 @@ struct gathered_row {
 struct gathering {
     const struct selection *selection;
     struct answer *answer; /* It starts as adding up to the selection's total; a gatherer may change that. */
+    enum grouping by;
     struct map by_key;
     ARRAY(struct gathered_row *) rows;
     struct call_tree tree;

@@ -1,6 +1,7 @@
 #include "profile/reading/load.h"
 
 #include "base/text.h"
+#include "profile/format.h"
 #include "profile/reading/cursor.h"
 
 /* Makes `array` as long as `table`, so that its items never move, and opens a cursor on the rows. */
@@ -220,13 +221,31 @@ static bool load_region_extremes(struct profile *profile, struct error *error)
     return cursor_close(&row, error);
 }
 
+static bool load_processes(struct profile *profile, struct error *error)
+{
+    if (profile->format == 1) {
+        *array_push(&profile->processes) = (struct profile_process){.command = profile->command};
+        return true;
+    }
+    struct cursor row = open_table(profile, &profile->processes, "process", "parent, command");
+    array_each(process, &profile->processes) {
+        process->id = cursor_next_id(&row);
+        process->parent = cursor_optional_link(&row, &profile->processes);
+        process->command = cursor_text(&row);
+    }
+    return cursor_close(&row, error);
+}
+
 static bool load_contexts(struct profile *profile, struct error *error)
 {
-    char *columns = text_format("thread, %s", profile->store->count_columns);
+    char *columns =
+        text_format("thread, %s, %s", newer(profile, "process", "1"), profile->store->count_columns);
     struct cursor row = open_table(profile, &profile->contexts, "context", columns);
     array_each(context, &profile->contexts) {
         context->id = cursor_next_id(&row);
         context->thread = cursor_number(&row);
+        context->process = cursor_optional_link(&row, &profile->processes);
+        cursor_expect(&row, context->process || context->thread == POOLED_THREAD, "a thread has no process");
         cursor_tally(&row, &context->tally);
         tally_add(&profile->total, &context->tally);
     }
@@ -276,9 +295,9 @@ bool load_outline(struct profile *profile, struct error *error)
 {
     /* Each links only to those before it. */
     static bool (*const steps[])(struct profile *, struct error *) = {
-        load_events,    load_run,          load_modules,   load_files,
-        load_functions, load_scopes,       load_regions,   load_region_extremes,
-        load_contexts,  load_open_regions, load_meanwhile, load_warnings,
+        load_events,       load_run,       load_modules,         load_files,     load_functions,
+        load_scopes,       load_regions,   load_region_extremes, load_processes, load_contexts,
+        load_open_regions, load_meanwhile, load_warnings,
     };
     for (size_t i = 0; i < COUNT_OF(steps); i++)
         if (!steps[i](profile, error))

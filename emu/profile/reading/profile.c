@@ -97,6 +97,7 @@ void profile_close(struct profile *profile)
     free(profile->functions.items);
     free(profile->scopes.items);
     free(profile->regions.items);
+    free(profile->processes.items);
     free(profile->contexts.items);
     free(profile->instructions.items);
     free(profile->paths.items);

@@ -108,9 +108,16 @@ struct profile_region {
     struct tally least, most; /* in one visit */
 };
 
+struct profile_process {
+    size_t id;
+    const struct profile_process *parent; /* or NULL */
+    const char *command;
+};
+
 struct profile_context {
     size_t id;
     unsigned thread;
+    const struct profile_process *process; /* NULL for POOLED_THREAD */
     ARRAY(const struct profile_region *) regions,
         elsewhere; /* all that are open: on this thread, and only on others */
     struct tally tally;
@@ -136,6 +143,7 @@ struct profile {
     ARRAY(struct profile_function) functions;
     ARRAY(struct profile_scope) scopes;
     ARRAY(struct profile_region) regions;
+    ARRAY(struct profile_process) processes;
     ARRAY(struct profile_context) contexts;
     const struct profile_function *other_paths; /* NULL unless call paths were cut short */
 

@@ -9,12 +9,13 @@ static const struct {
     const char *name;
     gatherer *gather;
 } groupings[] = {
-    [BY_NOTHING] = {"name", gather_nothing},  [BY_FUNCTION] = {"function", gather_functions},
-    [BY_LINE] = {"line", gather_lines},       [BY_INSTRUCTION] = {"instruction", gather_instructions},
-    [BY_MODULE] = {"module", gather_modules}, [BY_REGION] = {"region", gather_regions},
-    [BY_PATH] = {"path", gather_paths},       [BY_THREAD] = {"thread", gather_threads},
-    [BY_DATA] = {"data", gather_data},        [BY_CALLER] = {"caller", gather_callers},
-    [BY_CALLEE] = {"callee", gather_callees}, [BY_TREE] = {"tree", gather_tree},
+    [BY_NOTHING] = {"name", gather_nothing},    [BY_FUNCTION] = {"function", gather_functions},
+    [BY_LINE] = {"line", gather_lines},         [BY_INSTRUCTION] = {"instruction", gather_instructions},
+    [BY_MODULE] = {"module", gather_modules},   [BY_REGION] = {"region", gather_regions},
+    [BY_PATH] = {"path", gather_paths},         [BY_THREAD] = {"thread", gather_threads},
+    [BY_PROCESS] = {"process", gather_threads}, [BY_DATA] = {"data", gather_data},
+    [BY_CALLER] = {"caller", gather_callers},   [BY_CALLEE] = {"callee", gather_callees},
+    [BY_TREE] = {"tree", gather_tree},
 };
 
 const char *grouping_name(enum grouping by)
@@ -48,6 +49,8 @@ static char *name_row(const struct query *query, const struct gathered_row *gath
         return text_copy(row->region->name);
     case BY_THREAD:
         return text_format("thread %u", row->thread);
+    case BY_PROCESS:
+        return text_format("process %zu: %s", row->process->id + 1, row->process->command);
     case BY_PATH:
     case BY_TREE:
         return tree_node_path(gathered->node);
@@ -166,7 +169,7 @@ bool query_answer(const struct selection *selection, const struct query *asked, 
     struct tally unplaced = query->by == BY_NOTHING ? (struct tally){0} : selection->unplaced;
     tally_subtract(&answer->total, &unplaced);
 
-    struct gathering gathering = {.selection = selection, .answer = answer};
+    struct gathering gathering = {.selection = selection, .answer = answer, .by = query->by};
     bool gathered = groupings[query->by].gather(&gathering, error);
     if (gathered) {
         array_sort_with(&gathering.rows, largest_first, (void *)query);

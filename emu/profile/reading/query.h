@@ -12,6 +12,7 @@ enum grouping {
     BY_REGION, /* A region includes those nested in it. */
     BY_PATH,
     BY_THREAD,
+    BY_PROCESS,
     BY_DATA,
     BY_CALLER, /* These two need a function, */
     BY_CALLEE,
@@ -43,6 +44,7 @@ struct row {
     const struct profile_region *region;
     struct profile_line line;
     unsigned thread;
+    const struct profile_process *process;
 
     uint64_t calls;            /* or a region's visits */
     bool inlined, out_of_line; /* how the function ran; it may be both */

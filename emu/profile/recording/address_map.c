@@ -14,6 +14,14 @@ void address_map_clear(struct address_map *address_map)
     *address_map = (struct address_map){0};
 }
 
+void address_map_copy(struct address_map *copy, const struct address_map *address_map)
+{
+    const size_t size = WORDS_PER_PAGE * sizeof(uint32_t);
+    ranges_copy(&copy->ranges, &address_map->ranges);
+    map_each(entry, &address_map->shadows)
+        map_put(&copy->shadows, entry->key, memcpy(allocate(size, 1), entry->value, size));
+}
+
 static void wipe_shadow(uint32_t *shadow, uint64_t page, struct owned_range range)
 {
     uint64_t start = MAX(range.start, page * PAGE), end = MIN(range.end, (page + 1) * PAGE);

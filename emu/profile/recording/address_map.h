@@ -13,6 +13,8 @@ struct address_map {
 };
 
 void address_map_clear(struct address_map *address_map);
+void address_map_copy(struct address_map *copy,
+                      const struct address_map *address_map); /* into an empty one */
 
 /* Replaces whatever was there, small blocks included. */
 void address_map_assign(struct address_map *address_map, struct owned_range owned);

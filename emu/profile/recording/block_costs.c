@@ -148,13 +148,6 @@ struct block_costs *block_table_copy_shared(struct block_table *table, const str
     return copy;
 }
 
-void block_table_forget(struct block_table *table, uint64_t start, uint64_t end)
-{
-    array_each(costs, &table->by_block)
-        if (*costs && (*costs)->block->instructions[0].address - start < end - start)
-            *costs = NULL;
-}
-
 static struct executions *executions_of(struct block_table *table, const struct block_costs *costs,
                                         uint32_t context)
 {

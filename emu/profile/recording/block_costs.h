@@ -85,9 +85,6 @@ struct block_costs *block_table_copy_plt(struct block_table *table, const struct
 struct block_costs *block_table_copy_shared(struct block_table *table, const struct block_costs *shared,
                                             struct function *function);
 
-/* Blocks in the range will be placed afresh, since other code is now mapped there. */
-void block_table_forget(struct block_table *table, uint64_t start, uint64_t end);
-
 /* Points the block at the accounts for a path and a context. */
 void block_table_bind(struct block_table *table, struct block_costs *costs, struct paths *paths,
                       struct path *outer_path, uint32_t context);

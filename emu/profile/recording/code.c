@@ -50,21 +50,18 @@ struct module *code_map(struct code *code, uint64_t start, uint64_t end, struct 
     return module;
 }
 
-bool code_unmap(struct code *code, uint64_t start, uint64_t end)
+void code_unmap(struct code *code, uint64_t start, uint64_t end)
 {
-    bool found = false;
     for (size_t i = code->ranges.count; i-- > 0;) {
         struct code_range range = code->ranges.items[i];
         if (range.end <= start || end <= range.start)
             continue;
-        found = true;
         code->ranges.items[i] = code->ranges.items[--code->ranges.count];
         if (range.start < start)
             *array_push(&code->ranges) = (struct code_range){range.start, start, range.bias, range.module};
         if (end < range.end)
             *array_push(&code->ranges) = (struct code_range){end, range.end, range.bias, range.module};
     }
-    return found;
 }
 
 const struct code_range *code_range_at(const struct code *code, uint64_t address)

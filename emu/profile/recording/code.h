@@ -60,13 +60,15 @@ struct code_range {
     struct module *module;
 };
 
+typedef ARRAY(struct code_range) code_range_list;
+
 /* Empty when zeroed. */
 struct code {
     ARRAY(struct module *) modules;
     ARRAY(struct function *) functions;
     ARRAY(struct scope *) scopes;
     ARRAY(struct instruction_info *) infos;
-    ARRAY(struct code_range) ranges;
+    code_range_list ranges;      /* of the running address space */
     struct code_range generated; /* stands for every other address */
     struct map scope_of;         /* by struct source_scope */
     struct map merged_callees;   /* by the ids of a calling instruction and of shared code */
@@ -77,9 +79,7 @@ struct code {
 void code_clear(struct code *code);
 
 struct module *code_map(struct code *code, uint64_t start, uint64_t end, struct image *image, uint64_t bias);
-
-/* Returns whether any module's code was there. */
-bool code_unmap(struct code *code, uint64_t start, uint64_t end);
+void code_unmap(struct code *code, uint64_t start, uint64_t end);
 
 /* NULL if no module's code is at `address`. Valid until the next change. */
 const struct code_range *code_range_at(const struct code *code, uint64_t address);

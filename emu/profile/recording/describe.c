@@ -77,7 +77,11 @@ char *recorder_describe_stacks(struct recorder *recorder)
     FILE *out = open_memstream(&text, &size);
     const char *separator = "";
     array_each(thread, &recorder->threads) {
-        fprintf(out, "%sthread %u:", separator, (*thread)->number);
+        uint32_t process = recorder_process_of(recorder, (*thread)->number);
+        fprintf(out, "%sthread %u", separator, (*thread)->number);
+        if (recorder->processes.count > 1)
+            fprintf(out, ", of process %u (%s)", process, recorder->processes.items[process - 1].command);
+        fputc(':', out);
         print_stack(out, &(*thread)->tracker);
         separator = "\n";
     }

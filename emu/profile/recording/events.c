@@ -1,4 +1,5 @@
-/* What a recorder does about the records between blocks: threads, signals, mappings and regions. */
+/* What a recorder does about the records between blocks: processes, threads, signals, mappings and regions.
+ */
 #include "profile/format.h"
 #include "profile/recording/data_recorder.h"
 #include "profile/recording/internal.h"
@@ -86,6 +87,43 @@ void recorder_switch_thread(struct recorder *recorder, uint32_t number)
     resume_thread(recorder, thread);
 }
 
+uint32_t recorder_process_of(const struct recorder *recorder, uint32_t thread)
+{
+    return thread < recorder->process_of.count ? MAX(recorder->process_of.items[thread], 1) : 1;
+}
+
+static void note_process(struct recorder *recorder, const struct trace_event *event)
+{
+    if (event->value > MAX_THREADS_APART)
+        return;
+    bool is_new = event->value > recorder->processes.count;
+    array_extend(&recorder->processes, event->value);
+    struct recorded_process *process = &recorder->processes.items[event->value - 1];
+    *process = (struct recorded_process){is_new ? event->other : process->parent, event->data};
+}
+
+static void note_thread(struct recorder *recorder, const struct trace_event *event)
+{
+    if (event->value > MAX_THREADS_APART)
+        return;
+    array_extend(&recorder->process_of, event->value + 1);
+    recorder->process_of.items[event->value] = event->other;
+}
+
+/* The child is in the same calls, which count only once, and in no region. */
+static void fork_thread(struct recorder *recorder, uint32_t number)
+{
+    struct thread *parent = recorder->thread;
+    if (!parent)
+        return;
+    struct thread *child = *array_push(&recorder->threads) = NEW(struct thread);
+    child->number = number;
+    leave_context(recorder);
+    child->tracker = parent->tracker;
+    child->tracker.stack = stack_copy(parent->tracker.stack);
+    enter_context(recorder);
+}
+
 static void end_open_visits(struct recorder *recorder, visit_list *visits)
 {
     while (visits->count) {
@@ -148,7 +186,9 @@ void recorder_shorten_paths(struct recorder *recorder)
         stack_keep_paths((*thread)->tracker.stack);
         path_keep((*thread)->tracker.departure.path);
     }
-    stacks_keep_parked_paths(&recorder->stacks);
+    stacks_keep_parked_paths(&recorder->stacks, &recorder->stacks.parked);
+    array_each(space, &recorder->spaces.by_number)
+        stacks_keep_parked_paths(&recorder->stacks, &space->parked_stacks);
     paths_shorten(paths);
     meanwhile_begin_turn(&recorder->meanwhile);
 }
@@ -226,7 +266,9 @@ static void set_skipping(struct recorder *recorder, bool skipping)
     recorder->is_skipping = skipping;
     if (skipping) {
         recorder_end_threads(recorder);
-        stacks_forget_parked(&recorder->stacks);
+        stacks_forget_parked(&recorder->stacks.parked);
+        array_each(space, &recorder->spaces.by_number)
+            stacks_forget_parked(&space->parked_stacks);
     } else {
         recorder_switch_thread(recorder, recorder->running_thread);
     }
@@ -238,7 +280,6 @@ static void add_module(struct recorder *recorder, const struct trace_event *even
 {
     struct image *image = event->data;
     code_map(&recorder->code, event->address, event->address + event->length, image, event->value);
-    block_table_forget(&recorder->table, event->address, event->address + event->length);
     array_each(bookmark, &image_facts(image)->bookmarks) {
         if (!bookmark->name)
             continue;
@@ -251,25 +292,15 @@ static void add_module(struct recorder *recorder, const struct trace_event *even
     }
 }
 
-static void remove_code(struct recorder *recorder, uint64_t start, uint64_t end)
-{
-    if (code_unmap(&recorder->code, start, end))
-        block_table_forget(&recorder->table, start, end);
-}
-
 /* The running thread keeps its open regions. */
 static void start_program(struct recorder *recorder)
 {
-    remove_code(recorder, 0, UINT64_MAX);
     struct thread *running = recorder->thread;
     if (!running)
         return;
-    while (recorder->threads.count > 1)
-        end_thread(recorder, recorder->threads.items[recorder->threads.items[0] == running]);
     stack_pause(&recorder->stacks, running->tracker.stack);
     call_tracker_clear(&running->tracker);
     call_tracker_start(&running->tracker, recorder->options.isa);
-    stacks_forget_parked(&recorder->stacks);
 }
 
 void recorder_take_event(struct recorder *recorder, const struct record *record)
@@ -279,6 +310,24 @@ void recorder_take_event(struct recorder *recorder, const struct record *record)
     if (recorder->data)
         objects_take_event(&recorder->data->objects, record, thread ? thread->tracker.stack : NULL);
     switch (record->kind) {
+    case RECORD_PROCESS:
+        note_process(recorder, event);
+        break;
+    case RECORD_THREAD_START:
+    case RECORD_THREAD_FORK:
+        note_thread(recorder, event);
+        if (record->kind == RECORD_THREAD_FORK)
+            fork_thread(recorder, event->value);
+        break;
+    case RECORD_SPACE:
+        recorder_switch_space(recorder, event->value);
+        break;
+    case RECORD_SPACE_COPY:
+        recorder_copy_space(recorder, event->value);
+        break;
+    case RECORD_SPACE_END:
+        recorder_end_space(recorder, event->value);
+        break;
     case RECORD_THREAD:
         recorder_switch_thread(recorder, event->value);
         break;
@@ -302,7 +351,7 @@ void recorder_take_event(struct recorder *recorder, const struct record *record)
         break;
     case RECORD_MAP:
     case RECORD_UNMAP:
-        remove_code(recorder, event->address, event->address + event->length);
+        code_unmap(&recorder->code, event->address, event->address + event->length);
         break;
     case RECORD_MODULE:
         add_module(recorder, event);

@@ -7,9 +7,11 @@
 #include "profile/recording/inclusive.h"
 #include "profile/recording/meanwhile.h"
 #include "profile/recording/regions.h"
+#include "profile/recording/spaces.h"
 
-/* Each epoch and thread has accounts of its own, so a program that makes them in a loop must meet a limit. */
-enum { MAX_EPOCHS = 4000, MAX_THREADS_APART = 10000 };
+/* Like a thread, each epoch has accounts of its own, so a program that makes them in a loop must meet a
+ * limit. */
+enum { MAX_EPOCHS = 4000 };
 
 /* Threads are pooled once there are this many accounts beyond each instruction's first. */
 enum { MAX_REPEATED_INSTRUCTIONS = 500000 };
@@ -19,6 +21,11 @@ struct thread {
     struct call_tracker tracker;
     visit_list visits;
     family_list held; /* while it is paused */
+};
+
+struct recorded_process {
+    uint32_t parent; /* a number, or 0 */
+    const char *command;
 };
 
 /* A direct call or jump that went through a PLT stub. */
@@ -41,8 +48,11 @@ struct recorder {
     struct inclusive inclusive; /* empty unless there are too many paths */
     struct meanwhile meanwhile;
     ARRAY(struct plt_use) plt_uses;
-    ARRAY(struct block_costs *) batch;        /* the costs of each block of the running batch */
-    ARRAY(struct thread *) threads;           /* the live ones */
+    ARRAY(struct block_costs *) batch; /* the costs of each block of the running batch */
+    ARRAY(struct thread *) threads;    /* the live ones */
+    struct space_states spaces;
+    ARRAY(struct recorded_process) processes; /* from number 1 */
+    ARRAY(uint32_t) process_of;               /* by the number of a thread */
     uint32_t running_thread, most_threads;    /* numbers */
     const struct instruction_info *last_info; /* that the last thread to end ran */
     struct recorder_options options;
@@ -53,6 +63,9 @@ struct recorder {
 void recorder_take_event(struct recorder *recorder, const struct record *record);
 
 void recorder_switch_thread(struct recorder *recorder, uint32_t number);
+
+/* Its number. */
+uint32_t recorder_process_of(const struct recorder *recorder, uint32_t thread);
 
 void recorder_end_threads(struct recorder *recorder);
 

@@ -11,13 +11,27 @@ enum {
     FRAMES_SEARCHED = 32, /* for the caller that wanted a block */
 };
 
+void object_places_copy(struct object_places *copy, const struct object_places *places)
+{
+    address_map_copy(&copy->address_map, &places->address_map);
+    array_each(image, &places->images)
+        *array_push(&copy->images) = *image;
+    copy->has_main_stack = places->has_main_stack;
+}
+
+void object_places_clear(struct object_places *places)
+{
+    address_map_clear(&places->address_map);
+    free(places->images.items);
+    *places = (struct object_places){0};
+}
+
 void objects_clear(struct objects *objects)
 {
     free(objects->all.items);
-    free(objects->images.items);
     names_clear(&objects->names);
     map_clear(&objects->by_key);
-    address_map_clear(&objects->address_map);
+    object_places_clear(&objects->places);
 }
 
 static struct object *object_of(const struct objects *objects, uint32_t id)
@@ -174,14 +188,14 @@ static uint32_t claim(struct objects *objects, enum object_kind kind, const stru
 
 static void assign(struct objects *objects, struct owned_range owned)
 {
-    address_map_assign(&objects->address_map, owned);
+    address_map_assign(&objects->places.address_map, owned);
     objects->version++;
 }
 
 static void add_block(struct objects *objects, const struct trace_event *event, const struct stack *stack)
 {
     /* When new returns what malloc gave it, there is still only one block. */
-    struct owned_range *block = &objects->newest_block;
+    struct owned_range *block = &objects->places.newest_block;
     if (block->start == event->address) {
         object_of(objects, block->owner)->blocks--;
         object_of(objects, block->owner)->bytes -= block->end - block->start;
@@ -192,14 +206,14 @@ static void add_block(struct objects *objects, const struct trace_event *event, 
     if (event->length >= LARGE_BLOCK)
         assign(objects, *block);
     else
-        address_map_add_block(&objects->address_map, *block);
+        address_map_add_block(&objects->places.address_map, *block);
 }
 
 static void remove_block(struct objects *objects, uint64_t address)
 {
-    objects->newest_block = (struct owned_range){0};
-    address_map_remove_block(&objects->address_map, address);
-    struct owned_range range = address_map_range_at(&objects->address_map, address);
+    objects->places.newest_block = (struct owned_range){0};
+    address_map_remove_block(&objects->places.address_map, address);
+    struct owned_range range = address_map_range_at(&objects->places.address_map, address);
     if (range.start == address && range.owner && object_of(objects, range.owner)->kind == OBJECT_HEAP)
         assign(objects, (struct owned_range){range.start, range.end, allocator_object(objects)});
 }
@@ -223,16 +237,16 @@ static uint32_t owner_of_mapping(struct objects *objects, const struct trace_eve
         return allocator_object(objects);
     if (event->value != MAP_FOR_STACK)
         return claim(objects, OBJECT_MAPPING, stack, 0, event->length);
-    const char *name = objects->has_main_stack ? "[thread stacks]" : "[stack]";
-    objects->has_main_stack = true;
+    const char *name = objects->places.has_main_stack ? "[thread stacks]" : "[stack]";
+    objects->places.has_main_stack = true;
     return named_object(objects, OBJECT_STACK, name);
 }
 
 static void unload_images(struct objects *objects, uint64_t start, uint64_t end)
 {
-    for (size_t i = objects->images.count; i-- > 0;)
-        if (objects->images.items[i].code >= start && objects->images.items[i].code < end)
-            objects->images.items[i] = objects->images.items[--objects->images.count];
+    for (size_t i = objects->places.images.count; i-- > 0;)
+        if (objects->places.images.items[i].code >= start && objects->places.images.items[i].code < end)
+            objects->places.images.items[i] = objects->places.images.items[--objects->places.images.count];
 }
 
 void objects_take_event(struct objects *objects, const struct record *record, const struct stack *stack)
@@ -248,13 +262,10 @@ void objects_take_event(struct objects *objects, const struct record *record, co
                    start, end, record->kind == RECORD_MAP ? owner_of_mapping(objects, event, stack) : 0});
         break;
     case RECORD_MODULE:
-        *array_push(&objects->images) = (struct loaded_image){event->data, event->value, start};
+        *array_push(&objects->places.images) = (struct loaded_image){event->data, event->value, start};
         objects->version++;
         break;
-    case RECORD_EXEC:
-        address_map_clear(&objects->address_map);
-        objects->images.count = 0;
-        objects->has_main_stack = false;
+    case RECORD_SPACE:
         objects->version++;
         break;
     case RECORD_ALLOCATE:
@@ -297,12 +308,12 @@ static uint32_t variable_object(struct objects *objects, struct image *image, st
 
 struct owned_range objects_range_at(struct objects *objects, uint64_t address)
 {
-    struct owned_range range = address_map_range_at(&objects->address_map, address);
+    struct owned_range range = address_map_range_at(&objects->places.address_map, address);
     if (range.owner && object_of(objects, range.owner)->kind == OBJECT_HEAP)
         return range;
 
     /* The dynamic linker maps a library in pieces, in any order, so images lie over all mappings. */
-    array_each(loaded, &objects->images) {
+    array_each(loaded, &objects->places.images) {
         const struct variables *variables = image_variables(loaded->image);
         uint64_t start = variables->start + loaded->bias, end = variables->end + loaded->bias;
         if (address < start) {

@@ -28,17 +28,26 @@ struct loaded_image {
     uint64_t bias, code;
 };
 
+/* Where they are in one address space. Empty when zeroed. */
+struct object_places {
+    struct address_map address_map;
+    ARRAY(struct loaded_image) images;
+    bool has_main_stack;
+    struct owned_range newest_block;
+};
+
+void object_places_copy(struct object_places *copy,
+                        const struct object_places *places); /* into an empty one */
+void object_places_clear(struct object_places *places);
+
 /* Empty when zeroed, but for `code`. */
 struct objects {
     const struct code *code;
     ARRAY(struct object) all;
     struct names names;
-    struct map by_key; /* ids, by a hash of what tells one object from another */
-    struct address_map address_map;
-    ARRAY(struct loaded_image) images;
-    uint64_t version; /* rises whenever a range from objects_range_at may have changed */
-    bool has_main_stack;
-    struct owned_range newest_block;
+    struct map by_key;           /* ids, by a hash of what tells one object from another */
+    struct object_places places; /* in the running space */
+    uint64_t version;            /* rises whenever a range from objects_range_at may have changed */
 };
 
 void objects_clear(struct objects *objects);
@@ -52,5 +61,5 @@ struct owned_range objects_range_at(struct objects *objects, uint64_t address);
 /* The object whose small heap block holds `address`, or 0. */
 static inline uint32_t objects_block_at(const struct objects *objects, uint64_t address)
 {
-    return address_map_block_owner(&objects->address_map, address);
+    return address_map_block_owner(&objects->places.address_map, address);
 }

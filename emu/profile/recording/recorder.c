@@ -11,6 +11,7 @@ struct recorder *recorder_open(struct recorder_options options)
     recorder->stacks.paths.code = &recorder->code;
     recorder->meanwhile = (struct meanwhile){&recorder->families, .stacks = &recorder->stacks};
     recorder->data = options.events & MISS_CLASS_EVENTS ? data_recorder_open(recorder) : NULL;
+    *array_push(&recorder->processes) = (struct recorded_process){.command = ""};
     recorder_switch_thread(recorder, 1);
     return recorder;
 }
@@ -21,6 +22,9 @@ void recorder_close(struct recorder *recorder)
         return;
     recorder_end_threads(recorder);
     data_recorder_close(recorder->data);
+    space_states_clear(&recorder->spaces);
+    free(recorder->processes.items);
+    free(recorder->process_of.items);
     free(recorder->threads.items);
     free(recorder->plt_uses.items);
     free(recorder->batch.items);

@@ -2,7 +2,7 @@
 
 void stacks_clear(struct stacks *stacks)
 {
-    stacks_forget_parked(stacks);
+    stacks_forget_parked(&stacks->parked);
     paths_clear(&stacks->paths);
     free(stacks->calls.items);
     map_clear(&stacks->call_of);
@@ -15,6 +15,18 @@ struct stack *stack_open(void)
     struct stack *stack = NEW(struct stack);
     stack->references = 1;
     return stack;
+}
+
+struct stack *stack_copy(const struct stack *paused)
+{
+    struct stack *copy = stack_open();
+    array_each(frame, &paused->frames)
+        *array_push(&copy->frames) = *frame;
+    array_each(interruption, &paused->interruptions)
+        *array_push(&copy->interruptions) = *interruption;
+    array_each(presence, &paused->present)
+        *array_push(&copy->present) = *presence;
+    return copy;
 }
 
 void stack_release(struct stack *stack)
@@ -167,9 +179,9 @@ struct stack *stacks_find_parked(struct stacks *stacks, uint64_t pointer, const 
     return NULL;
 }
 
-void stacks_keep_parked_paths(struct stacks *stacks)
+void stacks_keep_parked_paths(const struct stacks *stacks, const struct map *parked)
 {
-    map_each(entry, &stacks->parked) {
+    map_each(entry, parked) {
         struct stack *stack = entry->value;
         if (stack->kept_until != stacks->paths.generation + 1)
             stack_keep_paths(stack);
@@ -177,9 +189,9 @@ void stacks_keep_parked_paths(struct stacks *stacks)
     }
 }
 
-void stacks_forget_parked(struct stacks *stacks)
+void stacks_forget_parked(struct map *parked)
 {
-    map_each(entry, &stacks->parked)
+    map_each(entry, parked)
         stack_release(entry->value);
-    map_clear(&stacks->parked);
+    map_clear(parked);
 }

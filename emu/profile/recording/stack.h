@@ -76,13 +76,15 @@ struct stacks {
     struct map call_of; /* by the ids of the calling instruction and the callee */
     struct ledger ledger;
     struct pool pool;  /* of calls */
-    struct map parked; /* stacks that a thread has switched away from, by their frames' `return_stack` */
+    struct map parked; /* stacks that a thread has switched away from, by their frames' `return_stack`. They
+                          are the running address space's. */
 };
 
 void stacks_clear(struct stacks *stacks);
 
 /* The new stack is empty, and has one reference. */
 struct stack *stack_open(void);
+struct stack *stack_copy(const struct stack *paused);
 void stack_release(struct stack *stack);
 
 static inline struct frame *stack_top(const struct stack *stack)
@@ -119,5 +121,5 @@ void stacks_park(struct stacks *stacks, struct stack *stack);
  * gives a new reference to it. `count` is set to the number of frames under that call. */
 struct stack *stacks_find_parked(struct stacks *stacks, uint64_t pointer, const struct function *caller,
                                  size_t *count);
-void stacks_keep_parked_paths(struct stacks *stacks);
-void stacks_forget_parked(struct stacks *stacks);
+void stacks_keep_parked_paths(const struct stacks *stacks, const struct map *parked);
+void stacks_forget_parked(struct map *parked);

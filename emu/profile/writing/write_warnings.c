@@ -48,12 +48,12 @@ static void warn_of_limits(warning_list *list, const struct recorder *recorder)
                      text_grouped(MAX_EPOCHS).text);
     if (recorder->most_threads > MAX_THREADS_APART)
         warnings_add(list, WARNING_TOO_MANY_THREADS, NULL,
-                     "The run had %s threads. Thread %d stands for itself and all later ones.",
+                     "The run had %s threads. Thread %d, and its process, stand for all later ones too.",
                      text_grouped(recorder->most_threads).text, MAX_THREADS_APART);
     if (recorder->has_pooled_threads)
         warnings_add(list, WARNING_POOLED_THREADS, NULL,
                      "Many threads ran much code, so those from thread %d on share a row when a function is "
-                     "split by thread. All other counts are exact.",
+                     "split by thread or process. All other counts are exact.",
                      FIRST_POOLED_THREAD);
     if (recorder->stacks.paths.other)
         warnings_add(list, WARNING_TOO_MANY_PATHS, NULL,

@@ -109,6 +109,16 @@ static void write_regions(struct writer *writer)
     }
 }
 
+static void write_processes(struct writer *writer)
+{
+    struct inserter *row = database_inserter(writer->database, "process");
+    array_each(process, &writer->recorder->processes) {
+        put_number(row, process - writer->recorder->processes.items + 1);
+        put_nonzero(row, process->parent);
+        put_text(row, process->command);
+    }
+}
+
 static void put_membership(struct inserter *row, const struct region *region, const struct context *context)
 {
     put_number(row, region->id);
@@ -129,6 +139,9 @@ static void write_contexts(struct writer *writer)
         const struct region *innermost = own->region ? own->region : dump;
         put_number(row, context->id);
         put_number(row, context->thread);
+        put_nonzero(row, context->thread == POOLED_THREAD
+                             ? 0
+                             : recorder_process_of(writer->recorder, context->thread));
         put_nonzero(row, innermost ? innermost->id : 0);
         put_counts(row, &context->counts);
 
@@ -180,6 +193,7 @@ bool profile_write(struct recorder *recorder, const struct run_facts *facts, con
             write_data(&writer);
     }
     write_regions(&writer);
+    write_processes(&writer);
     write_contexts(&writer);
     write_meanwhile(&writer, !facts->totals_only);
     write_run(&writer, facts);

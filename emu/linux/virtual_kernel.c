@@ -1,0 +1,166 @@
+/* A run from start to end. */
+#include <unistd.h>
+
+#include "base/hash.h"
+#include "linux/internal.h"
+#include "linux/process/exec.h"
+
+static uint64_t read_counter(void *kernel)
+{
+    return clock_counter(kernel);
+}
+
+static uint64_t read_random(void *context)
+{
+    struct kernel *kernel = context;
+    return random_next(&kernel->random);
+}
+
+static struct process *create_program(struct kernel *kernel)
+{
+    struct process *process = process_create(kernel);
+    process->group = process->id;
+    process->session = GUEST_PARENT_PID;
+    process->sees_real_files = kernel->config.real_files;
+    process->memory = memory_open(kernel);
+    process->descriptors = descriptors_copy(NULL);
+    process->fs = fs_open(&kernel->paths, kernel->files.host_umask);
+    limits_reset(process);
+    streams_open(process);
+    return process;
+}
+
+struct kernel *kernel_open(const struct kernel_config *config, struct error *error)
+{
+    struct kernel *kernel = NEW(struct kernel);
+    kernel->config = *config;
+    kernel->abi = abi_find(config->program->isa);
+    kernel->user = config->real_files ? (int)geteuid() : GUEST_USER;
+    kernel->group = config->real_files ? (int)getegid() : GUEST_GROUP;
+    kernel->random = config->seed;
+    kernel->instruction_limit = config->max_instructions ?: UINT64_MAX;
+    scheduler_open(&kernel->scheduler);
+    files_open(&kernel->files);
+    paths_open(&kernel->paths, config);
+    struct process *program = kernel->program = create_program(kernel);
+
+    struct engine_config engine_config = {
+        .isa = config->program->isa,
+        .cpu = config->cpu,
+        .stepwise = config->stepwise,
+        .as_valgrind = config->as_valgrind,
+        .read_cycles = read_counter,
+        .read_random = read_random,
+        .context = kernel,
+    };
+    kernel->engine = engine_open(&engine_config, program->memory->space, config->trace, error);
+    if (kernel->engine) {
+        thread_switch(thread_create(program, false));
+        if (exec_first(program, error))
+            return kernel;
+    }
+    kernel_close(kernel);
+    return NULL;
+}
+
+static void meet_limit(struct kernel *kernel)
+{
+    if (kernel->instruction_limit != kernel->config.max_instructions)
+        processes_abandon(kernel);
+    else
+        kernel_end(kernel, ENDED_AT_LIMIT, STATUS_RUN_FAILED, "stopped at the limit of %s instructions",
+                   text_grouped(kernel->instruction_limit).text);
+}
+
+/* Lets the current thread run until it needs the kernel or its time is up. */
+static void run_current_thread(struct kernel *kernel)
+{
+    struct process *process = kernel->current->process;
+    uint64_t before = engine_instructions(kernel->engine);
+    if (before >= kernel->instruction_limit) {
+        meet_limit(kernel);
+        return;
+    }
+    if (before >= kernel->scheduler.slice_end) {
+        scheduler_end_slice(kernel);
+        if (kernel->config.tick)
+            kernel->config.tick(kernel->config.context, kernel->engine);
+        return;
+    }
+
+    struct stop stop =
+        engine_run(kernel->engine, MIN(kernel->instruction_limit, kernel->scheduler.slice_end) - before);
+    clock_count_instructions(kernel, engine_instructions(kernel->engine) - before);
+    if (stop.reason == STOP_SYSTEM_CALL)
+        system_call_begin(process);
+    else if (stop.reason == STOP_UNSUPPORTED)
+        kernel_end(kernel, ENDED_UNSUPPORTED, STATUS_RUN_FAILED, "%s", stop.message);
+    else if (stop.reason != STOP_BUDGET)
+        signals_raise_fault(process, &stop);
+}
+
+static void take_step(struct kernel *kernel)
+{
+    struct thread *thread = TAILQ_FIRST(&kernel->scheduler.runnable);
+    if (!thread && process_is_zombie(kernel->program))
+        processes_abandon(kernel);
+    else if (!thread)
+        scheduler_idle(kernel);
+    else if (thread->process->is_stopped)
+        scheduler_block(thread, WAIT_FOR_CONTINUE);
+    else if (thread != kernel->current)
+        thread_switch(thread);
+    else if (thread->call.under_way)
+        system_call_resume(thread->process);
+    else if (!signals_deliver(thread->process))
+        run_current_thread(kernel);
+}
+
+/* It may be repeated. */
+static void close_files(struct kernel *kernel)
+{
+    array_each(process, &kernel->processes)
+        descriptors_release(*process);
+    sockets_close(kernel->program);
+    files_close(&kernel->files);
+}
+
+const struct outcome *kernel_run(struct kernel *kernel)
+{
+    /* The guest gets these, when the host's write fails. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+
+    while (!kernel->ended && !kernel_check_interrupt(kernel))
+        take_step(kernel);
+    close_files(kernel); /* so that locks and pipes are let go before the profile is written */
+
+    struct outcome *outcome = &kernel->outcome;
+    outcome->stuck = kernel->stuck.items;
+    outcome->stuck_count = kernel->stuck.count;
+    outcome->limits = kernel->limits_met.items;
+    outcome->limit_count = kernel->limits_met.count;
+    return outcome;
+}
+
+void kernel_close(struct kernel *kernel)
+{
+    close_files(kernel);
+    engine_close(kernel->engine);
+    kernel->engine = NULL;
+    while (kernel->processes.count) {
+        struct process *process = kernel->processes.items[kernel->processes.count - 1];
+        process_release_all(process);
+        process_destroy(process);
+    }
+    memory_release(kernel->entered);
+    segments_close(&kernel->memories);
+    paths_close(&kernel->paths);
+    names_clear(&kernel->commands);
+    free(kernel->memories.by_number.items);
+    free(kernel->timers.items);
+    free(kernel->processes.items);
+    free(kernel->stuck.items);
+    free(kernel->limits_met.items);
+    free(kernel);
+}

@@ -1,0 +1,106 @@
+#include "outcome/spaces.h"
+
+/* Space 0 exists from the start, with tag 0. By the time that a tag comes round, its lines are long gone. */
+static struct page_table *table_of(struct spaces *spaces, size_t number)
+{
+    if (!spaces->exist.count)
+        *array_push(&spaces->exist) = true;
+    array_extend(&spaces->exist, number + 1);
+    array_extend(&spaces->tables, spaces->exist.count);
+    if (!spaces->exist.items[number])
+        spaces->tables.items[number].tag = ++spaces->last_tag;
+    spaces->exist.items[number] = true;
+    return &spaces->tables.items[number];
+}
+
+void spaces_clear(struct spaces *spaces)
+{
+    array_each(table, &spaces->tables)
+        page_table_clear(table);
+    free(spaces->tables.items);
+    free(spaces->exist.items);
+    map_clear(&spaces->file_tags);
+}
+
+const struct page_table *annotator_page_table(struct annotator *annotator, size_t space)
+{
+    static const struct page_table empty;
+    const struct spaces *spaces = &annotator->spaces;
+    return space == spaces->running       ? &annotator->hierarchy->page_table
+           : space < spaces->tables.count ? &spaces->tables.items[space]
+                                          : &empty;
+}
+
+static void switch_to(struct annotator *annotator, size_t number)
+{
+    struct spaces *spaces = &annotator->spaces;
+    if (number == spaces->running)
+        return;
+    struct page_table *table = table_of(spaces, number);
+    hierarchy_switch_space(annotator->hierarchy, table);
+    spaces->tables.items[spaces->running] = *table;
+    *table = (struct page_table){0};
+    spaces->running = number;
+}
+
+/* Its blocks pass to later spaces, whose code has its own faults to take. */
+static void end_space(struct annotator *annotator, size_t number)
+{
+    page_table_clear(table_of(&annotator->spaces, number));
+    annotator->spaces.exist.items[number] = false;
+    annotator->skimming.blocks.count = 0;
+}
+
+static void map(struct annotator *annotator, const struct trace_event *event)
+{
+    struct page_table *table = &annotator->hierarchy->page_table;
+    struct map *tags = &annotator->spaces.file_tags;
+    bool is_file = event->value == MAP_FOR_IMAGE || event->value == MAP_FOR_FILE;
+    enum backing backing = event->value == MAP_FOR_SHARING ? BACKED_BY_SHARING
+                           : is_file                       ? BACKED_BY_FILE
+                                                           : BACKED_BY_ZEROS;
+    if (event->other && !map_get(tags, event->other))
+        map_put(tags, event->other, (void *)((uintptr_t)table->tag + 1));
+    page_table_map(table, event->address, event->address + event->length, backing,
+                   event->other ? (uintptr_t)map_get(tags, event->other) - 1 : table->tag);
+}
+
+void spaces_read_event(struct annotator *annotator, enum record_kind kind, const struct trace_event *event)
+{
+    struct hierarchy *hierarchy = annotator->hierarchy;
+    struct page_table *table = &hierarchy->page_table;
+    uint64_t start = event->address, end = start + event->length;
+    switch (kind) {
+    case RECORD_SPACE:
+        switch_to(annotator, event->value);
+        break;
+    case RECORD_SPACE_COPY:
+        page_table_fork(table, table_of(&annotator->spaces, event->value));
+        hierarchy_invalidate_pages(hierarchy, 0, UINT64_C(1) << PAGE_TAG_SHIFT);
+        break;
+    case RECORD_SPACE_END:
+        end_space(annotator, event->value);
+        break;
+    case RECORD_MAP:
+        map(annotator, event);
+        break;
+    case RECORD_UNMAP:
+        page_table_map(table, start, end, NOT_MAPPED, 0);
+        hierarchy_set_huge_pages(hierarchy, start, event->length, false);
+        hierarchy_invalidate_pages(hierarchy, start, end);
+        break;
+    case RECORD_DISCARD:
+        page_table_discard(table, start, end);
+        hierarchy_invalidate_pages(hierarchy, start, end);
+        break;
+    case RECORD_MOVE:
+        page_table_move(table, start, end, event->value);
+        break;
+    case RECORD_HUGE_PAGES:
+        hierarchy_set_huge_pages(hierarchy, start, event->length, event->value);
+        break;
+    default:
+        return;
+    }
+    annotator->skimming.is_stale = true;
+}
