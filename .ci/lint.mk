@@ -17,8 +17,9 @@ lint-shell:
 lint-awk:
 	@for file in $(call project_files,.ci cost_models tests,-name '*.awk'); do gawk --posix -o/dev/null -f $$file || exit; done
 
-lint-layers:
+lint-layers: $(filter $(BUILD)/emu/linux/%,$(OBJECTS))
 	@.ci/layers
+	@.ci/cycles $^
 
 lint-types:
 	@$(CC) $(SOURCE_FLAGS) -Werror -fsyntax-only $(SOURCES)

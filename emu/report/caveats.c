@@ -2,6 +2,11 @@
 
 #include "base/text.h"
 
+/* These say that the program may not have done what it would on Linux. */
+#define OF_THE_RUN                                                            \
+    (WARNING_BIT(WARNING_REFUSED_CALL) | WARNING_BIT(WARNING_CHILD_CRASHED) | \
+     WARNING_BIT(WARNING_LEFT_WAITING))
+
 void caveat_if_incomplete(const struct profile *profile)
 {
     if (!profile->complete)
@@ -24,7 +29,7 @@ void caveats_warn(const warning_list *warnings, const char *subject)
 void caveats_when_quiet(const struct profile *profile)
 {
     array_each(warning, &profile->warnings)
-        if ((warning->spoils && !warning->function) || warning->kind == WARNING_REFUSED_CALL)
+        if ((warning->spoils && !warning->function) || WARNING_BIT(warning->kind) & OF_THE_RUN)
             warn(warning, NULL);
     if (!profile->complete)
         complain("%s. The profile is incomplete.", profile->ending);

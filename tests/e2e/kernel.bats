@@ -3,29 +3,7 @@
 # shellcheck disable=SC2154 # bats sets $stderr
 
 load common
-
-# Static, since the dynamic loader would take most of each test's time.
-kernel_guest() {
-    guest "kernel/$1.c" -w -static -pthread -mavx2 -lm 2>/dev/null
-}
-
-# simulate PROGRAM CASE
-simulate() {
-    timeout 120 cyclometer run -q "$(kernel_guest "$1")" "$2"
-}
-
-# as_native STATUS PROGRAM CASE...: each case prints what it prints natively, and ends with STATUS.
-as_native() {
-    local case
-    ulimit -S -s 8192 -c 0
-    for case in "${@:3}"; do
-        run "-$1" --separate-stderr timeout 20 "$(kernel_guest "$2")" "$case"
-        local native=$output
-        [ -n "$native" ]
-        run "-$1" --separate-stderr simulate "$2" "$case"
-        diff <(echo "$native") <(echo "$output")
-    done
-}
+load kernel
 
 @test "mutexes, thread-local data, futexes and cancellation work as they do natively" {
     as_native 0 threads locks inheriting robust futexes cancel
@@ -198,11 +176,11 @@ input()'
     done
 }
 
-@test "fork, raw sockets and unknown system calls fail, and the summary lists them" {
+@test "namespaces, raw sockets and unknown system calls fail, and the summary lists them" {
     run -0 --separate-stderr cyclometer run "$(kernel_guest descriptors)" limits
-    contains "$output" "fork(): Function not implemented"
+    contains "$output" "unshare(CLONE_NEWNET): Operation not permitted"
     contains "$output" "syscall(499): Function not implemented"
-    contains "$stderr" "Not supported: fork."
+    contains "$stderr" "Not supported: other kinds of unshare."
     contains "$stderr" "Not supported: other kinds of socket."
     contains "$stderr" "system call 499. The program was refused 2 times"
 }

@@ -76,3 +76,70 @@ threads_ran() {
     as_native 5 ./trees
     threads_ran 2
 }
+
+# twice COMMAND...: runs it from two copies of the folder `start`, and wants the same counts.
+twice() {
+    for copy in one other; do
+        cp -a start $copy
+        (cd $copy && timeout 300 cyclometer run -q -o ../$copy.db --env PATH=/usr/bin "$@" >../$copy.out 2>../$copy.err)
+    done
+    equal "$(sqlite3 one.db 'SELECT * FROM by_process')" "$(sqlite3 other.db 'SELECT * FROM by_process')"
+}
+
+@test "a pipeline in sh and in bash" {
+    as_native 0 sh -c 'seq 1 100 | sort -r | head -1'
+    # shellcheck disable=SC2016 # for the other shell
+    as_native 3 bash -c 'cat <(echo one) | (read -r word; echo "$word $(echo other)") & wait; exit 3'
+}
+
+@test "make -j2 builds three files, and then has nothing to do" {
+    skip_if_sanitized
+    mkdir start
+    echo 'int a(void), b(void); int main(void) { return a() + b(); }' >start/main.c
+    for name in a b; do echo "int $name(void) { return 21; }" >start/$name.c; done
+    # shellcheck disable=SC2016 # make's variables
+    printf 'program: main.o a.o b.o\n\tgcc $^ -o $@\n' >start/Makefile
+    twice sh -c 'make -j2 && make -q'
+    equal "$(grep -c future one.err)" 0
+    run -42 one/program
+    make -q -C one
+}
+
+@test "cargo builds a crate" {
+    [ -n "${SLOW_TESTS-}" ] || skip "it takes a minute: set SLOW_TESTS=1"
+    mkdir -p start/src
+    printf '[package]\nname = "tiny"\nversion = "0.1.0"\n' >start/Cargo.toml
+    echo 'fn main() { println!("built"); }' >start/src/main.rs
+    twice --env CARGO_HOME=home /usr/bin/cargo build --offline
+    equal "$(one/target/debug/tiny)" built
+}
+
+@test "Python's subprocess and multiprocessing" {
+    skip_if_sanitized
+    mkdir start
+    twice /usr/bin/python3 -SB "$SOURCES/children.py"
+    equal "$(cat one.out)" "$(/usr/bin/python3 -SB "$SOURCES/children.py")"
+}
+
+@test "git finds its files unchanged, and leaves its index alone" {
+    git init -q .
+    for i in 1 2 3; do seq "$i" 50000 >"f$i"; done
+    touch -d 2020-01-01 f?
+    git add f?
+    cp .git/index index
+    cyclometer run -q git status -s -uno >ours
+    equal "$(cat ours)" "$(git --no-optional-locks status -s -uno)"
+    cmp index .git/index
+    between "$(total instructions 2>/dev/null)" 100000 3000000 # Hashing them takes ten times as many.
+}
+
+@test "--real-files shows the host's inodes, owners and user" {
+    touch file
+    OPTIONS=(--real-files)
+    as_native 0 sh -c 'stat -c "%i %d %u %g %b %z" file | cut -c 1-60; id -u'
+}
+
+@test "a date from the program's clock is not in the host's future" {
+    cyclometer run -q touch -d '1 hour ago' file
+    between "$(($(date +%s) - $(stat -c %Y file)))" 3590 3700
+}

@@ -167,9 +167,9 @@ TEST(a_huge_page_takes_one_entry_of_the_tlb_until_it_is_unmapped)
     enum { PAGES = 512 };
     struct rig *rig = rig_open("zen5");
     const struct block *block = rig_block(rig, RIG_CODE, RELOAD);
-    rig_emit(rig, RECORD_HUGE_PAGES, (struct trace_event){RIG_DATA, PAGES * 4096, 1, NULL});
+    rig_emit(rig, RECORD_HUGE_PAGES, (struct trace_event){RIG_DATA, PAGES * 4096, 1, .data = NULL});
     assert_int_equal(tlb_misses_over_pages(rig, block, PAGES), 1);
-    rig_emit(rig, RECORD_UNMAP, (struct trace_event){RIG_DATA, PAGES * 4096, 0, NULL});
+    rig_emit(rig, RECORD_UNMAP, (struct trace_event){RIG_DATA, PAGES * 4096, 0, .data = NULL});
     assert_int_equal(tlb_misses_over_pages(rig, block, PAGES), PAGES);
     rig_close(rig);
 }

@@ -266,15 +266,6 @@ struct socket *socket_create(struct process *process, int domain, int type, int 
     return *array_push(&process->kernel->files.sockets) = socket;
 }
 
-int socket_find(const struct process *process, int descriptor, struct socket **socket)
-{
-    const struct file *file = descriptor_file(process, descriptor);
-    if (!file || file->kind != &SOCKET)
-        return file ? -ENOTSOCK : -EBADF;
-    *socket = file->state;
-    return 0;
-}
-
 void sockets_close(struct process *process)
 {
     file_list left = {0};

@@ -1,6 +1,7 @@
 /* Unix and loopback sockets. They reach only one another: none of them is a socket of the host's. */
 #pragma once
 
+#include <fcntl.h>
 #include <netinet/in.h>
 #include <sys/socket.h>
 #include <sys/un.h>
@@ -63,9 +64,17 @@ struct socket {
     ARRAY(struct socket_option) options;
 };
 
+static inline int socket_find(const struct process *process, int descriptor, struct socket **socket)
+{
+    const struct file *file = descriptor_file(process, descriptor);
+    if (!file || file->flags & O_PATH)
+        return -EBADF;
+    *socket = file->state;
+    return file->kind->receive ? 0 : -ENOTSOCK;
+}
+
 /* socket.c */
 struct socket *socket_create(struct process *process, int domain, int type, int flags);
-int socket_find(const struct process *process, int descriptor, struct socket **socket);
 void files_release(struct process *process, file_list *files);
 
 /* names.c */

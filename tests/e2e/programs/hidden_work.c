@@ -1,11 +1,14 @@
 /* Ways for work to escape a figure. The first argument picks one, and the second says how much. */
 #include <cyclometer.h>
+#include <linux/sched.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ptrace.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -83,7 +86,7 @@ static APART void ends_unbegun(long rounds)
 
 static APART void forks(long rounds)
 {
-    if (fork() == 0)
+    if (syscall(SYS_clone, CLONE_NEWPID | SIGCHLD, 0, 0, 0, 0) == 0)
         _exit(0);
     work(rounds);
 }

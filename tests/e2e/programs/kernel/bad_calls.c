@@ -61,7 +61,7 @@ static void chosen(void)
 static int is_left_out(long number)
 {
 #ifdef __x86_64__
-    if (number == SYS_pause || number == SYS_arch_prctl)
+    if (number == SYS_pause || number == SYS_fork || number == SYS_vfork || number == SYS_arch_prctl)
         return 1;
 #endif
     return number == SYS_exit || number == SYS_exit_group || number == SYS_rt_sigreturn ||

@@ -246,7 +246,7 @@ static void settings(void)
 
 static void limits(void)
 {
-    SHOW(fork());
+    SHOW(unshare(CLONE_NEWNET));
     SHOW(socket(AF_PACKET, SOCK_RAW, 0));
     SHOW(syscall(499));
     SHOW(syscall(499));
