@@ -41,26 +41,10 @@ static bool split_command(wordexp_t *words, const char *command, struct error *e
 static struct run_options options_for(const struct job *job, char **command)
 {
     const struct benchmark *benchmark = job->benchmark;
-    struct run_options options = {
-        .command = command,
-        .cpu = job->cpu,
-        .isa_level = benchmark->isa_level,
-        .argv0 = benchmark->argv0,
-        .sysroot = benchmark->sysroot,
-        .seed = benchmark->seed,
-        .layout = benchmark->layout,
-        .as_valgrind = benchmark->as_valgrind,
-        .between = benchmark->between,
-        .measure = benchmark->measure,
-        .visits = benchmark->visits,
-        .has_warm_up = true,
-        .warm_up = benchmark->warm_up,
-        .untimed = benchmark->untimed,
-        .cold = benchmark->cold,
-        .explain = benchmark->explain,
-        .max_instructions = benchmark->max_instructions,
-        .quiet = true,
-    };
+    struct run_options options = benchmark->run;
+    options.command = command;
+    options.cpu = job->cpu;
+    options.quiet = true;
     array_each(setting, &benchmark->settings)
         *array_push(&options.settings) = *setting;
     array_each(variable, &benchmark->environment)

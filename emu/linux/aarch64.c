@@ -73,6 +73,13 @@ static bool leave_handler(struct engine *engine, struct space *space, struct sig
     return engine_load_vectors(engine, context.vectors.image);
 }
 
+static size_t lay_out_registers(uint64_t words[MAX_TRACED_REGISTERS], const uint64_t *registers)
+{
+    const uint64_t others[] = {registers[REGISTER_SP], registers[REGISTER_PC], registers[REGISTER_FLAGS]};
+    memcpy(mempcpy(words, registers, GENERAL_COUNT * sizeof *words), others, sizeof others);
+    return GENERAL_COUNT + COUNT_OF(others);
+}
+
 static void print_cpuinfo(FILE *out, const struct cpu_identity *cpu, const char *features)
 {
     uint32_t midr = cpu->signature;
@@ -104,5 +111,6 @@ const struct abi aarch64_abi = {
     .restorer_code = {0x68, 0x11, 0x80, 0xd2, 0x01, 0x00, 0x00, 0xd4},
     .enter_handler = enter_handler,
     .leave_handler = leave_handler,
+    .lay_out_registers = lay_out_registers,
     .print_cpuinfo = print_cpuinfo,
 };

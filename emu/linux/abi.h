@@ -33,6 +33,8 @@ struct status_layout {
     uint8_t size, links, mode, user, group, special_device;
 };
 
+enum { MAX_TRACED_REGISTERS = 34 };
+
 struct abi {
     enum isa isa;
     const char *machine;         /* for uname and AT_PLATFORM */
@@ -59,6 +61,10 @@ struct abi {
      * stack. */
     bool (*enter_handler)(struct engine *engine, struct space *space, const struct signal_frame *frame);
     bool (*leave_handler)(struct engine *engine, struct space *space, struct signal_frame *frame);
+
+    /* Fills in zeroed words as ptrace shows `registers`, which go by the engine's numbers. Returns how many.
+     */
+    size_t (*lay_out_registers)(uint64_t words[MAX_TRACED_REGISTERS], const uint64_t *registers);
 
     void (*print_cpuinfo)(FILE *out, const struct cpu_identity *cpu, const char *features);
 };

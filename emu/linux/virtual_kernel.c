@@ -106,7 +106,7 @@ static void take_step(struct kernel *kernel)
         processes_abandon(kernel);
     else if (!thread)
         scheduler_idle(kernel);
-    else if (thread->process->is_stopped)
+    else if (thread->process->is_stopped || thread->tracer)
         scheduler_block(thread, WAIT_FOR_CONTINUE);
     else if (thread != kernel->current)
         thread_switch(thread);

@@ -157,6 +157,39 @@ static bool leave_handler(struct engine *engine, struct space *space, struct sig
     return true;
 }
 
+static size_t lay_out_registers(uint64_t words[MAX_TRACED_REGISTERS], const uint64_t *r)
+{
+    const uint64_t all[] = {r[R15],
+                            r[R14],
+                            r[R13],
+                            r[R12],
+                            r[RBP],
+                            r[RBX],
+                            r[R11],
+                            r[R10],
+                            r[R9],
+                            r[R8],
+                            r[RAX],
+                            r[RCX],
+                            r[RDX],
+                            r[RSI],
+                            r[RDI],
+                            r[RAX],
+                            r[REGISTER_PC],
+                            USER_CS,
+                            r[REGISTER_FLAGS],
+                            r[REGISTER_SP],
+                            USER_SS,
+                            r[REGISTER_THREAD_POINTER],
+                            r[REGISTER_GS_BASE],
+                            0,
+                            0,
+                            0,
+                            0};
+    memcpy(words, all, sizeof all);
+    return COUNT_OF(all);
+}
+
 static void print_cpuinfo(FILE *out, const struct cpu_identity *cpu, const char *features)
 {
     unsigned family = (cpu->signature >> 8 & 0xf) + (cpu->signature >> 20 & 0xff);
@@ -192,5 +225,6 @@ const struct abi x86_64_abi = {
     .restorer_code = {0x48, 0xc7, 0xc0, 15, 0, 0, 0, 0x0f, 0x05}, /* mov rax, 15; syscall */
     .enter_handler = enter_handler,
     .leave_handler = leave_handler,
+    .lay_out_registers = lay_out_registers,
     .print_cpuinfo = print_cpuinfo,
 };

@@ -102,8 +102,11 @@ load kernel
 
 @test "a build with AddressSanitizer has its shadow memory, and finds what it finds natively" {
     program=$(guest kernel/overflow.c -w -fsanitize=address)
-    run -0 cyclometer run -q --env ASAN_OPTIONS=detect_leaks=0 "$program"
-    run -1 cyclometer run -q --env ASAN_OPTIONS=detect_leaks=0:symbolize=0 "$program" past
+    run -0 cyclometer run -q "$program"
+    equal "$output" ""
+    run -1 cyclometer run -q --env ASAN_OPTIONS=symbolize=0 "$program" leak
+    contains "$output" "AddressSanitizer: 8 byte(s) leaked in 1 allocation(s)"
+    run -1 cyclometer run -q --env ASAN_OPTIONS=symbolize=0 "$program" past
     contains "$output" "AddressSanitizer: heap-buffer-overflow"
 }
 

@@ -99,7 +99,7 @@ arises() {
 
 @test "a quiet run still names what was refused" {
     run -0 cyclometer run -q "$(guest hidden_work.c)" traces 1
-    contains "$output" 'Not supported: ptrace'
+    contains "$output" 'Not supported: most of ptrace'
 }
 
 @test "bookmarks that were folded together get a warning" {

@@ -81,7 +81,8 @@ static int list(struct process *process, const struct file *file, struct listing
     return failure;
 }
 
-int64_t sys_getdents64(struct process *process, int descriptor, uint64_t address, int size)
+/* The old record has the same length, with the type at its end and not before the name. */
+static int64_t read_entries(struct process *process, int descriptor, uint64_t address, int size, bool is_old)
 {
     const struct file *file = descriptor_file(process, descriptor);
     if (!file || file->type != S_IFDIR)
@@ -102,8 +103,10 @@ int64_t sys_getdents64(struct process *process, int descriptor, uint64_t address
             .d_type = IFTODT(entry->type),
         };
         char bytes[sizeof record] = {0};
-        memcpy(bytes, &record, offsetof(struct dirent64, d_name));
-        snprintf(bytes + offsetof(struct dirent64, d_name), sizeof record.d_name, "%s", entry->name);
+        size_t head = is_old ? offsetof(struct dirent64, d_type) : offsetof(struct dirent64, d_name);
+        snprintf(mempcpy(bytes, &record, head), sizeof record.d_name, "%s", entry->name);
+        if (is_old)
+            bytes[record.d_reclen - 1] = (char)record.d_type;
         bool fits = done + record.d_reclen <= (unsigned)size;
         failure = fits ? guest_write(process, address + done, bytes, record.d_reclen) : -EINVAL;
         if (!failure) {
@@ -112,6 +115,16 @@ int64_t sys_getdents64(struct process *process, int descriptor, uint64_t address
         }
     }
     return done ? (int64_t)done : failure;
+}
+
+int64_t sys_getdents(struct process *process, int descriptor, uint64_t address, int size)
+{
+    return read_entries(process, descriptor, address, size, true);
+}
+
+int64_t sys_getdents64(struct process *process, int descriptor, uint64_t address, int size)
+{
+    return read_entries(process, descriptor, address, size, false);
 }
 
 static int64_t seek_directory(struct file *file, int64_t offset, int whence)

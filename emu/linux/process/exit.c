@@ -61,6 +61,7 @@ static void become_zombie(struct process *process, struct state_change change)
     process->change = change;
     process_release_all(process);
     process_release_parent(process);
+    trace_release_all(process);
     kernel->live_processes--;
     orphan_children(process);
     scheduler_wake_all(kernel, WAIT_FOR_FILES); /* for its pidfd */

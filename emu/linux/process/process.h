@@ -37,6 +37,9 @@ struct thread {
     uint64_t robust_list; /* of the locks that it holds */
     struct cpu_usage usage;
     uint64_t clock_readings; /* since it last waited */
+
+    const struct process *tracer; /* It stands still for as long as it has one. */
+    bool owes_trace_stop;         /* which the tracer has yet to wait for */
 };
 
 /* News of a process for its parent. */
@@ -115,6 +118,8 @@ void processes_abandon(struct kernel *kernel);
 /* pidfd.c. Returns the descriptor, or the process's id. */
 int pidfd_add(struct process *process, int id, int flags);
 int pidfd_target(const struct process *process, int descriptor);
+
+void trace_release_all(const struct process *tracer);
 
 void limits_reset(struct process *process);
 

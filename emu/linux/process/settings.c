@@ -59,6 +59,7 @@ int64_t sys_prctl(struct process *process, int option, uint64_t argument)
     case PR_GET_TIMERSLACK:
         return (int64_t)MIN(thread->settings.timer_slack ?: USUAL_TIMER_SLACK, INT64_MAX);
     case PR_SET_VMA:
+    case PR_SET_PTRACER:
         return 0;
     default:
         return -EINVAL;

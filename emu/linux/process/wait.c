@@ -49,6 +49,14 @@ static int take_news(struct process *parent, struct process *child, const struct
 /* Leaves `info` alone if there is no news yet. */
 static int await(struct process *process, const struct wait_request *request, siginfo_t *info)
 {
+    struct thread *traced = request->kind == P_PID ? thread_named(process, request->id) : NULL;
+    if (traced && traced->tracer == process && traced->owes_trace_stop) {
+        traced->owes_trace_stop = false;
+        *info = signal_info(traced->process, SIGCHLD, CLD_STOPPED);
+        info->si_pid = traced->id;
+        info->si_status = SIGSTOP;
+        return 0;
+    }
     bool may_come = false;
     array_each(each, &process->kernel->processes) {
         struct process *child = *each;

@@ -256,20 +256,21 @@ static const struct key {
     {"cpus", read_cpus, FIELD(cpus), .alias = "cpu"},
     {"set", read_settings, FIELD(settings), .repeats = true},
     {"env", read_variables, FIELD(environment), .repeats = true, .keeps_quotes = true},
-    {"isa", read_text, FIELD(isa_level)},
-    {"argv0", read_text, FIELD(argv0)},
-    {"sysroot", read_text, FIELD(sysroot)},
-    {"between", read_text, FIELD(between)},
-    {"measure", read_text, FIELD(measure)},
-    {"visits", read_count, FIELD(visits)},
-    {"warm_up", read_warm_up, FIELD(warm_up)},
-    {"untimed", read_switch, FIELD(untimed)},
-    {"seed", read_count, FIELD(seed)},
-    {"layout", read_count, FIELD(layout)},
-    {"max_instructions", read_count, FIELD(max_instructions)},
-    {"cold", read_switch, FIELD(cold)},
-    {"explain", read_switch, FIELD(explain)},
-    {"as_valgrind", read_switch, FIELD(as_valgrind)},
+    {"isa", read_text, FIELD(run.isa_level)},
+    {"argv0", read_text, FIELD(run.argv0)},
+    {"sysroot", read_text, FIELD(run.sysroot)},
+    {"between", read_text, FIELD(run.between)},
+    {"measure", read_text, FIELD(run.measure)},
+    {"visits", read_count, FIELD(run.visits)},
+    {"warm_up", read_warm_up, FIELD(run.warm_up)},
+    {"untimed", read_switch, FIELD(run.untimed)},
+    {"seed", read_count, FIELD(run.seed)},
+    {"layout", read_count, FIELD(run.layout)},
+    {"max_instructions", read_count, FIELD(run.max_instructions)},
+    {"cold", read_switch, FIELD(run.cold)},
+    {"explain", read_switch, FIELD(run.explain)},
+    {"as_valgrind", read_switch, FIELD(run.as_valgrind)},
+    {"real_files", read_switch, FIELD(run.real_files)},
     {"baseline", .read = read_baseline_path},
 };
 
@@ -366,12 +367,12 @@ static int compare_benchmarks(const void *a, const void *b)
 struct measuring benchmark_measuring(const struct benchmark *benchmark)
 {
     /* A profile has nothing but what was measured, so for a function on all threads that needs no naming. */
-    const char *measured = benchmark->function && benchmark->all_threads ? NULL : benchmark->measure;
+    const char *measured = benchmark->function && benchmark->all_threads ? NULL : benchmark->run.measure;
     struct query query = {
         .function = benchmark->function,
-        .region = benchmark->region    ? benchmark->region
-                  : benchmark->measure ? measured
-                                       : benchmark->between,
+        .region = benchmark->region        ? benchmark->region
+                  : benchmark->run.measure ? measured
+                                           : benchmark->run.between,
         .inclusive = benchmark->inclusive,
         .all_threads = benchmark->all_threads,
     };
@@ -385,12 +386,12 @@ static bool check_benchmark(const struct suite *suite, const struct benchmark *b
         return error_set(error, "is already on line %d", benchmark[-1].line);
     if (!benchmark->command)
         return error_set(error, "has no command. Add one, such as: command = ./a.out");
-    if (!benchmark->explain && limits_events(&benchmark->limits) & MISS_CLASS_EVENTS)
+    if (!benchmark->run.explain && limits_events(&benchmark->limits) & MISS_CLASS_EVENTS)
         return error_set(error, "has a limit on a class of misses, which needs: explain = yes");
-    if (benchmark->untimed && limits_events(&benchmark->limits) & TIME_EVENTS)
+    if (benchmark->run.untimed && limits_events(&benchmark->limits) & TIME_EVENTS)
         return error_set(error,
                          "is untimed, so it can have no limit on cycles. Try: limits = instructions=1%%");
-    if (benchmark->visits && !benchmark->measure)
+    if (benchmark->run.visits && !benchmark->run.measure)
         return error_set(error, "has visits, which goes with: measure = NAME");
     if (benchmark->layouts < 1 || benchmark->layouts > MAX_LAYOUTS)
         return error_set(error, "can have from 1 to %d layouts", MAX_LAYOUTS);
@@ -406,7 +407,7 @@ static bool list_jobs(struct reading *reading, struct error *error)
                          suite->path);
     array_sort(&suite->benchmarks, compare_benchmarks);
     array_each(benchmark, &suite->benchmarks) {
-        if (benchmark->untimed && !benchmark->has_own_limits)
+        if (benchmark->run.untimed && !benchmark->has_own_limits)
             benchmark->limits.items[0].event = EVENT_INSTRUCTIONS;
         if (!check_benchmark(suite, benchmark, error))
             return error_set(error, "%s:%d: [%s] %s", suite->path, benchmark->line, benchmark->name,
@@ -433,7 +434,9 @@ bool suite_read(struct suite *suite, const char *path, struct error *error)
     suite->baseline_path = keep_and_free(suite, text_format("%.*s" BASELINE_SUFFIX, stem, path));
 
     struct reading reading = {suite,
-                              .defaults = {.inclusive = true, .layouts = 1, .warm_up = DEFAULT_WARM_UP},
+                              .defaults = {.inclusive = true,
+                                           .layouts = 1,
+                                           .run = {.has_warm_up = true, .warm_up = DEFAULT_WARM_UP}},
                               .benchmark = &reading.defaults};
     bool read = limits_parse(&reading.defaults.limits, DEFAULT_LIMITS, error) &&
                 ini_file_read(path, take_line, &reading, error) && list_jobs(&reading, error);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "report/gate/limits.h"
+#include "sim/options.h"
 
 #define DEFAULT_SUITE "cyclometer.ini"
 
@@ -22,11 +23,9 @@ struct benchmark {
     struct limits limits;
     bool has_own_limits; /* If not, they start with the default. */
 
-    /* The options of `cyclometer run`. */
+    /* The options of `cyclometer run`. It lacks the command and the three lists. */
+    struct run_options run;
     text_list cpus, settings, environment;
-    const char *isa_level, *argv0, *sysroot, *between, *measure;
-    uint64_t seed, layout, max_instructions, visits, warm_up;
-    bool cold, explain, untimed, as_valgrind;
 };
 
 /* One benchmark on one CPU. */

@@ -93,7 +93,7 @@ static APART void forks(long rounds)
 
 static APART void traces(long rounds)
 {
-    ptrace(PTRACE_PEEKDATA, 0, NULL, NULL);
+    ptrace(PTRACE_SINGLESTEP, 0, NULL, NULL);
     work(rounds);
 }
 
