@@ -159,9 +159,15 @@ int64_t sys_futex(struct process *process, uint64_t address, int operation, int 
     if (result)
         return result;
 
-    struct futex_key key = key_of(process, address, operation), other_key = key_of(process, other, operation);
+    int command = operation & FUTEX_CMD_MASK;
     uint32_t word;
-    switch (operation & FUTEX_CMD_MASK) {
+    bool has_other = command == FUTEX_REQUEUE || command == FUTEX_CMP_REQUEUE;
+    if (!(operation & FUTEX_PRIVATE_FLAG) &&
+        (guest_get(process, address, &word) || (has_other && guest_get(process, other, &word))))
+        return -EFAULT;
+
+    struct futex_key key = key_of(process, address, operation), other_key = key_of(process, other, operation);
+    switch (command) {
     case FUTEX_WAIT:
         return wait_at(process, address, key, value, FUTEX_BITSET_MATCH_ANY);
     case FUTEX_WAIT_BITSET:

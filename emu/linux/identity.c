@@ -1,4 +1,5 @@
 /* The machine and the user, which are the same on every host: one CPU, fixed ids, fixed limits. */
+#include <linux/capability.h>
 #include <sys/mman.h>
 #include <sys/random.h>
 #include <sys/sysinfo.h>
@@ -155,6 +156,24 @@ int64_t sys_setreuid(struct process *process, int real, int effective)
 int64_t sys_setregid(struct process *process, int real, int effective)
 {
     return sys_setresgid(process, real, effective, -1);
+}
+
+/* The guest's user has no capabilities. */
+int64_t sys_capget(struct process *process, uint64_t header_address, uint64_t address)
+{
+    struct __user_cap_header_struct header;
+    if (guest_get(process, header_address, &header))
+        return -EFAULT;
+    bool is_first = header.version == _LINUX_CAPABILITY_VERSION_1;
+    if (!is_first && header.version != _LINUX_CAPABILITY_VERSION_2 &&
+        header.version != _LINUX_CAPABILITY_VERSION_3)
+        return guest_put(process, header_address, &(uint32_t){_LINUX_CAPABILITY_VERSION_3})
+                   ?: address ? -EINVAL
+                              : 0;
+    if (address && !process_named(process, header.pid))
+        return header.pid < 0 ? -EINVAL : -ESRCH;
+    const struct __user_cap_data_struct none[2] = {0};
+    return address ? guest_write(process, address, none, is_first ? sizeof *none : sizeof none) : 0;
 }
 
 int64_t sys_getcpu(struct process *process, uint64_t cpu, uint64_t node)

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <errno.h>
+#include <fcntl.h>
 
 #include "base/file.h"
 #include "base/names.h"
@@ -16,6 +17,12 @@
 /* Who and where the guest is, on every host. */
 enum { INIT_PID = 1, GUEST_PARENT_PID = 999, GUEST_PID = 1000, GUEST_USER = 1000, GUEST_GROUP = 1000 };
 #define GUEST_MEMORY (UINT64_C(16) << 30)
+
+/* Linux promises more memory than it has, but never in one piece. */
+static inline bool memory_is_absurd(uint64_t length)
+{
+    return length > 4 * GUEST_MEMORY;
+}
 
 struct kernel {
     struct kernel_config config;
@@ -77,6 +84,13 @@ static inline struct file *descriptor_file(const struct process *process, int de
 {
     const struct descriptors *descriptors = process->descriptors;
     return (unsigned)descriptor < descriptors->table.count ? descriptors->table.items[descriptor].file : NULL;
+}
+
+/* The same for a call that uses the file, which O_PATH only names. */
+static inline struct file *descriptor_open_file(const struct process *process, int descriptor)
+{
+    struct file *file = descriptor_file(process, descriptor);
+    return file && !(file->flags & O_PATH) ? file : NULL;
 }
 
 static inline int guest_read(struct process *process, uint64_t address, void *buffer, size_t size)

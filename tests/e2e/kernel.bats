@@ -100,6 +100,15 @@ load kernel
     as_native 0 mappings reservation thousands
 }
 
+@test "rare flags work, and bad calls get the errors that they get natively" {
+    as_native 0 corners hints sizes only_named leases splicing nested_epoll locked_memory segments bad_messages bad_settings
+}
+
+@test "a parent hears of a core dump only if the limit allows one" {
+    run -0 simulate corners dumps
+    equal "$output" $'3 0\n3 1'
+}
+
 @test "a build with AddressSanitizer has its shadow memory, and finds what it finds natively" {
     program=$(guest kernel/overflow.c -w -fsanitize=address)
     run -0 cyclometer run -q "$program"

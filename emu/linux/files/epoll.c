@@ -5,6 +5,8 @@
 
 #include "linux/handlers.h"
 
+enum { MAX_NESTING = 4 };
+
 struct interest {
     int descriptor;
     struct file *file; /* not a reference: closing the file ends the interest */
@@ -83,9 +85,20 @@ static bool watches(const struct file *watcher, const struct file *file)
     return watcher == file;
 }
 
+static int nesting(const struct file *file)
+{
+    const interest_list *interests = interests_of(file);
+    int deepest = 0;
+    for (size_t i = 0; interests && i < interests->count; i++) {
+        int depth = nesting(interests->items[i].file);
+        deepest = MAX(deepest, depth);
+    }
+    return deepest + (interests != NULL);
+}
+
 int64_t sys_epoll_ctl(struct process *process, int epoll, int operation, int descriptor, uint64_t event)
 {
-    struct file *watcher = descriptor_file(process, epoll), *file = descriptor_file(process, descriptor);
+    struct file *watcher = descriptor_file(process, epoll), *file = descriptor_open_file(process, descriptor);
     interest_list *interests = interests_of(watcher);
     if (!watcher || !file)
         return -EBADF;
@@ -93,7 +106,7 @@ int64_t sys_epoll_ctl(struct process *process, int epoll, int operation, int des
         return -EPERM;
     if (!interests || watcher == file || operation < EPOLL_CTL_ADD || operation > EPOLL_CTL_MOD)
         return -EINVAL;
-    if (watches(file, watcher))
+    if (watches(file, watcher) || nesting(file) > MAX_NESTING)
         return -ELOOP;
 
     struct interest *old = NULL;

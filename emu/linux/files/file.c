@@ -28,6 +28,7 @@ void files_close(struct files *files)
     map_free_values(&files->inodes);
     free(files->watchers.items);
     free(files->locks.items);
+    free(files->leases.items);
     free(files->sockets.items);
     free(files->buffer);
     *files = (struct files){0};
@@ -59,6 +60,7 @@ void file_discard(struct process *process, struct file *file)
             (*watcher)->kind->forget(*watcher, file);
     }
     locks_release(process->kernel, file, file);
+    lease_release(process->kernel, file);
     if (file->kind->close)
         file->kind->close(process, file);
     if (file->host >= 0)

@@ -72,6 +72,7 @@ struct files {
     uint64_t last_inode, versions;
     ARRAY(struct file *) watchers; /* those that have `forget` */
     ARRAY(struct file_lock) locks;
+    ARRAY(struct lease) leases;
     ARRAY(struct socket *) sockets; /* oldest first */
     unsigned ports_given;
     mode_t host_umask; /* to go back to */
@@ -167,6 +168,19 @@ int lock_records(struct process *process, struct file *file, int command, uint64
 
 /* Lets go of the locks that a file or a table has on `file`. */
 void locks_release(struct kernel *kernel, const void *owner, const struct file *file);
+
+struct lease {
+    const struct file *file;
+    int type, holder; /* F_RDLCK or F_WRLCK, and a process's id */
+    bool is_breaking;
+};
+
+int lease_get(const struct kernel *kernel, const struct file *file);
+int lease_set(struct process *process, const struct file *file, int type);
+void lease_release(struct kernel *kernel, const struct file *file);
+
+/* Before opening a file with `flags`. It may have to wait. */
+int leases_break(struct process *process, const struct path *path, int flags);
 
 /* For a call that has had -EAGAIN: as scheduler_wait, but -EAGAIN again after the file's time-out. */
 int file_await(struct process *process, const struct file *file, bool writes);

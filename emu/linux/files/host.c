@@ -128,12 +128,16 @@ int64_t sys_ftruncate(struct process *process, int descriptor, int64_t length)
     return result;
 }
 
-/* File systems differ in which modes they have, so the guest's has only the plain one. */
+/* File systems differ in which modes they have, so the guest's has only those that all do. */
 int64_t sys_fallocate(struct process *process, int descriptor, int mode, int64_t offset, int64_t length)
 {
     int host = regular_file(process, descriptor);
-    if (host < 0 || mode)
-        return host < 0 ? host : -EOPNOTSUPP;
+    if (host < 0)
+        return host;
+    if (mode && (mode & ~FALLOC_FL_PUNCH_HOLE) != FALLOC_FL_KEEP_SIZE)
+        return kernel_refuse(process->kernel, "other modes of fallocate", -EOPNOTSUPP);
+    if (mode)
+        return after_resizing(process, host, fallocate(host, mode, offset, length));
     errno = posix_fallocate(host, offset, length);
     return after_resizing(process, host, errno ? -1 : 0);
 }

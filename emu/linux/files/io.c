@@ -1,6 +1,7 @@
 /* Reading and writing, for every kind of file. Data goes by way of our own buffer, so the host never sees
  * a guest's address. */
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/uio.h>
@@ -76,6 +77,18 @@ static int64_t read_part(struct process *process, struct file *file, const struc
     return result;
 }
 
+/* How many of `size` bytes RLIMIT_FSIZE lets in. */
+static size_t size_allowed(const struct process *process, const struct file *file, int64_t offset,
+                           size_t size)
+{
+    rlim_t limit = process->limits[RLIMIT_FSIZE].rlim_cur;
+    if (limit == RLIM_INFINITY || file->type != S_IFREG)
+        return size;
+    uint64_t start =
+        offset != AT_POSITION ? offset : lseek(file->host, 0, file->flags & O_APPEND ? SEEK_END : SEEK_CUR);
+    return MIN(size, limit - MIN(start, limit));
+}
+
 static int64_t write_buffer(struct process *process, struct file *file, const struct transfer *transfer,
                             uint64_t done, size_t size)
 {
@@ -84,15 +97,17 @@ static int64_t write_buffer(struct process *process, struct file *file, const st
         return size;
     if (!process->kernel->paths.real && path_mentions_alias(buffer, size))
         process->kernel->outcome.wrote_alias = true;
-    int64_t result = transfer->envelope ? file->kind->send(process, file, buffer, size, transfer->envelope)
-                     : transfer->offset == AT_POSITION
-                         ? file->kind->write(process, file, buffer, size)
-                         : host_result(pwrite(file->host, buffer, size, transfer->offset + done));
+    int64_t offset = transfer->offset == AT_POSITION ? AT_POSITION : transfer->offset + (int64_t)done;
+    size_t allowed = size_allowed(process, file, offset, size);
+    int64_t result = size && !allowed     ? -EFBIG
+                     : transfer->envelope ? file->kind->send(process, file, buffer, size, transfer->envelope)
+                     : offset == AT_POSITION ? file->kind->write(process, file, buffer, allowed)
+                                             : host_result(pwrite(file->host, buffer, allowed, offset));
     if (file->on_disk && result > 0)
         inode_modified(process->kernel, file->host, "");
     if (file->type == S_IFREG)
         space_refresh(process->memory->space);
-    if ((result == -EPIPE && !(transfer->flags & MSG_NOSIGNAL)) || result == -EFBIG) {
+    if ((result == -EPIPE && !(transfer->flags & MSG_NOSIGNAL)) || (result == -EFBIG && !done)) {
         siginfo_t info = signal_info(process, result == -EPIPE ? SIGPIPE : SIGXFSZ, SI_USER);
         signals_send(process, current_thread(process), &info);
     }
@@ -108,13 +123,13 @@ static int64_t write_part(struct process *process, struct file *file, const stru
 
 static int check_file(const struct file *file, const struct transfer *transfer)
 {
+    if (file && transfer->offset != AT_POSITION && !file->kind->seek)
+        return -ESPIPE;
     if (!file || file->flags & O_PATH ||
         (file->flags & O_ACCMODE) == (transfer->writes ? O_RDONLY : O_WRONLY))
         return -EBADF;
     if (file->type == S_IFDIR)
         return -EISDIR;
-    if (transfer->offset != AT_POSITION && !file->kind->seek)
-        return -ESPIPE;
     return (transfer->writes ? file->kind->write != NULL : file->kind->read != NULL) ? 0 : -EINVAL;
 }
 
@@ -284,15 +299,20 @@ static int open_side(struct process *process, struct side *side, bool writes)
                                                              : check_file(side->file, &side->transfer);
 }
 
-/* One of the two is a regular file. So either the sink takes all, or the source can go back for the rest. */
+/* A regular file takes all, or can go back for the rest. Between others goes what a ready sink is sure to
+ * take. */
 static int64_t copy_across(struct process *process, struct side *from, struct side *to, uint64_t size,
                            bool may_wait)
 {
-    int64_t taken = read_buffer(process, from->file, &from->transfer, 0, MIN(size, FILE_BUFFER_SIZE));
+    bool is_piecemeal = from->file->type != S_IFREG && to->file->type != S_IFREG;
+    bool is_full = is_piecemeal && !(file_poll(process, to->file) & (POLLOUT | POLLERR));
+    int64_t taken = is_full ? -EAGAIN
+                            : read_buffer(process, from->file, &from->transfer, 0,
+                                          MIN(size, is_piecemeal ? PIPE_BUF : FILE_BUFFER_SIZE));
     int64_t result = taken > 0 ? write_buffer(process, to->file, &to->transfer, 0, taken) : taken;
     if (taken > result && !from->offset_address && from->file->type == S_IFREG)
         lseek(from->file->host, MAX(result, 0) - taken, SEEK_CUR);
-    if (result == -EAGAIN && may_wait && !((taken > 0 ? to : from)->file->flags & O_NONBLOCK))
+    if (result == -EAGAIN && may_wait && !((taken > 0 || is_full ? to : from)->file->flags & O_NONBLOCK))
         return scheduler_wait(process, WAIT_FOR_FILES);
     from->transfer.offset += MAX(result, 0);
     to->transfer.offset += MAX(result, 0);
@@ -319,7 +339,6 @@ int64_t sys_copy_file_range(struct process *process, int source, uint64_t source
     return to.file->flags & O_APPEND ? -EBADF : copy_across(process, &from, &to, size, true);
 }
 
-/* Programs that splice fall back on reading and writing after EINVAL. */
 int64_t sys_splice(struct process *process, int source, uint64_t source_offset, int sink,
                    uint64_t sink_offset, uint64_t size, int flags)
 {
@@ -327,10 +346,10 @@ int64_t sys_splice(struct process *process, int source, uint64_t source_offset, 
                 to = {.descriptor = sink, .offset_address = sink_offset};
     int failure = open_side(process, &from, false) ?: open_side(process, &to, true);
     if (failure)
-        return failure;
+        return failure == -EISDIR ? -EINVAL : failure;
     mode_t in = from.file->type, out = to.file->type;
-    if (!((in == S_IFREG && out == S_IFIFO) || (in == S_IFIFO && out == S_IFREG)) ||
-        to.file->flags & O_APPEND ||
+    if ((in != S_IFIFO && out != S_IFIFO) || !in || !out || in == S_IFCHR ||
+        from.file->inode == to.file->inode || to.file->flags & O_APPEND ||
         flags & ~(SPLICE_F_MOVE | SPLICE_F_NONBLOCK | SPLICE_F_MORE | SPLICE_F_GIFT))
         return -EINVAL;
     return copy_across(process, &from, &to, size, !(flags & SPLICE_F_NONBLOCK));

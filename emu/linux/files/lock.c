@@ -57,6 +57,17 @@ void locks_release(struct kernel *kernel, const void *owner, const struct file *
     release(kernel, lock_on(file, owner, true));
 }
 
+void lease_release(struct kernel *kernel, const struct file *file)
+{
+    array_each(lease, &kernel->files.leases) {
+        if (lease->file == file) {
+            array_remove(&kernel->files.leases, lease);
+            wake_waiters(kernel);
+            return;
+        }
+    }
+}
+
 int64_t sys_flock(struct process *process, int descriptor, int operation)
 {
     struct kernel *kernel = process->kernel;

@@ -92,7 +92,7 @@ int64_t sys_openat(struct process *process, int directory, uint64_t name, int gu
     if (path.synthetic)
         failure = synthetic_open(process, path.guest, flags, &file);
     else if (!file || path.host[0])
-        failure = open_on_host(process, &path, flags, mode, &file);
+        failure = leases_break(process, &path, flags) ?: open_on_host(process, &path, flags, mode, &file);
     return failure ? failure : descriptor_add(process, file, flags);
 }
 

@@ -175,7 +175,7 @@ int pipe_resize(struct process *process, struct file *file, uint64_t size)
     while (capacity < size)
         capacity *= 2;
     if (capacity > MAX_PIPE_CAPACITY)
-        return -EPERM;
+        return size > UINT64_C(1) << 31 ? -EINVAL : -EPERM;
     if (file->kind != &PIPE)
         return size ? (int)capacity : PIPE_CAPACITY;
     if (size && capacity < unread_in_pipe(file))
@@ -189,6 +189,8 @@ int pipe_resize(struct process *process, struct file *file, uint64_t size)
 
 int64_t sys_pipe2(struct process *process, uint64_t address, int flags)
 {
+    if (flags & process->kernel->abi->open_flags.direct)
+        return kernel_refuse(process->kernel, "pipes of packets", -EINVAL);
     if (flags & ~(O_CLOEXEC | O_NONBLOCK))
         return -EINVAL;
     char name[sizeof "pipe:[18446744073709551615]"];

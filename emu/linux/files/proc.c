@@ -106,6 +106,7 @@ static void print_status(const struct proc_name *name, FILE *out)
         struct residence pages = residence_of(process);
         fprintf(out, "VmPeak:\t%8" PRIu64 " kB\nVmSize:\t%8" PRIu64 " kB\n", memory->most_usable / KILOBYTE,
                 memory->usable / KILOBYTE);
+        fprintf(out, "VmLck:\t%8" PRIu64 " kB\n", memory_locked(memory, 0, SPACE_END) / KILOBYTE);
         fprintf(out, "VmHWM:\t%8" PRIu64 " kB\nVmRSS:\t%8" PRIu64 " kB\n",
                 pages.most_ever * GUEST_PAGE / KILOBYTE, pages.in_range * GUEST_PAGE / KILOBYTE);
     }

@@ -239,11 +239,15 @@ int64_t sys_access(struct process *process, uint64_t name, int mode)
 int64_t sys_readlinkat(struct process *process, int directory, uint64_t name, uint64_t address, int size)
 {
     struct path path;
-    int failure = size > 0 ? path_read(process, directory, name, 0, &path) : -EINVAL;
+    int failure = size > 0
+                      ? path_read(process, directory, name, directory == AT_FDCWD ? 0 : AT_EMPTY_PATH, &path)
+                      : -EINVAL;
     if (failure)
         return failure;
     if (path.synthetic && !path.link)
         return synthetic_exists(process, path.guest) ? -EINVAL : -ENOENT;
+    if (path.file && !path.link) /* The name was empty, so the descriptor is of the link itself. */
+        path = (struct path){.directory = path.file->host};
 
     char target[PATH_MAX];
     int64_t length = path.link ? (int64_t)strlen(path.link)
@@ -257,4 +261,10 @@ int64_t sys_readlinkat(struct process *process, int directory, uint64_t name, ui
 int64_t sys_readlink(struct process *process, uint64_t name, uint64_t address, int size)
 {
     return sys_readlinkat(process, AT_FDCWD, name, address, size);
+}
+
+/* Extended attributes differ between file systems, so the guest's has none. */
+int64_t sys_fgetxattr(struct process *process, int descriptor)
+{
+    return descriptor_open_file(process, descriptor) ? -ENOTSUP : -EBADF;
 }

@@ -98,9 +98,13 @@ int64_t sys_linkat(struct process *process, int old_directory, uint64_t old_name
                    uint64_t name, int flags)
 {
     struct path old, path;
-    int failure = path_read(process, old_directory, old_name, flags, &old);
+    int failure = flags & ~(AT_SYMLINK_FOLLOW | AT_EMPTY_PATH)
+                      ? -EINVAL
+                      : path_read(process, old_directory, old_name, flags, &old);
     if (failure || (failure = read_entry(process, directory, name, &path)))
         return failure;
+    if (old.synthetic && synthetic_exists(process, old.guest))
+        return -EXDEV;
     flags = old.file ? AT_SYMLINK_FOLLOW : flags & AT_SYMLINK_FOLLOW;
     return after_entry_change(process, &path,
                               linkat(old.directory, old.host, path.directory, path.host, flags));
@@ -187,7 +191,7 @@ int64_t sys_lchown(struct process *process, uint64_t name, int user, int group)
 
 int64_t sys_fchown(struct process *process, int descriptor, int user, int group)
 {
-    return descriptor_file(process, descriptor) ? check_owner(process, user, group) : -EBADF;
+    return descriptor_open_file(process, descriptor) ? check_owner(process, user, group) : -EBADF;
 }
 
 /* A date that came from the guest's clock would be in the host's future, so the host gets the same age. */

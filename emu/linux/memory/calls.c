@@ -15,12 +15,6 @@ static bool find_end(uint64_t start, uint64_t length, uint64_t *end)
     return start <= SPACE_END && length <= SPACE_END - start;
 }
 
-/* Linux promises more memory than it has, but never in one piece. */
-static bool is_absurd(uint64_t length)
-{
-    return length > 4 * GUEST_MEMORY;
-}
-
 int64_t sys_brk(struct process *process, uint64_t wanted)
 {
     struct memory *memory = process->memory;
@@ -35,7 +29,7 @@ int64_t sys_brk(struct process *process, uint64_t wanted)
     };
     if (growth.end <= growth.start)
         memory_unmap(process, growth.end, growth.start);
-    else if (is_absurd(growth.end - growth.start) ||
+    else if (memory_is_absurd(growth.end - growth.start) ||
              !space_is_free(process->memory->space, growth.start, growth.end) ||
              memory_map(process, growth, MAP_FOR_BREAK))
         return memory->break_end;
@@ -75,8 +69,8 @@ static int find_content(struct process *process, int flags, int descriptor, cons
     *content = NULL;
     if (flags & MAP_ANONYMOUS)
         return 0;
-    const struct file *file = descriptor_file(process, descriptor);
-    if (!file || file->flags & O_PATH)
+    const struct file *file = descriptor_open_file(process, descriptor);
+    if (!file)
         return -EBADF;
     if (file->type == S_IFREG)
         *content = file;
@@ -107,6 +101,10 @@ int64_t sys_mmap(struct process *process, uint64_t hint, uint64_t length, int pr
                  int descriptor, int64_t offset)
 {
     int type = flags & MAP_TYPE;
+    const struct file *file;
+    int failure = find_content(process, flags, descriptor, &file);
+    if (failure)
+        return failure;
     if (!length || offset % GUEST_PAGE ||
         (type != MAP_PRIVATE && type != MAP_SHARED && type != MAP_SHARED_VALIDATE))
         return -EINVAL;
@@ -114,12 +112,8 @@ int64_t sys_mmap(struct process *process, uint64_t hint, uint64_t length, int pr
         return -EOPNOTSUPP;
     if (flags & MAP_GROWSDOWN)
         return kernel_refuse(process->kernel, "MAP_GROWSDOWN", -EINVAL);
-    const struct file *file;
-    int failure = find_content(process, flags, descriptor, &file);
-    if (failure)
-        return failure;
     if (length > SPACE_END ||
-        (is_absurd(length) && protection & PROT_WRITE && !file && !(flags & MAP_NORESERVE)))
+        (memory_is_absurd(length) && protection & PROT_WRITE && !file && !(flags & MAP_NORESERVE)))
         return -ENOMEM;
     if (file && (offset < 0 || (uint64_t)(INT64_MAX - offset) < length))
         return -EOVERFLOW;
@@ -138,7 +132,7 @@ int64_t sys_mmap(struct process *process, uint64_t hint, uint64_t length, int pr
         .end = start + length,
         .protection = protection & ANY_ACCESS,
         .shared = type != MAP_PRIVATE,
-        .only_reserved = flags & MAP_NORESERVE && is_absurd(length),
+        .only_reserved = flags & MAP_NORESERVE && memory_is_absurd(length),
         .name = file ? file->name : NULL,
         .offset = file ? offset : 0,
     };
@@ -146,7 +140,11 @@ int64_t sys_mmap(struct process *process, uint64_t hint, uint64_t length, int pr
                    : map_zeros(process, mapping, flags);
     if (!failure && flags & MAP_HUGETLB)
         memory_use_huge_pages(process, mapping.start, mapping.end, true);
-    if (!failure && flags & (MAP_POPULATE | MAP_LOCKED) && protection)
+    int future_locks = process->memory->future_locks;
+    if (!failure && (flags & MAP_LOCKED || future_locks))
+        memory_set_locked(process->memory, mapping.start, mapping.end, true);
+    bool populates = flags & (MAP_POPULATE | MAP_LOCKED) || (future_locks && !(future_locks & MCL_ONFAULT));
+    if (!failure && populates && protection && !memory_is_absurd(length))
         kernel_work_emit(process->kernel, WORK_POPULATE, mapping.start, length);
     return failure ? failure : start;
 }
@@ -189,7 +187,8 @@ static int64_t resize(struct process *process, struct mapping old, uint64_t dest
         struct mapping moved = old;
         moved.start = destination;
         moved.end = destination + kept;
-        int failure = is_absurd(length - kept) ? -ENOMEM : memory_extend(process, moved, length - kept);
+        int failure =
+            memory_is_absurd(length - kept) ? -ENOMEM : memory_extend(process, moved, length - kept);
         if (failure)
             return failure;
     }
@@ -288,50 +287,20 @@ int64_t sys_madvise(struct process *process, uint64_t start, uint64_t length, in
     else if (advice == MADV_HUGEPAGE || advice == COLLAPSE || advice == MADV_NOHUGEPAGE)
         memory_use_huge_pages(process, start, end,
                               advice != MADV_NOHUGEPAGE && !process->settings.forbids_huge_pages);
-    else if ((advice == MADV_POPULATE_READ || advice == MADV_POPULATE_WRITE) && !is_absurd(length))
+    else if ((advice == MADV_POPULATE_READ || advice == MADV_POPULATE_WRITE) && !memory_is_absurd(length))
         kernel_work_emit(process->kernel, WORK_POPULATE, start, end - start);
     return 0;
-}
-
-/* Nothing is ever swapped out, so a lock only brings the pages in. */
-int64_t sys_munlock(struct process *process, uint64_t start, uint64_t length)
-{
-    uint64_t end;
-    return length > SPACE_END
-               ? -ENOMEM
-               : check_mapped(process, align_down(start, GUEST_PAGE), length + start % GUEST_PAGE, &end);
-}
-
-int64_t sys_mlock2(struct process *process, uint64_t start, uint64_t length, int flags)
-{
-    int failure = flags & ~MLOCK_ONFAULT ? -EINVAL : sys_munlock(process, start, length);
-    rlim_t limit = process->limits[RLIMIT_MEMLOCK].rlim_cur;
-    if (!failure && length > limit)
-        return limit ? -ENOMEM : -EPERM;
-    if (!failure && !flags && !is_absurd(length))
-        kernel_work_emit(process->kernel, WORK_POPULATE, start, length);
-    return failure;
-}
-
-int64_t sys_mlock(struct process *process, uint64_t start, uint64_t length)
-{
-    return sys_mlock2(process, start, length, 0);
-}
-
-int64_t sys_mlockall(UNUSED struct process *process, int flags)
-{
-    return flags & ~(MCL_CURRENT | MCL_FUTURE | MCL_ONFAULT) || !(flags & (MCL_CURRENT | MCL_FUTURE))
-               ? -EINVAL
-               : 0;
 }
 
 /* A shared mapping is the host's own view of the file, so there is nothing to write. */
 int64_t sys_msync(struct process *process, uint64_t start, uint64_t length, int flags)
 {
     uint64_t end;
-    return flags & ~(MS_ASYNC | MS_SYNC | MS_INVALIDATE) || (flags & MS_ASYNC && flags & MS_SYNC)
-               ? -EINVAL
-               : check_mapped(process, start, length, &end);
+    if (flags & ~(MS_ASYNC | MS_SYNC | MS_INVALIDATE) || (flags & MS_ASYNC && flags & MS_SYNC))
+        return -EINVAL;
+    return check_mapped(process, start, length, &end)
+               ?: flags & MS_INVALIDATE && memory_locked(process->memory, start, end) ? -EBUSY
+                                                                                      : 0;
 }
 
 /* Every file is in the page cache. Other pages are in memory once the model has taken their faults. */

@@ -51,6 +51,8 @@ struct memory *memory_copy(const struct memory *memory)
         return NULL;
     struct memory *copy = add(kernel, *memory);
     copy->space = space;
+    copy->locked = (range_list){0};
+    copy->future_locks = 0;
     copy->executable_name = text_copy(memory->executable_name);
     copy->executable_host_path = text_copy(memory->executable_host_path);
     engine_copy_watches(kernel->engine, space);
@@ -76,6 +78,7 @@ void memory_release(struct memory *memory)
     }
     kernel->memories.by_number.items[memory->number] = NULL;
     space_close(memory->space);
+    free(memory->locked.items);
     free(memory->executable_name);
     free(memory->executable_host_path);
     free(memory);
@@ -133,4 +136,19 @@ void memory_cut_file(struct kernel *kernel, int descriptor, uint64_t size)
     array_each(memory, &kernel->memories.by_number)
         if (*memory)
             cut_file((*memory)->space, &file, align_up(size, GUEST_PAGE));
+}
+
+void memory_set_locked(struct memory *memory, uint64_t start, uint64_t end, bool locked)
+{
+    if (start < end && (locked || memory->locked.count))
+        ranges_assign(&memory->locked, (struct owned_range){start, end, locked});
+}
+
+uint64_t memory_locked(const struct memory *memory, uint64_t start, uint64_t end)
+{
+    uint64_t bytes = 0;
+    array_each(range, &memory->locked)
+        if (range->owner && range->start < end && start < range->end)
+            bytes += MIN(range->end, end) - MAX(range->start, start);
+    return bytes;
 }

@@ -132,6 +132,7 @@ void memory_unmap(struct process *process, uint64_t start, uint64_t end)
     if (start >= end || space_is_free(process->memory->space, start, end))
         return;
     process->memory->usable -= usable_in(process, start, end);
+    memory_set_locked(process->memory, start, end, false);
     space_unmap(process->memory->space, start, end);
     emit(process, RECORD_UNMAP, start, end, 0);
 }

@@ -2,7 +2,7 @@
  * and the profiler about each change. Ranges are page-aligned. */
 #pragma once
 
-#include "base/memory.h"
+#include "base/ranges.h"
 #include "engine/space.h"
 #include "isa/record.h"
 #include "linux/virtual_kernel.h"
@@ -28,7 +28,10 @@ struct memory {
     uint64_t break_start, break_end;
 
     uint64_t usable, most_usable; /* bytes mapped with any access */
-    uint64_t restorer;            /* the address of the ABI's restorer code */
+    range_list locked;
+    int future_locks;        /* the flags of mlockall, if they have MCL_FUTURE */
+    int barriers_registered; /* commands of membarrier */
+    uint64_t restorer;       /* the address of the ABI's restorer code */
 
     /* What exec left, for /proc and for knowing the dynamic loader's complaints. */
     struct range {
@@ -79,6 +82,9 @@ int memory_extend(struct process *process, struct mapping mapping, uint64_t leng
 /* Where mmap would put `length` bytes, or 0 if nowhere. */
 uint64_t memory_find_room(const struct process *process, uint64_t length, uint64_t alignment);
 bool memory_is_mapped(const struct process *process, uint64_t start, uint64_t end); /* with no hole */
+
+void memory_set_locked(struct memory *memory, uint64_t start, uint64_t end, bool locked);
+uint64_t memory_locked(const struct memory *memory, uint64_t start, uint64_t end); /* in bytes */
 
 /* Makes the main thread's stack as large as RLIMIT_STACK allows. */
 void memory_grow_stack(struct process *process);

@@ -157,18 +157,40 @@ int64_t sys_shmdt(struct process *process, uint64_t address)
     return -EINVAL;
 }
 
+/* Returns the highest index, which here is the highest id. */
+static int describe_all(struct process *process, int command, uint64_t address)
+{
+    const uint64_t unlimited = UINT64_MAX - (1 << 24);
+    const struct shminfo limits = {unlimited, 1, MAX_SEGMENTS, MAX_SEGMENTS, .shmall = unlimited};
+    struct shm_info use;
+    memset(&use, 0, sizeof use);
+    int highest = 0;
+    sweep(&process->kernel->memories);
+    array_each(segment, &process->kernel->memories.segments) {
+        use.used_ids++;
+        use.shm_tot += align_up((*segment)->status.shm_segsz, GUEST_PAGE) / GUEST_PAGE;
+        highest = (*segment)->id;
+    }
+    return (command == IPC_INFO ? guest_put(process, address, &limits) : guest_put(process, address, &use))
+               ?: highest;
+}
+
 int64_t sys_shmctl(struct process *process, int id, int command, uint64_t address)
 {
-    if (command == IPC_INFO || command == SHM_INFO || command == SHM_STAT || command == SHM_STAT_ANY)
-        return kernel_refuse(process->kernel, "listing System V segments", -EINVAL);
+    if (command == IPC_INFO || command == SHM_INFO)
+        return describe_all(process, command, address);
     struct segment *segment = find(process, id);
     if (!segment)
         return -EINVAL;
     struct shmid_ds *status = &segment->status, wanted;
     switch (command) {
     case IPC_STAT:
+    case SHM_STAT:
+    case SHM_STAT_ANY:
         status->shm_nattch = attachments(&process->kernel->memories, segment);
-        return allows(segment, S_IRUSR) ? guest_put(process, address, status) : -EACCES;
+        if (command != SHM_STAT_ANY && !allows(segment, S_IRUSR))
+            return -EACCES;
+        return guest_put(process, address, status) ?: command == IPC_STAT ? 0 : id;
     case IPC_SET:
         if (guest_get(process, address, &wanted))
             return -EFAULT;

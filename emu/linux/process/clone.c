@@ -83,6 +83,7 @@ static struct thread *copy_thread(struct process *process, const struct clone_ar
     if ((request->flags & (CLONE_VM | CLONE_VFORK)) != CLONE_VM)
         thread->signals.alternate_stack = model->signals.alternate_stack;
     thread->settings = model->settings;
+    thread->settings.first_timer_slack = model->settings.timer_slack;
     thread->settings.policy &= ~SCHED_RESET_ON_FORK;
     memcpy(thread->name, model->name, sizeof thread->name);
     if (request->stack)

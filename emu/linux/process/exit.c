@@ -86,6 +86,17 @@ void process_exit(struct process *process, int status)
     become_zombie(process, (struct state_change){CLD_EXITED, status});
 }
 
+/* The parent hears of a dump, though none is written. */
+static bool would_dump(const struct process *process, int signal)
+{
+    static const int dumping[] = {SIGQUIT, SIGILL,  SIGTRAP, SIGABRT, SIGBUS,
+                                  SIGFPE,  SIGSEGV, SIGXCPU, SIGXFSZ, SIGSYS};
+    for (size_t i = 0; i < COUNT_OF(dumping); i++)
+        if (dumping[i] == signal)
+            return process->limits[RLIMIT_CORE].rlim_cur && !process->settings.forbids_dumps;
+    return false;
+}
+
 void process_kill(struct process *process, int signal, const char *cause)
 {
     char *name =
@@ -96,7 +107,8 @@ void process_kill(struct process *process, int signal, const char *cause)
     } else {
         if (cause || signal == SIGABRT)
             kernel_note_mishap(process, MISHAP_CRASHED, message);
-        become_zombie(process, (struct state_change){CLD_KILLED, signal});
+        become_zombie(process,
+                      (struct state_change){would_dump(process, signal) ? CLD_DUMPED : CLD_KILLED, signal});
     }
     free(name);
     free(message);

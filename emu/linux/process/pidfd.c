@@ -22,6 +22,11 @@ int pidfd_add(struct process *process, int id, int flags)
 int pidfd_target(const struct process *process, int descriptor)
 {
     const struct file *file = descriptor_file(process, descriptor);
+    int id, length = 0;
+    if (file && sscanf(file->name, "/proc/%9d%n", &id, &length) == 1 && !file->name[length])
+        return id;
+    if (file && text_equal(file->name, "/proc/self"))
+        return process->id;
     return file && file->kind == &PIDFD ? *(int *)file->state : -EBADF;
 }
 

@@ -26,7 +26,7 @@ struct thread {
 
     struct thread_settings {
         int nice, policy; /* These are only remembered: threads take equal turns. */
-        uint64_t timer_slack;
+        uint64_t timer_slack, first_timer_slack;
     } settings;
 
     struct call call;

@@ -16,8 +16,12 @@ static int set_flag(bool *flag, uint64_t argument, bool value)
     return 0;
 }
 
-int64_t sys_prctl(struct process *process, int option, uint64_t argument)
+int64_t sys_prctl(struct process *process, int option, uint64_t argument, uint64_t third)
 {
+    bool asks = option == PR_GET_NO_NEW_PRIVS || option == PR_GET_THP_DISABLE;
+    if ((asks && argument) ||
+        (third && (asks || option == PR_SET_NO_NEW_PRIVS || option == PR_SET_THP_DISABLE)))
+        return -EINVAL;
     struct thread *thread = current_thread(process);
     char name[THREAD_NAME_SIZE];
     switch (option) {
@@ -54,10 +58,13 @@ int64_t sys_prctl(struct process *process, int option, uint64_t argument)
     case PR_GET_CHILD_SUBREAPER:
         return guest_put(process, argument, &(int){process->adopts_orphans});
     case PR_SET_TIMERSLACK:
-        thread->settings.timer_slack = argument;
+        thread->settings.timer_slack = argument ?: thread->settings.first_timer_slack;
         return 0;
     case PR_GET_TIMERSLACK:
         return (int64_t)MIN(thread->settings.timer_slack ?: USUAL_TIMER_SLACK, INT64_MAX);
+    case PR_SET_SECUREBITS:
+    case PR_CAPBSET_DROP:
+        return -EPERM;
     case PR_SET_VMA:
     case PR_SET_PTRACER:
         return 0;
@@ -79,11 +86,15 @@ int64_t sys_personality(struct process *process, int wanted)
 }
 
 /* Threads share one core, so each has already seen all that the others did. */
-int64_t sys_membarrier(UNUSED struct process *process, int command, int flags)
+int64_t sys_membarrier(struct process *process, int command, int flags)
 {
     const int commands = 2 * MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED_SYNC_CORE - 1;
     if (flags || command & ~commands || !powerof2(command))
         return -EINVAL;
+    /* The command that registers for each of these is the next bit up. */
+    process->memory->barriers_registered |= command >> 1;
+    if (command & (MEMBARRIER_CMD_PRIVATE_EXPEDITED | MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE))
+        return command & process->memory->barriers_registered ? 0 : -EPERM;
     return command == MEMBARRIER_CMD_QUERY ? commands : 0;
 }
 
@@ -145,7 +156,7 @@ int64_t sys_sched_setscheduler(struct process *process, int id, int policy, uint
     if (guest_get(process, address, &priority))
         return -EFAULT;
     if (!thread)
-        return -ESRCH;
+        return most < 0 ? -EINVAL : -ESRCH;
     if (most < 0 || plain == SCHED_DEADLINE || priority < least || priority > most)
         return -EINVAL;
     if (priority)

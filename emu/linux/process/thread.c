@@ -113,7 +113,9 @@ int64_t sys_get_robust_list(struct process *process, int id, uint64_t head, uint
 
 int64_t sys_arch_prctl(struct process *process, int request, uint64_t address)
 {
-    enum { SET_GS = 0x1001, SET_FS, GET_FS, GET_GS };
+    enum { SET_GS = 0x1001, SET_FS, GET_FS, GET_GS, GET_CPUID = 0x1011, SET_CPUID };
+    if (request == GET_CPUID || request == SET_CPUID) /* It always works, and cannot be made to fault. */
+        return request == GET_CPUID ? 1 : -ENODEV;
     int number = request == SET_FS || request == GET_FS ? REGISTER_THREAD_POINTER : REGISTER_GS_BASE;
     if (request == GET_FS || request == GET_GS) {
         uint64_t base = engine_get(process->kernel->engine, number);

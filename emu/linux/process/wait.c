@@ -78,6 +78,8 @@ static int status_word(const siginfo_t *info)
         return W_STOPCODE(info->si_status);
     case CLD_CONTINUED:
         return UINT16_MAX;
+    case CLD_DUMPED:
+        return info->si_status | WCOREFLAG;
     default:
         return info->si_status;
     }

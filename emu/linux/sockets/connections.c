@@ -15,7 +15,9 @@ static int check_kind(struct process *process, int domain, int type, int protoco
     if (type != SOCK_STREAM && type != SOCK_DGRAM && (type != SOCK_SEQPACKET || is_internet))
         return (unsigned)type > SOCK_PACKET
                    ? -EINVAL
-                   : kernel_refuse(process->kernel, "other kinds of socket", -ESOCKTNOSUPPORT);
+                   : kernel_refuse(process->kernel, "other kinds of socket",
+                                   type == SOCK_RAW ? (protocol ? -EPERM : -EPROTONOSUPPORT)
+                                                    : -ESOCKTNOSUPPORT);
     int usual = !is_internet ? PF_UNIX : type == SOCK_STREAM ? IPPROTO_TCP : IPPROTO_UDP;
     return protocol && protocol != usual ? -EPROTONOSUPPORT : 0;
 }

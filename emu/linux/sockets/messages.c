@@ -22,6 +22,8 @@ static int begin_message(struct process *process, const struct message *message,
     int failure = socket_find(process, message->descriptor, socket);
     if (failure)
         return failure;
+    if (!message->writes && message->flags & (MSG_OOB | MSG_ERRQUEUE)) /* There never is either. */
+        return message->flags & MSG_OOB ? -EINVAL : -EAGAIN;
     bool keeps_messages = (*socket)->file->keeps_messages;
     int known = message->writes ? SEND_FLAGS | (keeps_messages ? 0 : MSG_MORE)
                                 : RECEIVE_FLAGS | (keeps_messages ? MSG_TRUNC : 0);
@@ -99,6 +101,14 @@ static int read_control(struct process *process, const struct socket *socket, co
     return failure;
 }
 
+static int read_header(struct process *process, uint64_t address, struct header *header)
+{
+    return guest_get(process, address, header)
+               ?: header->name && header->name_size < 0 ? -EINVAL
+              : header->count > IOV_MAX                 ? -EMSGSIZE
+                                                        : 0;
+}
+
 /* The files go with the first bytes. */
 int64_t sys_sendmsg(struct process *process, int descriptor, uint64_t address, int flags)
 {
@@ -106,11 +116,11 @@ int64_t sys_sendmsg(struct process *process, int descriptor, uint64_t address, i
     struct header header;
     struct envelope envelope = {0};
     struct message message = {descriptor, flags, true, &envelope};
-    int64_t result = begin_message(process, &message, &socket) ?: guest_get(process, address, &header) ?:
+    int64_t result = begin_message(process, &message, &socket) ?: read_header(process, address, &header) ?:
         read_receiver(process, socket, header.name, header.name_size, &envelope);
     if (!result && !current_thread(process)->call.progress)
         result = read_control(process, socket, &header, &envelope.files);
-    result = result ?: file_pass_pieces(process, message, header.list, (int)MIN(header.count, INT_MAX));
+    result = result ?: file_pass_pieces(process, message, header.list, (int)header.count);
     files_release(process, &envelope.files);
     return result;
 }
@@ -141,8 +151,8 @@ int64_t sys_recvmsg(struct process *process, int descriptor, uint64_t address, i
     struct header header;
     struct envelope envelope = {0};
     struct message message = {descriptor, flags, false, &envelope};
-    int64_t result = begin_message(process, &message, &socket) ?: guest_get(process, address, &header) ?:
-        file_pass_pieces(process, message, header.list, (int)MIN(header.count, INT_MAX));
+    int64_t result = begin_message(process, &message, &socket) ?: read_header(process, address, &header) ?:
+        file_pass_pieces(process, message, header.list, (int)header.count);
     if (result >= 0) {
         header.flags =
             (flags & MSG_CMSG_CLOEXEC) |

@@ -189,6 +189,11 @@ static int find_node(struct process *process, const struct path *path, uint64_t 
     return S_ISSOCK(status.st_mode) ? 0 : -ECONNREFUSED;
 }
 
+static int may_write(const struct path *path)
+{
+    return host_result(faccessat(path->directory, path->host, W_OK, AT_EACCESS));
+}
+
 static int claim_path(struct process *process, struct socket *socket, const struct socket_name *name)
 {
     struct path path;
@@ -254,7 +259,7 @@ int name_look_up(struct process *process, const struct socket *from, const struc
     if (is_path(name) &&
         strncmp(name->local.sun_path, "/var/run/nscd/socket", sizeof name->local.sun_path) == 0)
         return -ENOENT;
-    int failure = is_path(name) ? resolve(process, name, &path) ?: find_node(process, &path, &node)
+    int failure = is_path(name) ? resolve(process, name, &path) ?: may_write(&path) ?: find_node(process, &path, &node)
                                 : name_check_reach(process, name);
     if (failure)
         return failure;

@@ -13,6 +13,7 @@ static const struct rule {
     {{SOL_SOCKET, SO_REUSEPORT, 0}, IS_FLAG},
     {{SOL_SOCKET, SO_KEEPALIVE, 0}, IS_FLAG},
     {{SOL_SOCKET, SO_BROADCAST, 0}, IS_FLAG},
+    {{SOL_SOCKET, SO_OOBINLINE, 0}, IS_FLAG},
     {{SOL_SOCKET, SO_SNDBUF, SOCKET_CAPACITY}, IS_DOUBLED},
     {{SOL_SOCKET, SO_RCVBUF, SOCKET_CAPACITY}, IS_DOUBLED},
     {{IPPROTO_TCP, TCP_NODELAY, 0}, IS_FLAG},
@@ -145,6 +146,9 @@ int64_t sys_getsockopt(struct process *process, int descriptor, int level, int n
                       &(struct ucred){socket->peer_maker, process->kernel->user, process->kernel->group},
                       sizeof(struct ucred), address, size_address);
     if (level != SOL_SOCKET || !find_fact(socket, name, &value)) {
+        if (level != SOL_SOCKET && level != IPPROTO_IP && level != IPPROTO_IPV6 &&
+            level != (socket->type == SOCK_STREAM ? IPPROTO_TCP : IPPROTO_UDP))
+            return -EOPNOTSUPP;
         if ((failure = check_option(process, socket, level, name)))
             return failure;
         value = socket_option(socket, level, name);

@@ -30,6 +30,15 @@ int64_t sys_gettimeofday(struct process *process, uint64_t address, uint64_t zon
     return guest_offer(process, address, &now) ? -EFAULT : guest_offer(process, zone_address, &utc);
 }
 
+int64_t sys_clock_settime(struct process *process, int clock, uint64_t address)
+{
+    struct timespec time;
+    uint64_t unused;
+    if (guest_get(process, address, &time))
+        return -EFAULT;
+    return clock == CLOCK_REALTIME && time_from_timespec(time, &unused) ? -EPERM : -EINVAL;
+}
+
 int64_t sys_time(struct process *process, uint64_t address)
 {
     time_t now = read_clock(process, CLOCK_REALTIME).tv_sec;

@@ -186,8 +186,8 @@ int64_t sys_timer_create(struct process *process, int clock, uint64_t event_addr
     if (event_address && guest_get(process, event_address, &event))
         return -EFAULT;
     bool silent = event.notify == SIGEV_NONE, aimed = event.notify == SIGEV_THREAD_ID;
-    if (!clock_exists(process, clock) || (!silent && !signal_exists(event.signal)) ||
-        (aimed && !thread_find(process, event.thread_id)))
+    if (!clock_exists(process, clock) || (!aimed && (unsigned)event.notify > SIGEV_THREAD) ||
+        (!silent && !signal_exists(event.signal)) || (aimed && !thread_find(process, event.thread_id)))
         return -EINVAL;
     if (process->kernel->timers.count >= MAX_TIMERS)
         return -EAGAIN;
@@ -287,6 +287,8 @@ int64_t sys_timerfd_settime(struct process *process, int descriptor, int flags, 
                             uint64_t old_address)
 {
     const struct file *file = descriptor_file(process, descriptor);
+    if (flags & ~(TFD_TIMER_ABSTIME | TFD_TIMER_CANCEL_ON_SET)) /* Nobody can set the clock. */
+        return -EINVAL;
     return file ? exchange_setting(process, timer_of_file(process, file), flags, address, old_address)
                 : -EBADF;
 }

@@ -18,10 +18,10 @@ int main(int argc, char **argv)
     pthread_t holder;
     pthread_create(&holder, NULL, hold_a_block, NULL);
     usleep(1000);
-    char *volatile block = malloc(8);
+    volatile char *volatile block = malloc(8);
     block[strcmp(fault, "past") == 0 ? 8 : 0] = 1;
     if (strcmp(fault, "leak") != 0)
-        free(block);
+        free((char *)block);
     block = NULL;
     return 0;
 }
