@@ -7,7 +7,7 @@ VERSION := 0.1.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
 
-LIBRARIES := unicorn capstone libelf libdw sqlite3 inih jansson zlib
+LIBRARIES := unicorn capstone libelf libdw sqlite3 inih jansson expat zlib
 INCLUDES := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null))
 SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -DCYCLOMETER_VERSION='"$(VERSION)"' -Iemu -Iinclude $(INCLUDES) \
     -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes

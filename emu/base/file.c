@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -147,6 +148,19 @@ void draft_discard(struct draft *draft)
     if (draft->path)
         unlink(draft->path);
     draft_forget(draft);
+}
+
+static int remove_entry(const char *path, UNUSED const struct stat *status, UNUSED int type,
+                        UNUSED struct FTW *place)
+{
+    remove(path);
+    return 0;
+}
+
+void file_remove_scratch_folder(const char *path)
+{
+    enum { MOST_DESCRIPTORS = 16 };
+    nftw(path, remove_entry, MOST_DESCRIPTORS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
 
 bool file_replace(const char *path, const void *bytes, size_t size, struct error *error)

@@ -29,6 +29,7 @@ void draft_discard(struct draft *draft);
 /* Makes a new folder under TMPDIR. Returns its absolute path, for the caller to free; or NULL, with errno
  * set. */
 char *file_make_scratch_folder(void);
+void file_remove_scratch_folder(const char *path); /* with all that is in it */
 
 /* Writes `size` bytes to `path` by way of a draft. */
 bool file_replace(const char *path, const void *bytes, size_t size, struct error *error);

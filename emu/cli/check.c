@@ -85,7 +85,7 @@ static bool write_output(const struct check *check, const struct check_output *o
 /* What standard output has no place for. */
 static void tell_the_rest(const struct verdict *verdict, const struct check_format *format)
 {
-    char *subject = text_format("%s on %s", verdict->result->job->benchmark->name, verdict->cpu);
+    char *subject = text_format("%s on %s", result_name(verdict->result), verdict->cpu);
     if (verdict->failure && format->tells == TELLS_FIGURES)
         complain("%s: %s", subject, verdict->failure);
     if (format->tells == TELLS_FIGURES || (format->tells == TELLS_FAILURES && !verdict_is_explained(verdict)))

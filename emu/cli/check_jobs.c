@@ -57,7 +57,7 @@ static _Noreturn void work(const struct pool *pool, const struct worker *worker)
     struct result *result = worker->result;
     struct error error;
     int errors = memory_file();
-    if (!check_job_measure(pool->suite, result->job, pool->options, errors, &result->measurement, &error))
+    if (!check_job_measure(pool->suite, pool->options, errors, result, &error))
         result->problem = describe_problem(error.message, errors);
 
     json_t *json = result_to_json(result);

@@ -14,5 +14,5 @@ void check_jobs_run(struct results *results, struct job_options options);
 
 /* One job, in this process, whose folder it changes. What the program writes to standard error goes to
  * the descriptor `errors`; its output is discarded. */
-bool check_job_measure(const struct suite *suite, const struct job *job, struct job_options options,
-                       int errors, struct measurement *measurement, struct error *error);
+bool check_job_measure(const struct suite *suite, struct job_options options, int errors,
+                       struct result *result, struct error *error);

@@ -13,5 +13,6 @@ struct command {
     int (*main)(int argc, char **argv); /* argv[0] is "cyclometer NAME" */
 };
 
-extern const struct command run_command, report_command, annotate_command, explain_command, export_command,
-    diff_command, check_command, sweep_command, block_command, cpus_command, calibrate_command;
+extern const struct command run_command, bench_command, report_command, annotate_command, explain_command,
+    export_command, diff_command, check_command, sweep_command, block_command, cpus_command,
+    calibrate_command;

@@ -45,8 +45,10 @@ static const struct argp_option option_table[] = {
     {"region", OPTION_REGION, "NAME", 0, "Only the cost inside this region", 0},
     {"inclusive", OPTION_INCLUSIVE, 0, 0, "Include the function's callees", 0},
     {"all-threads", OPTION_ALL_THREADS, 0, 0, ALL_THREADS_HELP, 0},
-    {"per", OPTION_PER, "call|visit", 0,
-     "Compare the mean of one call of the function, or one visit to the region", 0},
+    {"per", OPTION_PER, "call|visit|iteration", 0,
+     "Compare the mean of one call of the function, one visit to the region, or one iteration of the "
+     "benchmark",
+     0},
     {"accept", OPTION_ACCEPT, "WARNING,...", 0, "Let the gate pass in spite of these", 0},
     {"sort", OPTION_SORT, "EVENT", 0, "The event to list by (default: the one that fails, or cycles)", 0},
     {"rows", OPTION_ROWS, "N", 0, "The most rows in a table (default 10)", 0},

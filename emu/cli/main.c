@@ -9,8 +9,8 @@
 #include "cli/command.h"
 
 static const struct command *const commands[] = {
-    &run_command,   &report_command, &annotate_command, &explain_command, &export_command,    &diff_command,
-    &check_command, &sweep_command,  &block_command,    &cpus_command,    &calibrate_command,
+    &run_command,  &bench_command, &report_command, &annotate_command, &explain_command, &export_command,
+    &diff_command, &check_command, &sweep_command,  &block_command,    &cpus_command,    &calibrate_command,
 };
 
 const char *argp_program_version = "cyclometer " CYCLOMETER_VERSION;

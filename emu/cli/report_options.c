@@ -20,6 +20,9 @@ enum {
     OPTION_FORMAT,
 };
 
+const char *const report_format_names[] = {
+    [REPORT_TABLE] = "table", [REPORT_CSV] = "csv", [REPORT_JSON] = "json", NULL};
+
 static const struct argp_option option_table[] = {
     {"by", OPTION_BY, "ROWS", 0,
      "function (the default), line, instruction, module, region, path, thread, process or data", 0},
@@ -62,8 +65,6 @@ static enum grouping parse_grouping(const struct argp_state *state, const char *
 
 static error_t parse_option(int key, char *value, struct argp_state *state)
 {
-    static const char *const format_names[] = {
-        [REPORT_TABLE] = "table", [REPORT_CSV] = "csv", [REPORT_JSON] = "json", NULL};
     struct report_options *options = state->input;
     struct query *query = &options->query;
     switch (key) {
@@ -98,7 +99,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
         query->threshold = option_threshold(state, value);
         break;
     case OPTION_FORMAT:
-        options->format = option_choice(state, "--format", value, format_names);
+        options->format = option_choice(state, "--format", value, report_format_names);
         break;
     default:
         return ARGP_ERR_UNKNOWN;

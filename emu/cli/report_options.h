@@ -19,6 +19,8 @@ struct report_options {
  * all that it can before a run. */
 extern const struct argp report_argp;
 
+extern const char *const report_format_names[]; /* ended by NULL */
+
 struct query report_options_query(const struct report_options *options);
 
 /* Makes the run record what the report needs. If it cannot, complains and returns false. */

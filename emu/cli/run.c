@@ -4,6 +4,7 @@
 #include "cli/command.h"
 #include "cli/report_options.h"
 #include "cli/run_options.h"
+#include "harness/harness.h"
 #include "report/caveats.h"
 #include "report/summary.h"
 #include "sim/simulation.h"
@@ -78,12 +79,19 @@ static int profile_program(const struct arguments *arguments, const struct progr
         complain("%s", error.message);
         return STATUS_RUN_FAILED;
     }
+    /* This comes first too, as the run may never end. */
+    warning_list warnings = {0};
+    if (!arguments->run.clock_scale)
+        harness_warn(program, arguments->run.command, "use 'cyclometer bench' in place of 'cyclometer run'.",
+                     &warnings);
+    caveats_warn(&warnings, NULL);
     struct simulation_request request = {
         .program = program,
         .options = &arguments->run,
         .streams = {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO},
         .targets = &(struct simulation_target){model, arguments->profile_path},
         .target_count = 1,
+        .warnings = &warnings,
     };
     struct simulation_result result = simulation_run(&request, &error);
     int own_status = STATUS_OK;
@@ -93,6 +101,7 @@ static int profile_program(const struct arguments *arguments, const struct progr
         complain("%s", error.message);
     if (result.kept_last)
         complain("the last complete profile is now %s" KEPT_PROFILE_SUFFIX, arguments->profile_path);
+    warnings_clear(&warnings);
     model_close(model);
     return result.status ? result.status : own_status;
 }

@@ -13,6 +13,7 @@ enum {
     OPTION_SYSROOT,
     OPTION_SEED,
     OPTION_LAYOUT,
+    OPTION_CLOCK_SCALE,
     OPTION_REAL_PATHS,
     OPTION_REAL_FILES,
     OPTION_AS_VALGRIND,
@@ -44,6 +45,8 @@ static const struct argp_option option_table[] = {
     {"sysroot", OPTION_SYSROOT, "DIR", 0, "Where its libraries come from", 0},
     {"seed", OPTION_SEED, "N", 0, "The seed of its random numbers", 0},
     {"layout", OPTION_LAYOUT, "N", 0, "The seed of where stack, heap and libraries go", 0},
+    {"clock-scale", OPTION_CLOCK_SCALE, "N", 0, "Run its clocks N times as fast; the model does not change",
+     0},
     {"real-paths", OPTION_REAL_PATHS, 0, 0, "Show it where it really is; counts then vary with that", 0},
     {"real-files", OPTION_REAL_FILES, 0, 0, "Likewise its user, and the inodes, owners and times of files",
      0},
@@ -126,6 +129,11 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     case OPTION_LAYOUT:
         options->layout = option_count(state, "--layout", value, 0);
         break;
+    case OPTION_CLOCK_SCALE:
+        options->clock_scale = option_count(state, "--clock-scale", value, 1);
+        if (options->clock_scale > MAX_CLOCK_SCALE)
+            argp_error(state, "--clock-scale can be at most %d", MAX_CLOCK_SCALE);
+        break;
     case OPTION_REAL_FILES:
         options->real_files = true;
         break;
@@ -187,7 +195,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
         state->next = state->argc;
         break;
     case ARGP_KEY_END:
-        if (!options->measure && (options->visits || options->has_warm_up))
+        if (!options->measure && (options->visits || (options->has_warm_up && !options->counts_laps)))
             argp_error(state, "%s goes with --measure NAME", options->visits ? "--visits" : "--warm-up");
         break;
     case ARGP_KEY_NO_ARGS:

@@ -316,6 +316,11 @@ uint64_t engine_result(struct engine *engine)
     return engine_get(engine, engine->backend->result_register);
 }
 
+uint64_t engine_frame_pointer(struct engine *engine)
+{
+    return engine_get(engine, engine->backend->frame_register);
+}
+
 bool engine_read(struct engine *engine, uint64_t address, void *buffer, size_t size)
 {
     return space_read(engine->space, address, buffer, size);

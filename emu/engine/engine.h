@@ -111,6 +111,7 @@ void engine_end_budget(struct engine *engine);
 uint64_t engine_argument(struct engine *engine, int index);
 uint64_t engine_return_address(struct engine *engine);
 uint64_t engine_result(struct engine *engine);
+uint64_t engine_frame_pointer(struct engine *engine);
 bool engine_read(struct engine *engine, uint64_t address, void *buffer, size_t size); /* as space_read */
 
 /* The end of the stack that holds `address`, or 0 if it was not mapped as one. */

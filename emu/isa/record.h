@@ -57,6 +57,7 @@ enum __attribute__((packed)) record_kind {
     RECORD_ALLOCATE,        /* the heap gave the range to the call that returned to address `value` */
     RECORD_FREE,            /* the heap took back the block at `address` */
     RECORD_REGION_DECLARED, /* the region exists, whether or not it is reached */
+    RECORD_BENCHMARK,       /* likewise, and its visits hold `value` iterations of a benchmark */
     RECORD_REGION_BEGIN,    /* a visit begins, with the `enum visit_owner` in `value` */
     RECORD_REGION_END,      /* likewise it ends */
     RECORD_REGION_UNBEGUN,  /* its end was reached while it was not open */

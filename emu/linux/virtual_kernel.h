@@ -5,6 +5,7 @@
 
 #include <signal.h>
 #include <stdio.h>
+#include <time.h>
 
 #include "engine/engine.h"
 
@@ -37,6 +38,7 @@ struct code_mapping {
 };
 
 #define KEPT_PROFILE_SUFFIX ".old"
+#define SCRATCH_ALIAS "/cyclometer/scratch"
 
 /* Pages that are in memory. */
 struct residence {
@@ -52,8 +54,11 @@ struct kernel_config {
     int streams[3];           /* the host's descriptors for standard input, output and error */
     bool real_paths;          /* show the guest where it and its working directory really are */
     bool real_files;          /* and the host's facts about files and its user */
-    const char *unlisted; /* the profile, which directory listings leave out with its kept copy; or NULL */
+    const char *scratch;      /* the folder that it finds at SCRATCH_ALIAS, or NULL */
+    const char
+        *unlisted[2]; /* our own files, which directory listings leave out with their kept copies; or NULL */
 
+    uint64_t clock_scale;      /* how many times as fast as the model its clocks run; from 1 */
     uint64_t seed;             /* of the random stream */
     uint64_t layout;           /* seeds the placing of stack, heap and libraries; 0 is the default place */
     uint64_t max_instructions; /* 0 for no limit */
@@ -68,6 +73,7 @@ struct kernel_config {
     uint64_t (*read_cycles)(void *context); /* modelled so far; asked only when the time matters */
     struct residence (*read_residence)(void *context, unsigned space, uint64_t start, uint64_t end);
     void (*tick)(void *context, struct engine *engine); /* after each time slice, so very often */
+    void (*clock_read)(void *context, struct engine *engine, clockid_t clock, uint64_t nanoseconds);
     void (*code_mapped)(void *context, struct engine *engine, const struct code_mapping *code);
     void *context;
 };

@@ -184,7 +184,9 @@ CREATE TABLE region (
     visits INTEGER NOT NULL,        -- 0 if it was never reached
     unended INTEGER NOT NULL,       -- visits that lasted until their thread's end
     unbegun INTEGER NOT NULL,       -- ends that were reached while it was not open
-    skipped INTEGER NOT NULL        -- visits that began outside what --measure counts; not in format 1
+    -- Format 1 lacks the rest.
+    skipped INTEGER NOT NULL,       -- visits that began outside what --measure counts
+    iterations INTEGER              -- for a harness's benchmark, in all its visits; 0 if it was not measured
 );
 
 -- The least and the most of each event in one visit. The mean is the region's cost over its visits.
@@ -282,7 +284,7 @@ GROUP BY process.id;
 
 -- A region includes those nested in it.
 CREATE VIEW by_region AS
-SELECT region.name, region.visits, $SUMS
+SELECT region.name, region.visits, $SUMS, region.iterations
 FROM region
 JOIN context_region ON context_region.region = region.id
 JOIN context ON context.id = context_region.context

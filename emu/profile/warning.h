@@ -14,6 +14,10 @@
     X(LEFT_WAITING, left_waiting, false)                     \
     X(LEFT_RUNNING, left_running, true)                      \
     X(CLOCK_LOOP, clock_loop, false)                         \
+    X(HARNESS, harness, false)                               \
+    X(BENCHMARK_UNREAD, benchmark_unread, true)              \
+    X(SHORT_LAPS, short_laps, false)                         \
+    X(ITERATIONS_VARY, iterations_vary, true)                \
     X(ALIAS_WRITTEN, alias_written, false)                   \
     X(DEBUG_INFO, debug_info, false)                         \
     X(BETWEEN_NOT_FOUND, between_not_found, true)            \

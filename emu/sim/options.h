@@ -4,6 +4,8 @@
 #include "base/memory.h"
 #include "profile/coverage.h"
 
+enum { MAX_CLOCK_SCALE = 1000000 };
+
 /* The defaults when zeroed. It owns its arrays and the strings in `environment`. */
 struct run_options {
     char **command; /* the program and its arguments, ended by NULL */
@@ -15,11 +17,13 @@ struct run_options {
     ARRAY(char *) environment; /* NAME=VALUE */
     const char *argv0, *sysroot;
     uint64_t seed, layout;
+    uint64_t clock_scale; /* 0 if it was not given */
     bool real_paths, real_files, as_valgrind;
 
     const char *between;
     const char *measure; /* a region or function */
     uint64_t visits;     /* to it, after which to stop */
+    bool counts_laps;    /* It is for a harness, which takes the place of `measure`. */
     bool has_warm_up;
     uint64_t warm_up; /* instructions, or WARM_UP_ALL */
     bool cold, explain, untimed;

@@ -36,6 +36,8 @@ static void record_in_every_lane(void *context, const struct batch *batch, size_
 static uint64_t read_cycles(void *context)
 {
     struct simulation *simulation = context;
+    if (simulation->request->stopwatch)
+        return simulation->feed.trace.instructions;
     if (!simulation->request->options->untimed)
         feed_sync(&simulation->feed);
     return lane_cycles(simulation->lanes, simulation->feed.trace.instructions);
@@ -44,6 +46,8 @@ static uint64_t read_cycles(void *context)
 static struct residence read_residence(void *context, unsigned space, uint64_t start, uint64_t end)
 {
     struct simulation *simulation = context;
+    if (simulation->request->stopwatch) /* The answer would hang on how far the skipping has got. */
+        return (struct residence){0};
     feed_sync(&simulation->feed);
     const struct page_table *table = annotator_page_table(simulation->lanes->annotator, space);
     return (struct residence){page_table_count(table, start, end), table->most_resident};
@@ -65,6 +69,12 @@ static void code_mapped(void *context, struct engine *engine, const struct code_
 {
     const struct simulation *simulation = context;
     probes_code_mapped(simulation->probes, engine, code);
+}
+
+static void clock_read(void *context, struct engine *engine, clockid_t clock, uint64_t time)
+{
+    const struct simulation *simulation = context;
+    stopwatch_note(simulation->request->stopwatch, engine, clock, time);
 }
 
 static void visits_finished(void *context)
@@ -115,13 +125,16 @@ static void open_ring(struct simulation *simulation)
 static void open_stages(struct simulation *simulation)
 {
     const struct run_options *options = simulation->request->options;
+    struct stopwatch *stopwatch = simulation->request->stopwatch;
     simulation->lanes = allocate(simulation->request->target_count, sizeof *simulation->lanes);
     open_ring(simulation);
     feed_open(&simulation->feed, simulation->ring, run_options_warm_up(options),
               options->one_chunk ? ENDLESS_CHUNK : CHUNK_INSTRUCTIONS);
     visits_open(&simulation->visits, &simulation->feed,
-                (struct visits_options){options->cold, options->measure, options->visits, visits_finished,
-                                        simulation});
+                (struct visits_options){options->cold, options->measure, stopwatch != NULL, options->visits,
+                                        visits_finished, simulation});
+    if (stopwatch)
+        stopwatch_start(stopwatch, &simulation->visits);
 }
 
 static bool open_kernel(struct simulation *simulation, struct error *error)
@@ -138,13 +151,15 @@ static bool open_kernel(struct simulation *simulation, struct error *error)
 
     struct kernel_config config = {
         .program = request->program,
-        .arguments = options->command + 1,
+        .arguments = request->arguments ?: options->command + 1,
         .argv0 = options->argv0,
         .environment = simulation->environment,
         .streams = {request->streams[0], request->streams[1], request->streams[2]},
-        .unlisted = request->targets->profile_path,
+        .unlisted = {request->targets->profile_path, request->baseline},
         .real_paths = options->real_paths,
         .real_files = options->real_files,
+        .scratch = request->scratch,
+        .clock_scale = MAX(options->clock_scale, 1),
         .seed = options->seed,
         .layout = options->layout,
         .max_instructions = options->max_instructions,
@@ -157,6 +172,7 @@ static bool open_kernel(struct simulation *simulation, struct error *error)
         .read_cycles = read_cycles,
         .read_residence = read_residence,
         .tick = tick,
+        .clock_read = request->stopwatch ? clock_read : NULL,
         .code_mapped = code_mapped,
         .context = simulation,
     };
@@ -209,7 +225,14 @@ static bool save(const struct simulation *simulation, size_t index, const struct
         simulation->feed.trace.instructions - recorder_total(recorder, EVENT_INSTRUCTIONS);
     if (facts.coverage.measured)
         warn_of_skipping(&simulation->feed, recorder, &facts);
-    warn_of_outcome(outcome, &facts.warnings);
+    if (simulation->request->warnings)
+        warnings_merge(&facts.warnings, simulation->request->warnings);
+    struct outcome notable = *outcome;
+    if (simulation->request->stopwatch) { /* A harness does both, and does no harm. */
+        notable.clock_readings = 0;
+        notable.wrote_alias = false;
+    }
+    warn_of_outcome(&notable, &facts.warnings);
     probes_warn(simulation->probes, &facts.warnings);
 
     bool saved = saving_write(target->profile_path, recorder, &facts, kept, error);
@@ -233,7 +256,8 @@ static bool save_all(const struct simulation *simulation, const struct outcome *
     struct run_facts facts = {
         .command = options->command,
         .cold = options->cold,
-        .coverage = {options->measure, options->visits, .warm_up = run_options_warm_up(options)},
+        .coverage = {simulation->request->stopwatch ? "benchmarks" : options->measure, options->visits,
+                     .warm_up = run_options_warm_up(options)},
         .totals_only = simulation->request->totals_only,
         .complete = result->complete,
         .ending = ending.message,
@@ -265,7 +289,8 @@ static struct simulation_result run_and_save(struct simulation *simulation, stru
     error_set(error, "%s", ending);
     free(ending);
 
-    if (outcome->ending != ENDED_NOT_LOADED) {
+    const struct stopwatch *stopwatch = simulation->request->stopwatch;
+    if (outcome->ending != ENDED_NOT_LOADED && (!stopwatch || stopwatch_kept_to_plan(stopwatch))) {
         uint64_t start = stage_clock_start(simulation->clock);
         result.saved = save_all(simulation, outcome, &result, error);
         stage_clock_stop(simulation->clock, STAGE_WRITER, start);

@@ -3,7 +3,9 @@
 
 #include "linux/virtual_kernel.h"
 #include "model/model.h"
+#include "profile/warning.h"
 #include "sim/options.h"
+#include "sim/stopwatch.h"
 
 /* A model to time the execution on, and where its profile goes. */
 struct simulation_target {
@@ -19,6 +21,13 @@ struct simulation_request {
     const struct simulation_target *targets;
     size_t target_count;
     bool totals_only; /* as in struct run_facts */
+
+    /* Each of these may be NULL. */
+    const warning_list *warnings; /* to add to the run's own */
+    char **arguments;     /* for the program, in place of those in the options, which the profile keeps */
+    const char *baseline; /* a file to leave out of listings, as the profile is */
+    const char *scratch;  /* a folder that the program finds at SCRATCH_ALIAS */
+    struct stopwatch *stopwatch; /* Only its laps are counted, and nothing is saved unless they all were. */
 };
 
 struct simulation_result {

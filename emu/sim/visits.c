@@ -7,9 +7,10 @@ static bool has_finished(const struct visits *visits)
 
 static void update_counting(struct visits *visits)
 {
-    if (!visits->measured)
+    if (!visits->measured && !visits->options.counts_on_request)
         return;
-    bool counts = visits->is_held_open || visits_is_open(visits, visits->measured, EVERY_THREAD);
+    bool counts =
+        visits->is_held_open || visits->requested || visits_is_open(visits, visits->measured, EVERY_THREAD);
     feed_set_skipping(visits->feed, !counts || has_finished(visits));
 }
 
@@ -114,6 +115,20 @@ void visits_end(struct visits *visits, const char *region, enum visit_owner owne
         emit(visits, RECORD_REGION_END, region, owner);
         close_visit(visits, visit);
     }
+}
+
+void visits_begin_counted(struct visits *visits, const char *region, enum visit_owner owner)
+{
+    visits->requested++;
+    update_counting(visits);
+    visits_begin(visits, region, owner, MARK_BOOKMARK);
+}
+
+void visits_end_counted(struct visits *visits, const char *region, enum visit_owner owner)
+{
+    visits_end(visits, region, owner, MARK_BOOKMARK);
+    visits->requested--;
+    update_counting(visits);
 }
 
 void visits_hold_open(struct visits *visits, bool held)

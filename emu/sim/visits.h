@@ -14,8 +14,9 @@ enum region_mark {
 
 struct visits_options {
     bool cold;
-    const char *measure; /* the region to count, or NULL for the whole run */
-    uint64_t most;       /* visits to it, after which `finished` is called; 0 for no limit */
+    const char *measure;    /* the region to count, or NULL for the whole run */
+    bool counts_on_request; /* Nothing is counted but by visits_begin_counted. */
+    uint64_t most;          /* visits to it, after which `finished` is called; 0 for no limit */
     void (*finished)(void *context);
     void *context;
 };
@@ -39,6 +40,7 @@ struct visits {
         inherited;         /* A child of fork is in none of its parent's visits, but may pass their ends. */
     uint64_t begun, ended; /* visits to the measured region */
     bool is_held_open;     /* Counting goes on even with no such visit. */
+    size_t requested;      /* open visits from visits_begin_counted */
 };
 
 /* It must not move. With a region to measure, the feed starts to skip. */
@@ -50,6 +52,10 @@ const char *visits_region(struct visits *visits, const char *name);
 
 void visits_begin(struct visits *visits, const char *region, enum visit_owner owner, enum region_mark mark);
 void visits_end(struct visits *visits, const char *region, enum visit_owner owner, enum region_mark mark);
+
+/* The same for one that is counted, whatever is being measured. */
+void visits_begin_counted(struct visits *visits, const char *region, enum visit_owner owner);
+void visits_end_counted(struct visits *visits, const char *region, enum visit_owner owner);
 
 /* With --cold, empties the caches. A visit's beginning does so by itself. */
 void visits_cool(struct visits *visits);

@@ -1,4 +1,5 @@
 # For tests of the virtual kernel, which run the cases of programs/kernel.
+# shellcheck disable=SC2154 # bats sets $output
 
 # Static, since the dynamic loader would take most of each test's time.
 kernel_guest() {

@@ -138,6 +138,7 @@ const struct backend aarch64_backend = {
     .sp_register = UC_ARM64_REG_SP,
     .argument_registers = {0, 1, 2, 3, 4, 5},
     .result_register = 0,
+    .frame_register = 29,
     .filler = {0x00, 0x00, 0x00, 0x14},
     .filler_length = AARCH64_LENGTH,
     .open = open_cpu,

@@ -155,6 +155,7 @@ const struct backend x86_64_backend = {
     .sp_register = UC_X86_REG_RSP,
     .argument_registers = {RDI, RSI, RDX, RCX, R8, R9},
     .result_register = RAX,
+    .frame_register = RBP,
     .filler = {0xeb, 0xfe},
     .filler_length = 2,
     .breakpoint_completes = true,

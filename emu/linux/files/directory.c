@@ -32,9 +32,8 @@ static void add_entry(void *context, const char *name, mode_t type)
     *array_push(&listing->entries) = (struct entry){.name = text_copy(name), .type = type};
 }
 
-static bool is_unlisted(const struct process *process, const char *name, const struct stat *status)
+static bool is_or_was(const char *path, const char *name, const struct stat *status)
 {
-    const char *path = process->kernel->config.unlisted;
     if (!path || !text_starts_with(name, basename(path)))
         return false;
     const char *suffix = name + strlen(basename(path));
@@ -56,9 +55,10 @@ static int list_host(const struct process *process, int directory, struct listin
         /* Not every file system tells the type, or the inode that stat does. */
         struct stat status = {.st_mode = DTTOIF(found[i]->d_type)};
         fstatat(directory, found[i]->d_name, &status, AT_SYMLINK_NOFOLLOW);
-        if (!is_unlisted(process, found[i]->d_name, &status))
+        const char *const *unlisted = process->kernel->config.unlisted, *name = found[i]->d_name;
+        if (!is_or_was(unlisted[0], name, &status) && !is_or_was(unlisted[1], name, &status))
             *array_push(&listing->entries) =
-                (struct entry){text_copy(found[i]->d_name), status.st_mode, status.st_dev, status.st_ino};
+                (struct entry){text_copy(name), status.st_mode, status.st_dev, status.st_ino};
         free(found[i]);
     }
     free(found);

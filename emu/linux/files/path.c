@@ -215,6 +215,9 @@ static int resolve(struct process *process, const char *folder, const char *name
     if (text_equal(path->guest, "/etc/localtime"))
         return -ENOENT; /* which makes the time zone UTC */
 
+    const char *scratch = process->kernel->config.scratch, *rest = path_beneath(path->guest, SCRATCH_ALIAS);
+    if (scratch && rest)
+        return set_host(path, "%s%s", scratch, rest);
     if (name[0] != '/')
         return set_host(path, "%s", name);
     if (path_is_aliased(name) && !process->kernel->paths.real)

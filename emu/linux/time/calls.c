@@ -5,8 +5,12 @@
 
 static struct timespec read_clock(struct process *process, clockid_t clock)
 {
-    clock_count_reading(process->kernel);
-    return time_to_timespec(clock_origin(clock) + clock_elapsed(process->kernel, clock_pin(process, clock)));
+    struct kernel *kernel = process->kernel;
+    uint64_t elapsed = clock_elapsed(kernel, clock_pin(process, clock));
+    clock_count_reading(kernel);
+    if (kernel->config.clock_read)
+        kernel->config.clock_read(kernel->config.context, kernel->engine, clock, elapsed);
+    return time_to_timespec(clock_origin(clock) + elapsed);
 }
 
 int64_t sys_clock_gettime(struct process *process, int clock, uint64_t address)

@@ -12,7 +12,7 @@ static uint64_t scale(uint64_t value, uint64_t numerator, uint64_t denominator)
 
 static uint64_t cycles_to_time(const struct kernel *kernel, uint64_t cycles)
 {
-    return scale(cycles, NANOSECONDS, kernel->config.cpu.frequency);
+    return scale(cycles, NANOSECONDS * kernel->config.clock_scale, kernel->config.cpu.frequency);
 }
 
 static uint64_t read_cycles(struct kernel *kernel)
@@ -51,7 +51,7 @@ uint64_t clock_counter(struct kernel *kernel)
 {
     clock_count_reading(kernel);
     uint64_t skipped = scale(kernel->clocks.skipped, kernel->config.cpu.frequency, NANOSECONDS);
-    return kernel->config.read_cycles(kernel->config.context) + skipped;
+    return kernel->config.read_cycles(kernel->config.context) * kernel->config.clock_scale + skipped;
 }
 
 /* Counts of centuries would overflow, so they stop here. */

@@ -196,15 +196,18 @@ static bool load_scopes(struct profile *profile, struct error *error)
 
 static bool load_regions(struct profile *profile, struct error *error)
 {
-    struct cursor row =
-        open_table(profile, &profile->regions, "region",
-                   newer(profile, "name, file, line, visits, skipped", "name, file, line, visits, 0"));
+    struct cursor row = open_table(
+        profile, &profile->regions, "region",
+        newer(profile, "name, file, line, visits, skipped, iterations NOT NULL, ifnull(iterations, 0)",
+              "name, file, line, visits, 0, 0, 0"));
     array_each(region, &profile->regions) {
         region->id = cursor_next_id(&row);
         region->name = cursor_text(&row);
         region->line = cursor_line(&row);
         region->visits = cursor_number(&row);
         region->skipped = cursor_number(&row);
+        region->is_benchmark = cursor_number(&row);
+        region->iterations = cursor_number(&row);
     }
     return cursor_close(&row, error);
 }

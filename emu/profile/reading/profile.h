@@ -104,6 +104,8 @@ struct profile_region {
     const char *name;
     struct profile_line line;
     uint64_t visits, skipped;
+    bool is_benchmark;
+    uint64_t iterations;
     struct tally *meanwhile;  /* or NULL */
     struct tally least, most; /* in one visit */
 };
@@ -166,6 +168,12 @@ bool profile_check_events(const struct profile *profile, event_set events, struc
 static inline bool profile_has_outermost(const struct profile *profile)
 {
     return profile->other_paths && profile->format > 1;
+}
+
+/* They come first among its regions. */
+static inline bool profile_has_benchmarks(const struct profile *profile)
+{
+    return profile->regions.count && profile->regions.items->is_benchmark;
 }
 
 /* What to go by if the user names no event. */

@@ -210,6 +210,13 @@ static visit_list *visits_of(struct recorder *recorder, const struct trace_event
     return event->value == VISIT_OF_PROCESS ? &recorder->regions.process_visits : &recorder->thread->visits;
 }
 
+static void declare_benchmark(struct recorder *recorder, const struct trace_event *event)
+{
+    struct region *region = regions_named(&recorder->regions, event->data);
+    region->is_benchmark = true;
+    region->iterations = event->value;
+}
+
 static void begin_visit(struct recorder *recorder, const struct trace_event *event)
 {
     struct region *region = regions_named(&recorder->regions, event->data);
@@ -358,6 +365,9 @@ void recorder_take_event(struct recorder *recorder, const struct record *record)
         break;
     case RECORD_REGION_DECLARED:
         regions_named(&recorder->regions, event->data);
+        break;
+    case RECORD_BENCHMARK:
+        declare_benchmark(recorder, event);
         break;
     case RECORD_REGION_BEGIN:
         begin_visit(recorder, event);

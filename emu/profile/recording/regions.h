@@ -14,6 +14,8 @@ struct region {
     uint64_t visits, unended, unbegun;
     uint64_t skipped;   /* visits that began outside what --measure counts */
     uint64_t cut_short; /* those that went on past it */
+    bool is_benchmark;
+    uint64_t iterations; /* of that, in all its visits */
     struct counts least, most;
     uint32_t holders;        /* paused threads that are in it */
     struct counts meanwhile; /* what ran outside it while there were some */

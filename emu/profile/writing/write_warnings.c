@@ -24,7 +24,7 @@ static void warn_of_region(warning_list *list, const struct region *region)
         warnings_add(list, WARNING_REGION_SKIPPED, region->name,
                      "Region %s also began %s outside what was measured, which is not counted.", name,
                      text_times(region->skipped).text);
-    if (!region->visits && !region->unbegun && !region->skipped)
+    if (!region->visits && !region->unbegun && !region->skipped && !region->is_benchmark)
         warnings_add(list, WARNING_REGION_UNREACHED, region->name, "Region %s was never reached.", name);
     free(name);
 }

@@ -102,6 +102,7 @@ static void write_regions(struct writer *writer)
         put_number(row, region->unended);
         put_number(row, region->unbegun);
         put_number(row, region->skipped);
+        region->is_benchmark ? put_number(row, region->iterations) : put_nonzero(row, 0);
         if (region->visits) {
             put_extreme(extremes, region, "least", &region->least);
             put_extreme(extremes, region, "most", &region->most);

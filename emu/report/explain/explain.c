@@ -115,7 +115,8 @@ static void explain_all(struct explanation *explanation, const struct listings *
     } else {
         screen_newline(explanation->screen);
         screen_paragraph(explanation->screen, STYLE_FAINT,
-                         "To learn which data misses and why, record with: cyclometer run --explain %s",
+                         "To learn which data misses and why, record with: cyclometer %s --explain %s",
+                         profile_has_benchmarks(explanation->profile) ? "bench" : "run",
                          explanation->profile->command);
     }
     if (!explanation->model)

@@ -67,41 +67,60 @@ const struct measurement *baseline_find(const struct baseline *baseline, const c
     return NULL;
 }
 
-static int compare_results(const void *a, const void *b)
-{
-    const struct result *first = *(const struct result *const *)a, *second = *(const struct result *const *)b;
-    int order = strcmp(first->job->benchmark->name, second->job->benchmark->name);
-    return order ? order : strcmp(result_cpu(first), result_cpu(second));
-}
-
 static void add_result(json_t *benchmarks, const struct result *result)
 {
-    const struct benchmark *benchmark = result->job->benchmark;
-    if (!json_object_get(benchmarks, benchmark->name))
-        json_object_set_new(benchmarks, benchmark->name, json_object());
+    if (!json_object_get(benchmarks, result_name(result)))
+        json_object_set_new(benchmarks, result_name(result), json_object());
     json_object_set_new(
-        json_object_get(benchmarks, benchmark->name), result->measurement.cpu,
-        measurement_to_abridged_json(&result->measurement, limits_events(&benchmark->limits)));
+        json_object_get(benchmarks, result_name(result)), result->measurement.cpu,
+        measurement_to_abridged_json(&result->measurement, limits_events(&result->job->benchmark->limits)));
+}
+
+static bool is_left_alone(const struct results *results, const char *name)
+{
+    const struct benchmark *owner = suite_find_owner(results->suite, name);
+    array_each(result, &results->all)
+        if (result->job->benchmark == owner && !result->is_wanted)
+            return true;
+    return false;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* Releases `object`. */
+static json_t *sorted(json_t *object, int depth)
+{
+    text_list names = {0};
+    const char *name;
+    json_t *value, *copy = json_object();
+    json_object_foreach(object, name, value)
+        *array_push(&names) = name;
+    array_sort(&names, compare_names);
+    array_each(each, &names) {
+        value = json_incref(json_object_get(object, *each));
+        json_object_set_new(copy, *each, depth > 1 ? sorted(value, depth - 1) : value);
+    }
+    free(names.items);
+    json_decref(object);
+    return copy;
 }
 
 bool baseline_write(const struct baseline *old, const struct results *results, struct error *error)
 {
-    ARRAY(const struct result *) sorted = {0};
-    array_each(result, &results->all)
-        *array_push(&sorted) = result;
-    array_sort(&sorted, compare_results);
-
-    json_t *json = stored_new(&baseline_kind), *benchmarks = json_object();
-    array_each(result, &sorted) {
-        const char *name = (*result)->job->benchmark->name;
-        if ((*result)->is_wanted)
-            add_result(benchmarks, *result);
-        else if (json_object_get(old->benchmarks, name))
-            json_object_set(benchmarks, name, json_object_get(old->benchmarks, name));
-    }
-    json_object_set_new(json, "benchmarks", benchmarks);
+    json_t *json = stored_new(&baseline_kind), *benchmarks = json_object(), *cpus;
+    const char *name;
+    json_object_foreach(old->benchmarks, name, cpus)
+        if (is_left_alone(results, name))
+            json_object_set(benchmarks, name, cpus);
+    result_list wanted = results_flatten(results);
+    array_each(result, &wanted)
+        add_result(benchmarks, *result);
+    free(wanted.items);
+    json_object_set_new(json, "benchmarks", sorted(benchmarks, 2));
     bool written = stored_write(json, results->suite->baseline_path, error);
     json_decref(json);
-    free(sorted.items);
     return written;
 }

@@ -9,6 +9,7 @@
 static const char *const verdict_names[] = {
     [VERDICT_PASSED] = "passed",       [VERDICT_IMPROVED] = "improved",       [VERDICT_UPDATED] = "updated",
     [VERDICT_REGRESSED] = "regressed", [VERDICT_NO_BASELINE] = "no baseline", [VERDICT_BROKEN] = "broken",
+    [VERDICT_GONE] = "gone",
 };
 
 const char *verdict_name(enum verdict_kind kind)
@@ -43,9 +44,17 @@ static const char *name_cpu(const struct result *result, const struct baseline *
     if (result->measurement.cpu || result->job->cpu_name)
         return result_cpu(result);
     array_each(entry, &baseline->entries)
-        if (text_equal(entry->benchmark, result->job->benchmark->name))
+        if (text_equal(entry->benchmark, result_name(result)))
             return entry->measurement.cpu;
     return model_default_name(ISA_COUNT);
+}
+
+static bool picks_its_iterations(const struct result *result)
+{
+    array_each(warning, &result->measurement.warnings)
+        if (warning->kind == WARNING_HARNESS)
+            return !(result->job->benchmark->accepted & WARNING_BIT(WARNING_HARNESS));
+    return false;
 }
 
 static void judge(struct verdict *verdict, const struct baseline *baseline, struct check_rules rules)
@@ -63,7 +72,7 @@ static void judge(struct verdict *verdict, const struct baseline *baseline, stru
         return;
     }
     const struct benchmark *benchmark = result->job->benchmark;
-    const struct measurement *old = baseline_find(baseline, benchmark->name, result->measurement.cpu);
+    const struct measurement *old = baseline_find(baseline, result_name(result), result->measurement.cpu);
     struct error error;
     bool comparable = can_compare(old, result, rules.force, &error);
     if (comparable)
@@ -77,9 +86,41 @@ static void judge(struct verdict *verdict, const struct baseline *baseline, stru
     } else if (verdict->comparison.breach.kind) {
         verdict->kind = VERDICT_REGRESSED;
         verdict->failure = comparison_describe_failure(&verdict->comparison);
+    } else if (!breach_find(&benchmark->limits, &result->measurement, old).kind) {
+        verdict->kind = VERDICT_PASSED;
+    } else if (picks_its_iterations(result)) {
+        verdict->kind = VERDICT_BROKEN;
+        verdict->failure = text_copy(
+            "Its figure fell, as it also does when its harness runs slower code for fewer iterations.\n"
+            "To gate one iteration: harness = auto. If their number is fixed: accept = harness");
     } else {
-        verdict->kind = breach_find(&benchmark->limits, &result->measurement, old).kind ? VERDICT_IMPROVED
-                                                                                        : VERDICT_PASSED;
+        verdict->kind = VERDICT_IMPROVED;
+    }
+}
+
+static bool has_part(const struct result *result, const char *name)
+{
+    array_each(part, &result->parts)
+        if (text_equal(part->name, name))
+            return true;
+    return false;
+}
+
+/* Of a harness that has run. */
+static void find_gone(struct check *check, const struct suite *suite, const struct result *result,
+                      const struct baseline *baseline)
+{
+    const char *cpu = result_cpu(result->parts.items);
+    array_each(entry, &baseline->entries) {
+        if (suite_find_owner(suite, entry->benchmark) != result->job->benchmark ||
+            !text_equal(entry->measurement.cpu, cpu) || has_part(result, entry->benchmark))
+            continue;
+        struct result *gone = *array_push(&check->gone) = NEW(struct result);
+        *gone = (struct result){result->job, .name = text_copy(entry->benchmark)};
+        *array_push(&check->verdicts) = (struct verdict){
+            gone, cpu, VERDICT_GONE,
+            .failure =
+                check->updates ? NULL : text_copy("Only the baseline has it. Drop it with: " HOW_TO_REFRESH)};
     }
 }
 
@@ -88,16 +129,20 @@ void check_judge(struct check *check, const struct results *results, const struc
 {
     *check =
         (struct check){.baseline_name = basename(results->suite->baseline_path), .updates = rules.updates};
-    array_each(result, &results->all)
-        rules.updates &= !result->problem && !find_spoiling(result);
-    array_each(result, &results->all) {
-        if (!result->is_wanted)
-            continue;
+    result_list wanted = results_flatten(results);
+    array_each(result, &wanted)
+        rules.updates &= !(*result)->problem && !find_spoiling(*result);
+    array_each(result, &wanted) {
         struct verdict *verdict = array_push(&check->verdicts);
-        verdict->result = result;
+        verdict->result = *result;
         judge(verdict, baseline, rules);
-        check->failures += verdict->failure != NULL;
     }
+    free(wanted.items);
+    array_each(result, &results->all)
+        if (result->parts.count && !result->problem)
+            find_gone(check, results->suite, result, baseline);
+    array_each(verdict, &check->verdicts)
+        check->failures += verdict->failure != NULL;
 }
 
 void check_clear(struct check *check)
@@ -106,6 +151,11 @@ void check_clear(struct check *check)
         free(verdict->failure);
         comparison_clear(&verdict->comparison);
     }
+    array_each(gone, &check->gone) {
+        result_clear(*gone);
+        free(*gone);
+    }
+    free(check->gone.items);
     free(check->verdicts.items);
     *check = (struct check){0};
 }

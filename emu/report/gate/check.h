@@ -11,6 +11,7 @@ enum verdict_kind {
     VERDICT_REGRESSED, /* From here on, they fail the check. */
     VERDICT_NO_BASELINE,
     VERDICT_BROKEN, /* It failed, or did not measure its work. */
+    VERDICT_GONE,   /* The baseline has it, and its harness does not. An update accepts that. */
 };
 
 struct verdict {
@@ -24,6 +25,7 @@ struct verdict {
 /* It points into the results and the baseline. */
 struct check {
     ARRAY(struct verdict) verdicts; /* one for each wanted result */
+    ARRAY(struct result *) gone;
     size_t failures;
     const char *baseline_name;
     bool updates; /* The results are to become the baseline, which they do only if nothing fails. */
@@ -40,6 +42,11 @@ void check_clear(struct check *check);
 
 /* "passed", "no baseline" and so on. */
 const char *verdict_name(enum verdict_kind kind);
+
+static inline bool verdict_has_figures(const struct verdict *verdict)
+{
+    return verdict->kind < VERDICT_BROKEN;
+}
 
 /* Whether the table gives its reasons, and its warnings with them. */
 static inline bool verdict_is_explained(const struct verdict *verdict)

@@ -10,16 +10,16 @@ static json_t *verdict_to_json(const struct verdict *verdict)
 {
     const struct result *result = verdict->result;
     struct event_list events = event_list_of(result->measurement.events);
-    json_t *total = verdict->kind == VERDICT_BROKEN
+    json_t *total = !verdict_has_figures(verdict)
                         ? json_null()
                         : json_add_figures(json_object(), &result->measurement.total, &events);
     json_t *comparison =
         verdict->comparison.old ? comparison_add_json(json_object(), &verdict->comparison) : json_null();
-    json_t *json = json_pack("{ss so ss so so so so}", "name", result->job->benchmark->name, "cpu",
-                             json_text(verdict->cpu), "result", verdict_name(verdict->kind), "failure",
-                             json_text(verdict->failure), "total", total, "comparison", comparison,
-                             "warnings", json_warnings(&result->measurement.warnings));
-    return verdict->kind == VERDICT_BROKEN ? json : measurement_add_spread(json, &result->measurement);
+    json_t *json =
+        json_pack("{ss so ss so so so so}", "name", result_name(result), "cpu", json_text(verdict->cpu),
+                  "result", verdict_name(verdict->kind), "failure", json_text(verdict->failure), "total",
+                  total, "comparison", comparison, "warnings", json_warnings(&result->measurement.warnings));
+    return !verdict_has_figures(verdict) ? json : measurement_add_spread(json, &result->measurement);
 }
 
 static void print_json(const struct check *check, FILE *out)
@@ -39,7 +39,7 @@ static struct event_list tracked_events(const struct verdict *verdict)
     const struct result *result = verdict->result;
     event_set wanted = EVENT_BIT(EVENT_CYCLES) | EVENT_BIT(EVENT_INSTRUCTIONS) |
                        limits_events(&result->job->benchmark->limits);
-    return event_list_of(verdict->kind == VERDICT_BROKEN ? 0 : wanted & result->measurement.events);
+    return event_list_of(!verdict_has_figures(verdict) ? 0 : wanted & result->measurement.events);
 }
 
 static json_t *bencher_measures(const struct verdict *verdict)
@@ -58,8 +58,8 @@ static void print_bencher(const struct check *check, FILE *out)
 {
     json_t *benchmarks = json_object();
     array_each(verdict, &check->verdicts) {
-        char *name = text_format("%s/%s", verdict->result->job->benchmark->name, verdict->cpu);
-        if (verdict->kind != VERDICT_BROKEN)
+        char *name = text_format("%s/%s", result_name(verdict->result), verdict->cpu);
+        if (verdict_has_figures(verdict))
             json_object_set_new(benchmarks, name, bencher_measures(verdict));
         free(name);
     }
@@ -71,8 +71,8 @@ static void print_bencher_v1(const struct check *check, FILE *out)
 {
     json_t *benchmarks = json_object();
     array_each(verdict, &check->verdicts) {
-        const char *name = verdict->result->job->benchmark->name;
-        if (verdict->kind == VERDICT_BROKEN)
+        const char *name = result_name(verdict->result);
+        if (!verdict_has_figures(verdict))
             continue;
         if (!json_object_get(benchmarks, name))
             json_object_set_new(benchmarks, name, json_array());
@@ -104,8 +104,7 @@ static void print_github(const struct check *check, FILE *out)
         struct event_list events = tracked_events(verdict);
         char *warnings = describe_warnings(verdict);
         array_each(event, &events) {
-            json_t *name =
-                json_sprintf("%s/%s/%s", result->job->benchmark->name, verdict->cpu, event_name(*event));
+            json_t *name = json_sprintf("%s/%s/%s", result_name(result), verdict->cpu, event_name(*event));
             json_array_append_new(figures, json_pack("{so ss so so*}", "name", name, "unit",
                                                      event_is_time(*event) ? "cycles" : event_name(*event),
                                                      "value", json_figure(&result->measurement.total, *event),
@@ -182,7 +181,7 @@ static void print_test_case(const struct verdict *verdict, FILE *out)
     bool is_empty = !verdict->failure && !*warnings;
     fputs("    <testcase", out);
     print_xml_attribute(out, "classname", verdict->cpu);
-    print_xml_attribute(out, "name", verdict->result->job->benchmark->name);
+    print_xml_attribute(out, "name", result_name(verdict->result));
     fputs(is_empty ? "/>\n" : ">\n", out);
     if (verdict->failure)
         print_xml_failure(verdict, out);

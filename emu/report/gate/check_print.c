@@ -10,8 +10,7 @@ static void add_figure(struct table *table, const struct verdict *verdict, enum 
 {
     const struct comparison *comparison = &verdict->comparison;
     const struct figures *new = &verdict->result->measurement.total;
-    bool is_counted =
-        verdict->kind != VERDICT_BROKEN && verdict->result->measurement.events & EVENT_BIT(event);
+    bool is_counted = verdict_has_figures(verdict) && verdict->result->measurement.events & EVENT_BIT(event);
     table_cell(table, STYLE_PLAIN, "%s", is_counted ? amount_of(new, event).text : "-");
     table_cell(table, comparison->is_identical ? STYLE_FAINT : STYLE_PLAIN, "%s",
                comparison->events & EVENT_BIT(event)
@@ -38,7 +37,7 @@ static void print_overview(const struct check *check, struct document *document)
     table_column(&table, "result", COLUMN_TEXT);
 
     array_each(verdict, &check->verdicts) {
-        table_cell(&table, STYLE_PLAIN, "%s", verdict->result->job->benchmark->name);
+        table_cell(&table, STYLE_PLAIN, "%s", result_name(verdict->result));
         table_cell(&table, STYLE_PLAIN, "%s", verdict->cpu);
         array_each(event, &events)
             add_figure(&table, verdict, *event);
@@ -59,8 +58,8 @@ static void print_reasons(const struct verdict *verdict, size_t alike, bool alwa
         return;
 
     char *others = alike ? text_format(", and %zu more", alike) : text_copy("");
-    document_heading(document, STYLE_STRONG, "%s on %s%s: %s", verdict->result->job->benchmark->name,
-                     verdict->cpu, others, verdict_name(verdict->kind));
+    document_heading(document, STYLE_STRONG, "%s on %s%s: %s", result_name(verdict->result), verdict->cpu,
+                     others, verdict_name(verdict->kind));
     free(others);
     if (verdict->failure)
         document_paragraph(document, has_comparison ? STYLE_HOT : STYLE_PLAIN, "%s", verdict->failure);
@@ -94,7 +93,8 @@ static void print_conclusion(const struct check *check, struct document *documen
         document_paragraph(document, STYLE_HOT, "%s was not updated, since %zu of %zu did not run properly.",
                            check->baseline_name, count_verdicts(check, VERDICT_BROKEN), count);
     else if (check->updates)
-        document_paragraph(document, STYLE_GOOD, "Updated %zu in %s.", count, check->baseline_name);
+        document_paragraph(document, STYLE_GOOD, "Updated %zu in %s.", count_verdicts(check, VERDICT_UPDATED),
+                           check->baseline_name);
     else if (check->failures)
         document_paragraph(document, STYLE_HOT, "Failed: %zu of %zu.%s", check->failures, count,
                            count_verdicts(check, VERDICT_REGRESSED)

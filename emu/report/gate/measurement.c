@@ -11,15 +11,16 @@ static const struct {
     [BREAKDOWN_REGIONS] = {"region", "regions"},
 };
 
-const char *const per_names[] = {[PER_RUN] = "run", [PER_CALL] = "call", [PER_VISIT] = "visit", NULL};
+const char *const per_names[] = {
+    [PER_RUN] = "run", [PER_CALL] = "call", [PER_VISIT] = "visit", [PER_ITERATION] = "iteration", NULL};
 
 bool measuring_check(const struct measuring *how, struct error *error)
 {
     const struct query *query = &how->query;
     if (how->per == PER_CALL && !query->function)
         return error_set(error, "a figure per call needs a function");
-    if (how->per == PER_VISIT && !query->region)
-        return error_set(error, "a figure per visit needs a region");
+    if (how->per >= PER_VISIT && !query->region)
+        return error_set(error, "a figure per %s needs a region", per_names[how->per]);
     if (how->needs_calls && !query->function && !query->region)
         return error_set(error, "a limit on calls needs a function, such as malloc, or a region");
     return true;

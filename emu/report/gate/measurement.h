@@ -56,9 +56,9 @@ struct measurement {
     struct names strings; /* owns the texts above */
 };
 
-enum per { PER_RUN, PER_CALL, PER_VISIT };
+enum per { PER_RUN, PER_CALL, PER_VISIT, PER_ITERATION };
 
-/* "run", "call" and "visit", ended by NULL. */
+/* "run", "call", "visit" and "iteration", ended by NULL. */
 extern const char *const per_names[];
 
 struct measuring {

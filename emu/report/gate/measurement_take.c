@@ -15,7 +15,7 @@ struct sum {
 struct taking {
     struct measurement *measurement;
     struct profile *profile;
-    uint64_t divisor;                 /* calls or visits; 0 for figures of the whole run */
+    uint64_t divisor;                 /* calls, visits or iterations; 0 for figures of the whole run */
     const char **keys;                /* by function id. Equal keys are one pointer. */
     uint64_t *selected;               /* by function id: its instructions within the selection */
     struct map sums[BREAKDOWN_COUNT]; /* of struct sum */
@@ -227,11 +227,13 @@ static void take_facts(struct measurement *measurement, const struct profile *pr
 }
 
 /* `calls` is those of the function, or else the visits to the region. */
-static void take_totals(const struct taking *taking, const struct selection *selection, uint64_t calls)
+static void take_totals(const struct taking *taking, const struct selection *selection, uint64_t calls,
+                        enum per per)
 {
     struct measurement *measurement = taking->measurement;
     measurement->total = figures_for(taking, &selection->total);
-    measurement->total.of[EVENT_CALLS] = calls * figure_unit(&measurement->total, EVENT_CALLS);
+    measurement->total.of[EVENT_CALLS] =
+        calls * figure_unit(&measurement->total, EVENT_CALLS) / (per == PER_ITERATION ? taking->divisor : 1);
     measurement->others = figures_for(taking, &selection->meanwhile);
     measurement->least = measurement->most = (struct work){measurement->total, measurement->others};
     measurement->layouts = 1;
@@ -243,13 +245,14 @@ static bool take_costs(struct measurement *measurement, const struct selection *
     struct taking taking = {
         .measurement = measurement,
         .profile = selection->profile,
-        .divisor = per == PER_CALL    ? calls
-                   : per == PER_VISIT ? selection->region->visits
-                                      : 0,
+        .divisor = per == PER_CALL        ? calls
+                   : per == PER_VISIT     ? selection->region->visits
+                   : per == PER_ITERATION ? selection->region->iterations
+                                          : 0,
         .keys = allocate(selection->profile->functions.count, sizeof *taking.keys),
         .selected = allocate(selection->profile->functions.count, sizeof *taking.selected),
     };
-    take_totals(&taking, selection, calls);
+    take_totals(&taking, selection, calls, per);
     choose_keys(&taking);
     bool taken =
         add_functions_and_regions(&taking, selection, error) &&
@@ -276,6 +279,13 @@ static enum query_result take_selection(struct measurement *measurement, const s
     if (!answered)
         return QUERY_FAILED;
 
+    if (how->per == PER_ITERATION && !selection->region->iterations) {
+        error_set(error, "%s is no benchmark that 'cyclometer bench' has measured, so it has no iterations.",
+                  how->query.region);
+        return QUERY_NO_COST;
+    }
+    if (how->per == PER_ITERATION && !how->query.function)
+        calls = 0; /* The visits are the harness's affair. */
     if (calls) {
         measurement->events |= EVENT_BIT(EVENT_CALLS);
     } else if (how->needs_calls || how->per == PER_CALL) {
@@ -286,6 +296,13 @@ static enum query_result take_selection(struct measurement *measurement, const s
         return QUERY_NO_COST;
     }
     return take_costs(measurement, selection, how->per, calls, error) ? QUERY_ANSWERED : QUERY_FAILED;
+}
+
+static bool bears_on(const struct warning *warning, enum per per)
+{
+    if (warning->kind == WARNING_CLOCK_LOOP || warning->kind == WARNING_HARNESS)
+        return per == PER_RUN || (warning->kind == WARNING_HARNESS && per == PER_CALL);
+    return warning->kind != WARNING_SKIPPED || per != PER_ITERATION;
 }
 
 enum query_result measurement_take(struct measurement *measurement, struct profile *profile,
@@ -300,8 +317,12 @@ enum query_result measurement_take(struct measurement *measurement, struct profi
     if (result == QUERY_ANSWERED)
         result = take_selection(measurement, &selection, how, error);
     array_each(warning, &selection.warnings)
-        if (warning->kind != WARNING_CLOCK_LOOP || how->per == PER_RUN)
+        if (bears_on(warning, how->per))
             warnings_add_copy(&measurement->warnings, warning);
+    if (profile_has_benchmarks(profile) && how->per != PER_ITERATION)
+        warnings_add(&measurement->warnings, WARNING_ITERATIONS_VARY, NULL,
+                     "A harness runs slower code for fewer iterations. Compare a benchmark with: --region "
+                     "NAME --per iteration");
     selection_clear(&selection);
     return result;
 }

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "report/gate/stored.h"
 #include "report/json.h"
+#include "report/printable.h"
 
 static const struct stored_kind results_kind = {"results file", 1,
                                                 "Make one with: cyclometer check --shard I/N --save FILE"};
@@ -24,12 +25,48 @@ bool results_plan(struct results *results, const struct suite *suite, struct job
     return matches || error_set(error, "no benchmark in %s is named '%s'", suite->path, choice.pattern);
 }
 
+result_list results_flatten(const struct results *results)
+{
+    result_list list = {0};
+    array_each(result, &results->all) {
+        if (result->is_wanted && (result->problem || !result->parts.count))
+            *array_push(&list) = result;
+        else if (result->is_wanted)
+            array_each(part, &result->parts)
+                *array_push(&list) = part;
+    }
+    return list;
+}
+
+static struct result *add_named_part(struct result *result, char *name)
+{
+    struct result *part = array_push(&result->parts);
+    *part = (struct result){result->job, .is_wanted = true, .is_done = true};
+    part->name = name;
+    return part;
+}
+
+struct result *result_add_part(struct result *result, const char *name)
+{
+    char *visible = printable(name), *whole = text_format("%s/%s", result->job->benchmark->name, visible);
+    free(visible);
+    return add_named_part(result, whole);
+}
+
+void result_clear(struct result *result)
+{
+    array_each(part, &result->parts)
+        result_clear(part);
+    free(result->parts.items);
+    free(result->name);
+    free(result->problem);
+    measurement_clear(&result->measurement);
+}
+
 void results_clear(struct results *results)
 {
-    array_each(result, &results->all) {
-        free(result->problem);
-        measurement_clear(&result->measurement);
-    }
+    array_each(result, &results->all)
+        result_clear(result);
     free(results->all.items);
     *results = (struct results){0};
 }
@@ -44,15 +81,27 @@ const char *result_cpu(const struct result *result)
 json_t *result_to_json(const struct result *result)
 {
     const struct measurement *measurement = &result->measurement;
-    if (!result->problem)
+    if (!result->problem && !result->parts.count)
         return measurement_to_json(measurement);
+    if (!result->problem) {
+        json_t *parts = json_object();
+        array_each(part, &result->parts)
+            json_object_set_new(parts, part->name, result_to_json(part));
+        return json_pack("{so}", "parts", parts);
+    }
     return json_pack("{so ss* so}", "problem", json_text(result->problem), "cpu", measurement->cpu,
                      "warnings", json_warnings(&measurement->warnings));
 }
 
 bool result_from_json(struct result *result, json_t *json, struct error *error)
 {
-    const char *problem = json_string_value(json_object_get(json, "problem"));
+    const char *name, *problem = json_string_value(json_object_get(json, "problem"));
+    json_t *part;
+    json_object_foreach(json_object_get(json, "parts"), name, part)
+        if (!result_from_json(add_named_part(result, text_copy(name)), part, error))
+            return false;
+    if (result->parts.count)
+        return result->is_done = true;
     const char *cpu = json_string_value(json_object_get(json, "cpu"));
     if (problem) {
         result->problem = text_copy(problem);

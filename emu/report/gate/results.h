@@ -10,7 +10,13 @@ struct result {
     bool is_wanted, is_done;
     char *problem; /* why the measurement has at most a CPU and warnings; or NULL */
     struct measurement measurement;
+
+    /* A harness that ran has these in place of a measurement, and each has a name. */
+    ARRAY(struct result) parts;
+    char *name;
 };
+
+typedef ARRAY(const struct result *) result_list;
 
 struct results {
     const struct suite *suite;
@@ -32,9 +38,21 @@ bool results_save(const struct results *results, const char *path, struct error 
 /* Fails unless the files, which are from this suite and this Cyclometer, hold every wanted result once. */
 bool results_merge(struct results *results, const text_list *paths, struct error *error);
 
+/* Those that are wanted, with its parts in the place of each that has some. The caller frees the items. */
+result_list results_flatten(const struct results *results);
+
+/* `name` is the harness's own for it. */
+struct result *result_add_part(struct result *result, const char *name);
+void result_clear(struct result *result);
+
+static inline const char *result_name(const struct result *result)
+{
+    return result->name ?: result->job->benchmark->name;
+}
+
 /* The model's name; "default" for a job that failed before it had one. */
 const char *result_cpu(const struct result *result);
 
-/* A finished result's measurement or problem. */
+/* A finished result's measurement, parts or problem. */
 json_t *result_to_json(const struct result *result);
 bool result_from_json(struct result *result, json_t *json, struct error *error);

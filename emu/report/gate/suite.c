@@ -3,9 +3,11 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/hash.h"
 #include "base/ini_file.h"
 #include "base/text.h"
+#include "harness/harness.h"
 #include "model/settings.h"
 #include "report/printable.h"
 
@@ -81,7 +83,7 @@ static bool read_warm_up(UNUSED struct reading *reading, void *field, const stru
 static bool read_per(UNUSED struct reading *reading, void *field, const struct ini_line *line,
                      struct error *error)
 {
-    for (enum per per = 0; per_names[per]; per++) {
+    for (enum per per = 0; per < PER_ITERATION; per++) {
         if (strcasecmp(line->value, per_names[per]) == 0) {
             *(enum per *)field = per;
             return true;
@@ -244,6 +246,7 @@ static const struct key {
 } keys[] = {
     {"command", read_text, FIELD(command), .keeps_quotes = true},
     {"input", read_text, FIELD(input)},
+    {"harness", read_text, FIELD(harness)},
     {"exit_status", read_count, FIELD(exit_status)},
     {"function", read_text, FIELD(function)},
     {"region", read_text, FIELD(region)},
@@ -266,6 +269,7 @@ static const struct key {
     {"untimed", read_switch, FIELD(run.untimed)},
     {"seed", read_count, FIELD(run.seed)},
     {"layout", read_count, FIELD(run.layout)},
+    {"clock_scale", read_count, FIELD(run.clock_scale)},
     {"max_instructions", read_count, FIELD(run.max_instructions)},
     {"cold", read_switch, FIELD(run.cold)},
     {"explain", read_switch, FIELD(run.explain)},
@@ -364,6 +368,16 @@ static int compare_benchmarks(const void *a, const void *b)
     return order ? order : first->line - second->line;
 }
 
+const struct benchmark *suite_find_owner(const struct suite *suite, const char *name)
+{
+    const struct benchmark *owner = NULL;
+    array_each(benchmark, &suite->benchmarks) /* The longest comes last. */
+        if (benchmark->harness ? path_beneath(name, benchmark->name) != NULL
+                               : text_equal(name, benchmark->name))
+            owner = benchmark;
+    return owner;
+}
+
 struct measuring benchmark_measuring(const struct benchmark *benchmark)
 {
     /* A profile has nothing but what was measured, so for a function on all threads that needs no naming. */
@@ -376,8 +390,19 @@ struct measuring benchmark_measuring(const struct benchmark *benchmark)
         .inclusive = benchmark->inclusive,
         .all_threads = benchmark->all_threads,
     };
-    return (struct measuring){query, benchmark->per,
+    return (struct measuring){query, benchmark->harness ? PER_ITERATION : benchmark->per,
                               limits_events(&benchmark->limits) & EVENT_BIT(EVENT_CALLS)};
+}
+
+static bool check_harness(const struct benchmark *benchmark, struct error *error)
+{
+    if (benchmark->region || benchmark->run.measure || benchmark->run.between || benchmark->per ||
+        benchmark->exit_status)
+        return error_set(error,
+                         "has a harness, so it can have no region, measure, between, per or exit_status");
+    if (limits_events(&benchmark->limits) & EVENT_BIT(EVENT_CALLS) && !benchmark->function)
+        return error_set(error, "lacks a key: a limit on calls needs a function, such as malloc");
+    return harness_check_name(benchmark->harness, error) || error_set(error, "is wrong: %s", error->message);
 }
 
 static bool check_benchmark(const struct suite *suite, const struct benchmark *benchmark, struct error *error)
@@ -395,6 +420,10 @@ static bool check_benchmark(const struct suite *suite, const struct benchmark *b
         return error_set(error, "has visits, which goes with: measure = NAME");
     if (benchmark->layouts < 1 || benchmark->layouts > MAX_LAYOUTS)
         return error_set(error, "can have from 1 to %d layouts", MAX_LAYOUTS);
+    if (benchmark->run.clock_scale > MAX_CLOCK_SCALE)
+        return error_set(error, "can have a clock_scale of at most %d", MAX_CLOCK_SCALE);
+    if (benchmark->harness)
+        return check_harness(benchmark, error);
     struct measuring how = benchmark_measuring(benchmark);
     return measuring_check(&how, error) || error_set(error, "lacks a key: %s", error->message);
 }

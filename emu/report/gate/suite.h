@@ -14,6 +14,7 @@ struct benchmark {
     int line;
 
     const char *command, *input;
+    const char *harness; /* If it has one, it stands for each of that's benchmarks. */
     uint64_t exit_status;
     const char *function, *region;
     bool inclusive, all_threads;
@@ -46,6 +47,9 @@ struct suite {
 /* Clear the suite whatever the result. */
 bool suite_read(struct suite *suite, const char *path, struct error *error);
 void suite_clear(struct suite *suite);
+
+/* The one that is `name`, or whose harness has that, as "parse/BM_Numbers"; or NULL. */
+const struct benchmark *suite_find_owner(const struct suite *suite, const char *name);
 
 /* What to take from the benchmark's profile. */
 struct measuring benchmark_measuring(const struct benchmark *benchmark);

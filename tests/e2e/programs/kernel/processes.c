@@ -58,7 +58,7 @@ static void memory(void)
     copied = mremap(copied, 2 * PAGE, 2 * PAGE, MREMAP_MAYMOVE | MREMAP_FIXED, map(2 * PAGE, MAP_PRIVATE));
     SHOW(status_of(CHILD(mprotect(own, PAGE, READ_WRITE); SHOW(*own); SHOW(*wiped);
                          SHOW(copied[0] + copied[PAGE]); SHOW(msync(dropped, PAGE, MS_SYNC));
-                         global = *own = *shared = *copied = 3)));
+                         *own = *shared = *copied = 3; global = 3)));
     mprotect(own, PAGE, PROT_READ);
     SHOW(global * 1000 + *own * 100 + *shared * 10 + *wiped);
     SHOW(*copied);
