@@ -99,8 +99,8 @@ static struct simulation_result run_in(struct attempt *attempt, const char *fold
     int input = open_input(attempt), output = open(output_path, O_RDWR | O_CREAT | O_CLOEXEC, S_IRWXU);
     struct stopwatch stopwatch = {.progress_path = progress_path, .plan = &attempt->plan};
     struct run_options options = attempt->options;
-    options.has_warm_up |= !attempt->plan.laps.count;
-    options.warm_up = attempt->plan.laps.count ? options.warm_up : 0;
+    options.warm_up = !attempt->plan.laps.count ? 0 : options.has_warm_up ? options.warm_up : WARM_UP_ALL;
+    options.has_warm_up = true;
     struct simulation_request request = {attempt->request->program,
                                          &options,
                                          {input, output, output},

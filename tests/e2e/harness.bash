@@ -46,9 +46,10 @@ bench() {
 gates() {
     "$1" 1000 >cyclometer.ini
     cyclometer check --update
-    cp cyclometer.baseline.json first.json
+    local first
+    first=$(<cyclometer.baseline.json)
     cyclometer check --update
-    cmp first.json cyclometer.baseline.json
+    equal "$(<cyclometer.baseline.json)" "$first"
 
     "$1" 1050 >cyclometer.ini
     run -1 cyclometer check

@@ -73,7 +73,7 @@ variable_suite() {
 }
 
 @test "pytest-benchmark's are gated" {
-    [ -n "${SLOW_TESTS-}" ] || skip "it takes a minute: set SLOW_TESTS=1"
+    [ -n "${SLOW_TESTS-}" ] || skip "it takes two minutes: set SLOW_TESTS=1"
     cp "$SOURCES/test_chains.py" .
     COMMAND='/usr/bin/pytest-3 -k multiplies' gates variable_suite test_multiplies
 }

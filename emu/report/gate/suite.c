@@ -73,9 +73,10 @@ static bool read_switch(UNUSED struct reading *reading, void *field, const struc
            error_set(error, "%s takes yes or no, not '%s'", line->key, line->value);
 }
 
-static bool read_warm_up(UNUSED struct reading *reading, void *field, const struct ini_line *line,
+static bool read_warm_up(struct reading *reading, void *field, const struct ini_line *line,
                          struct error *error)
 {
+    reading->benchmark->run.has_warm_up = true;
     return coverage_parse_warm_up(line->value, field, error) ||
            error_set(error, "%s %s", line->key, error->message);
 }
@@ -462,10 +463,7 @@ bool suite_read(struct suite *suite, const char *path, struct error *error)
     int stem = suffix && strcasecmp(suffix, SUITE_SUFFIX) == 0 ? suffix - path : (int)strlen(path);
     suite->baseline_path = keep_and_free(suite, text_format("%.*s" BASELINE_SUFFIX, stem, path));
 
-    struct reading reading = {suite,
-                              .defaults = {.inclusive = true,
-                                           .layouts = 1,
-                                           .run = {.has_warm_up = true, .warm_up = DEFAULT_WARM_UP}},
+    struct reading reading = {suite, .defaults = {.inclusive = true, .layouts = 1},
                               .benchmark = &reading.defaults};
     bool read = limits_parse(&reading.defaults.limits, DEFAULT_LIMITS, error) &&
                 ini_file_read(path, take_line, &reading, error) && list_jobs(&reading, error);
