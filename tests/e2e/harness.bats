@@ -22,7 +22,8 @@ load harness
 @test "a filter passes through, a stripped program will do, and the profile is an ordinary one" {
     strip -o stripped "$(google)"
     run -0 --separate-stderr cyclometer bench --format csv --events instructions -- ./stripped --benchmark_filter=fixed
-    [[ $output =~ ^name,instructions,iterations$'\n'fixed/iterations:50,30[01][0-9.]+,50$ ]]
+    equal "${lines[0]}" name,instructions,iterations
+    [[ ${lines[1]} =~ ^fixed/iterations:50,30[01][0-9.]+,50$ ]]
 
     run -0 cyclometer bench -- "$(google)" --benchmark_filter=multiplies
     run -0 cyclometer annotate --region multiplies

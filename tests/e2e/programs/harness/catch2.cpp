@@ -7,8 +7,14 @@ static unsigned long value = 3;
 
 TEST_CASE("chains")
 {
-    BENCHMARK("multiplies") { return value = multiply(value, MULTIPLIES); };
-    BENCHMARK("adds") { return value = add(value, 1000); };
+    BENCHMARK("multiplies")
+    {
+        return value = multiply(value, MULTIPLIES);
+    };
+    BENCHMARK("adds")
+    {
+        return value = add(value, 1000);
+    };
     BENCHMARK_ADVANCED("set up <&>")(Catch::Benchmark::Chronometer meter)
     {
         multiply(3, 100000);
@@ -19,5 +25,8 @@ TEST_CASE("chains")
 TEST_CASE("sizes")
 {
     int size = GENERATE(100, 200, 300, 400, 500, 600, 700);
-    BENCHMARK("sized") { return value = multiply(value, size); };
+    BENCHMARK("sized")
+    {
+        return value = multiply(value, size);
+    };
 }

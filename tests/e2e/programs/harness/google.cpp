@@ -46,7 +46,8 @@ static void manual(benchmark::State &state)
     for (auto _ : state) {
         auto start = std::chrono::steady_clock::now();
         multiply(3, 10000);
-        state.SetIterationTime(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+        state.SetIterationTime(
+            std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
     }
 }
 BENCHMARK(manual)->UseManualTime();
