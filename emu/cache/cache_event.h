@@ -9,9 +9,10 @@
 enum __attribute__((packed)) miss_kind {
     MISS_L1, /* L1I for a fetch, otherwise L1D */
     MISS_L2,
-    MISS_L3,    /* went to memory, whether or not there is an L3 */
-    MISS_TLB,   /* the first level */
-    MISS_SPLIT, /* a data access that spans lines */
+    MISS_L3,        /* went to memory, whether or not there is an L3 */
+    MISS_TLB,       /* the first level */
+    MISS_SPLIT,     /* a data access that spans lines */
+    MISS_COHERENCE, /* It has no class besides. */
     /* Only --explain counts the rest. They are in the order of their events. */
     MISS_L1D_COLD,
     MISS_L1D_CAPACITY,
@@ -28,7 +29,8 @@ static inline enum event miss_event(enum miss_kind kind)
     static const enum event unclassified[] = {[MISS_L2] = EVENT_L2_MISSES,
                                               [MISS_L3] = EVENT_L3_MISSES,
                                               [MISS_TLB] = EVENT_DTLB_MISSES,
-                                              [MISS_SPLIT] = EVENT_SPLIT_ACCESSES};
+                                              [MISS_SPLIT] = EVENT_SPLIT_ACCESSES,
+                                              [MISS_COHERENCE] = EVENT_COHERENCE_MISSES};
     return kind < MISS_L1D_COLD ? unclassified[kind] : EVENT_L1D_COLD + (enum event)(kind - MISS_L1D_COLD);
 }
 

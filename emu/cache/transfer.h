@@ -29,12 +29,14 @@ enum __attribute__((packed)) transfer_kind {
     TRANSFER_STREAM,     /* a streaming store starts a line */
     TRANSFER_COMBINE,    /* it joins one that was started lately */
     TRANSFER_FLUSH,      /* `other` is LEVEL_MEMORY if the line was dirty */
+    TRANSFER_UPGRADE,    /* a store takes other cores' copies of the line whose hash is `source` */
 };
 
 enum transfer_flag {
     TRANSFER_IS_PREFETCH = 1 << 0,   /* so the access does not wait for it */
     TRANSFER_USES_PREFETCH = 1 << 1, /* `source` was a prefetch, and this is the first use of its line */
     TRANSFER_IS_LAST = 1 << 2,       /* of its access */
+    TRANSFER_FROM_CORE = 1 << 3,     /* and not from `other`; `source` is a hash of the line */
 };
 
 struct transfer {
@@ -47,8 +49,21 @@ struct transfer {
 
 typedef ARRAY(struct transfer) transfer_list;
 
+enum { LINE_HASHES = 1 << 12 };
+
+/* A load or store of one line that was a coherence miss, or whose line is contended. */
+struct shared_use {
+    uint64_t address;
+    uint32_t block; /* These two are as in a charge, and for the list's owner to fill in. */
+    uint16_t instruction;
+    uint16_t size;
+    bool writes, missed;
+    bool is_contended; /* The line has changed hands more than once lately. */
+};
+
 /* The hierarchy adds to these lists, and their owner empties them. */
 struct cache_log {
     transfer_list transfers;
     cache_event_list events; /* only if it classifies misses */
+    ARRAY(struct shared_use) shared_uses;
 };

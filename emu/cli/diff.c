@@ -108,7 +108,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     case ARGP_KEY_END:
         if (state->arg_num != SIDE_COUNT)
             argp_error(state, "name two profiles, the old and then the new");
-        arguments->how.needs_calls = limits_events(&arguments->limits) & EVENT_BIT(EVENT_CALLS);
+        arguments->how.limited = limits_events(&arguments->limits);
         if (!measuring_check(&arguments->how, &error))
             argp_error(state, "%s", error.message);
         break;
@@ -145,7 +145,7 @@ static int measure_side(struct diff *diff, int side, struct error *error)
     struct profile *profile = diff->profiles[side] = profile_open(arguments->paths[side], error);
     event_set sorted_by = arguments->order == EVENT_COUNT ? 0 : EVENT_BIT(arguments->order);
     struct event_list needed =
-        event_list_of((limits_events(&arguments->limits) & PROFILE_EVENTS) | sorted_by);
+        event_list_of((limits_events(&arguments->limits) & ~EVENT_BIT(EVENT_CALLS)) | sorted_by);
     if (!profile || !event_list_check(&needed, profile, error))
         return STATUS_BAD_INPUT;
     if (!profile->complete && !arguments->force) {

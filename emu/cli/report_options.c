@@ -25,7 +25,7 @@ const char *const report_format_names[] = {
 
 static const struct argp_option option_table[] = {
     {"by", OPTION_BY, "ROWS", 0,
-     "function (the default), line, instruction, module, region, path, thread, process or data", 0},
+     "function (the default), line, instruction, module, region, path, thread, process, data or sharing", 0},
     {"function", OPTION_FUNCTION, "NAME", 0, "Only the cost inside this function; with no --by, one row", 0},
     {"region", OPTION_REGION, "NAME", 0, "Only the cost inside this region; with no --by, one row", 0},
     {"inclusive", OPTION_INCLUSIVE, NULL, 0, "Include callees", 0},
@@ -42,7 +42,7 @@ static const struct argp_option option_table[] = {
 
 static void set_grouping(const struct argp_state *state, struct query *query, enum grouping by)
 {
-    if (query->by != BY_NOTHING && query->by != by && MAX(query->by, by) > BY_DATA)
+    if (query->by != BY_NOTHING && query->by != by && MAX(query->by, by) > BY_SHARING)
         argp_error(state, "use only one of --by, --tree, --callers and --callees");
     query->by = by;
 }
@@ -57,8 +57,8 @@ static void set_function(const struct argp_state *state, struct query *query, co
 
 static enum grouping parse_grouping(const struct argp_state *state, const char *text)
 {
-    const char *names[BY_DATA - BY_FUNCTION + 2] = {NULL};
-    for (enum grouping by = BY_FUNCTION; by <= BY_DATA; by++)
+    const char *names[BY_SHARING - BY_FUNCTION + 2] = {NULL};
+    for (enum grouping by = BY_FUNCTION; by <= BY_SHARING; by++)
         names[by - BY_FUNCTION] = grouping_name(by);
     return BY_FUNCTION + option_choice(state, "--by", text, names);
 }
@@ -113,12 +113,13 @@ const struct argp report_argp = {.options = option_table, .parser = parse_option
 struct query report_options_query(const struct report_options *options)
 {
     struct query query = options->query;
-    if (query.by == BY_NOTHING && !query.function && !query.region)
+    if (query.by == BY_NOTHING && !query.function && !query.region &&
+        !(event_list_set(&options->events) & EVENT_BIT(EVENT_ELAPSED_CYCLES)))
         query.by = BY_FUNCTION;
     if (options->events.count)
         query.order = options->events.items[0];
-    else if (query.by == BY_DATA)
-        query.order = EVENT_L1D_READ_MISSES;
+    else if (query.by == BY_DATA || query.by == BY_SHARING)
+        query.order = query.by == BY_DATA ? EVENT_L1D_READ_MISSES : EVENT_COHERENCE_MISSES;
     query.adds_writes = query.by == BY_DATA && !options->events.count;
 
     /* Whoever placed a bookmark wants to see its region, however small. */
@@ -131,10 +132,14 @@ bool report_options_suit_run(const struct report_options *options, struct run_op
 {
     event_set events = event_list_set(&options->events);
     run->explain |= options->query.by == BY_DATA || events & MISS_CLASS_EVENTS;
-    if (run->untimed && events & TIME_EVENTS)
-        complain("--untimed counts no %s. Leave out one or the other.",
-                 event_name(events_first(events & TIME_EVENTS)));
-    return !run->untimed || !(events & TIME_EVENTS);
+    event_set lacking = run->untimed ? events & (TIME_EVENTS | EVENT_BIT(EVENT_ELAPSED_CYCLES)) : 0;
+    bool lacks_cores =
+        !run->cores && (options->query.by == BY_SHARING || events & EVENT_BIT(EVENT_COHERENCE_MISSES));
+    if (lacking)
+        complain("--untimed counts no %s. Leave out one or the other.", event_name(events_first(lacking)));
+    else if (lacks_cores)
+        complain("lines are shared only between several cores. Add --cores N.");
+    return !lacking && !lacks_cores;
 }
 
 struct request {

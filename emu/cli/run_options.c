@@ -8,6 +8,7 @@ enum {
     OPTION_CPU = 0x200,
     OPTION_SET,
     OPTION_ISA,
+    OPTION_CORES,
     OPTION_ENV,
     OPTION_ARGV0,
     OPTION_SYSROOT,
@@ -38,12 +39,13 @@ static const struct argp_option option_table[] = {
     {"cpu", OPTION_CPU, "NAME|FILE", 0, "The model (default zen5, or neoverse-n1 for AArch64)", 0},
     {"set", OPTION_SET, "KEY=VALUE", 0, "Override one of its values, as in l2.size=256K", 0},
     {"isa", OPTION_ISA, "LEVEL", 0, "The features to advertise (default x86-64-v3)", 0},
+    {"cores", OPTION_CORES, "N", 0, "Give threads this many cores, up to 64 (default 1)", 0},
 
     {0, 0, 0, 0, "What the program sees:", 2},
     {"env", OPTION_ENV, "NAME[=VALUE]", 0, "Set a variable, or pass yours on; it gets no others", 0},
     {"argv0", OPTION_ARGV0, "NAME", 0, "Its argv[0] (default: its base name)", 0},
     {"sysroot", OPTION_SYSROOT, "DIR", 0, "Where its libraries come from", 0},
-    {"seed", OPTION_SEED, "N", 0, "The seed of its random numbers", 0},
+    {"seed", OPTION_SEED, "N", 0, "The seed of its random numbers, and of how cores interleave", 0},
     {"layout", OPTION_LAYOUT, "N", 0, "The seed of where stack, heap and libraries go", 0},
     {"clock-scale", OPTION_CLOCK_SCALE, "N", 0, "Run its clocks N times as fast; the model does not change",
      0},
@@ -112,6 +114,11 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
         break;
     case OPTION_ISA:
         options->isa_level = value;
+        break;
+    case OPTION_CORES:
+        options->cores = option_count(state, "--cores", value, 1);
+        if (options->cores > MAX_CORES)
+            argp_error(state, "--cores can be at most %d", MAX_CORES);
         break;
     case OPTION_ENV:
         if (!run_options_set_variable(options, value))

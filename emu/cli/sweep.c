@@ -34,7 +34,7 @@ struct arguments {
 /* What it takes to make one row. */
 struct variant {
     struct model *model;
-    uint64_t layout;
+    uint64_t layout, cores;
     char *profile_path;
     size_t execution; /* the index of the first variant that shares it */
 };
@@ -97,7 +97,7 @@ static const struct argp parser = {
     .options =
         (const struct argp_option[]){
             {"vary", OPTION_VARY, "KEY=A,B,C", 0,
-             "A value of the model, or cpu, or layout. With several, every combination is a row", 0},
+             "A value of the model, or cpu, cores or layout. With several, every combination is a row", 0},
             {"output", 'o', "FOLDER", 0, "Keep each row's profile there, as 1.db, 2.db and so on", 0},
             {0},
         },
@@ -128,10 +128,14 @@ static bool open_variant(const struct job *job, const struct sweep_row *row, str
 
     bool is_valid = true;
     variant->layout = run->layout;
+    variant->cores = run->cores;
     for (size_t i = 0; i < job->sweep.key_count; i++) {
         const char *key = job->sweep.keys[i], *value = row->values[i];
         if (text_equal(key, "cpu"))
             request.cpu = value;
+        else if (text_equal(key, CORES_KEY))
+            is_valid &= (text_to_count(value, &variant->cores) && variant->cores - 1 < MAX_CORES) ||
+                        error_set(error, "cores go from 1 to %d, not '%s'", MAX_CORES, value);
         else if (!text_equal(key, LAYOUT_KEY))
             settings[request.setting_count++] = text_format("%s=%s", key, value);
         else if (!text_to_count(value, &variant->layout))
@@ -142,6 +146,13 @@ static bool open_variant(const struct job *job, const struct sweep_row *row, str
         free((char *)settings[i]);
     free(settings);
     return variant->model;
+}
+
+/* With several cores, the model's times decide how the threads interleave. */
+static bool can_share_execution(const struct variant *a, const struct variant *b)
+{
+    return a->layout == b->layout && a->cores == b->cores && a->cores <= 1 &&
+           simulation_same_guest(a->model, b->model);
 }
 
 /* Every model is checked before anything runs. The last key changes fastest. */
@@ -160,7 +171,7 @@ static bool plan(struct job *job, struct error *error)
         struct variant *variant = &job->variants[index], *first = job->variants;
         if (!open_variant(job, row, variant, error))
             return false;
-        while (first->layout != variant->layout || !simulation_same_guest(first->model, variant->model))
+        while (first != variant && !can_share_execution(first, variant))
             first++;
         variant->execution = first - job->variants;
     }
@@ -187,7 +198,7 @@ static bool needs_timing(const struct arguments *arguments)
 {
     bool is_needed = !arguments->report.events.count || arguments->folder;
     array_each(event, &arguments->report.events)
-        is_needed |= event_is_time(*event);
+        is_needed |= event_is_time(*event) || *event == EVENT_ELAPSED_CYCLES;
     return is_needed;
 }
 
@@ -202,7 +213,8 @@ static bool execute(struct job *job, size_t execution, struct error *error)
     struct simulation_target targets[MAX_ROWS];
     struct run_options options = job->arguments->run;
     options.layout = job->variants[execution].layout;
-    options.untimed |= !needs_timing(job->arguments);
+    options.cores = job->variants[execution].cores;
+    options.untimed |= !needs_timing(job->arguments) && options.cores <= 1;
     struct simulation_request request = {.program = &job->program,
                                          .options = &options,
                                          .targets = targets,
@@ -304,6 +316,8 @@ static int sweep_main(int argc, char **argv)
 {
     struct arguments arguments = {.row_count = 1};
     argp_parse(&parser, argc, argv, ARGP_IN_ORDER, NULL, &arguments);
+    array_each(axis, &arguments.axes)
+        arguments.run.cores = text_equal(axis->key, CORES_KEY) ? 1 : arguments.run.cores;
     if (!report_options_suit_run(&arguments.report, &arguments.run))
         return STATUS_BAD_INPUT;
 

@@ -43,6 +43,7 @@ struct running {
     bool stopping;   /* the run is over, though Unicorn has yet to notice: a trap must do nothing */
 
     struct trace *trace;
+    unsigned core;
     uint64_t limit;       /* no block starts once the trace has so many instructions */
     uint64_t stack_limit; /* the engine must hear of any record whose `stack` is at least this */
 };
@@ -65,6 +66,8 @@ struct backend {
      * and takes back every link. */
     void (*set_up)(void *state, uc_engine *unicorn);
     void (*enter)(void *state, uc_engine *unicorn, struct space *space);
+
+    void (*change_thread)(void *state); /* optional */
 
     /* `following` is the guest's code from the instruction on, for sequences such as Valgrind's. */
     enum admission (*admit)(void *state, const struct instruction *instruction, const uint8_t *following,

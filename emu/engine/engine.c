@@ -257,6 +257,13 @@ struct stop engine_run(struct engine *engine, uint64_t budget)
     return engine->stop;
 }
 
+void engine_change_thread(struct engine *engine, unsigned core)
+{
+    engine->running.core = core;
+    if (engine->backend->change_thread)
+        engine->backend->change_thread(engine->state);
+}
+
 uint64_t engine_instructions(const struct engine *engine)
 {
     return engine->trace->instructions;

@@ -53,6 +53,9 @@ void engine_close(struct engine *engine);
 /* Code runs in `space` from here on, once all registers have been set again. */
 void engine_enter(struct engine *engine, struct space *space);
 
+/* Call it before setting all registers for another thread, or for the same one on another core. */
+void engine_change_thread(struct engine *engine, unsigned core);
+
 /* For a copy of the running space. */
 void engine_copy_watches(struct engine *engine, struct space *copy);
 

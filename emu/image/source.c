@@ -14,10 +14,10 @@ static void hide_unused_sections(const struct elf_file *file)
     static const char *const unused[] = {".debug_loc",   ".debug_loclists", ".debug_macro",
                                          ".debug_frame", ".debug_aranges",  ".debug_pubnames"};
     for (size_t i = 0; i < COUNT_OF(unused); i++) {
-        GElf_Shdr header;
+        GElf_Shdr header = {0};
         Elf_Scn *section = elf_file_section(file, unused[i], &header);
         header.sh_type = SHT_NOBITS;
-        if (section)
+        if (section && header.sh_flags & SHF_COMPRESSED)
             gelf_update_shdr(section, &header);
     }
 }
@@ -46,6 +46,7 @@ void source_close(struct source *source)
 {
     if (!source)
         return;
+    types_free(source);
     units_free(source);
     dwarf_end(source->dwarf);
     free(source);

@@ -61,6 +61,23 @@ static const struct enclosure *enclose(struct unit *unit, const char *name, cons
     return enclosure;
 }
 
+uint64_t units_address_of(Dwarf_Die *variable)
+{
+    Dwarf_Attribute location, entry;
+    Dwarf_Op *steps;
+    size_t count;
+    Dwarf_Addr address;
+    if (!dwarf_attr(variable, DW_AT_location, &location) || location.form != DW_FORM_exprloc ||
+        dwarf_getlocation(&location, &steps, &count) != 0 || count != 1)
+        return 0;
+    if (steps->atom == DW_OP_addr)
+        return steps->number;
+    return steps->atom == DW_OP_addrx && dwarf_getlocation_attr(&location, steps, &entry) == 0 &&
+                   dwarf_formaddr(&entry, &address) == 0
+               ? address
+               : 0;
+}
+
 /* Notes one entry, and moves `at` inside it. False if nothing in there is of use. */
 static bool visit(struct source *source, struct unit *unit, Dwarf_Die *die, struct position *at)
 {
@@ -91,6 +108,10 @@ static bool visit(struct source *source, struct unit *unit, Dwarf_Die *die, stru
     case DW_TAG_lexical_block:
     case DW_TAG_module:
         return true;
+    case DW_TAG_variable:
+        if (units_address_of(die))
+            *array_push(&unit->statics) = *die;
+        return false;
     default:
         return false;
     }
@@ -131,6 +152,7 @@ void units_free(struct source *source)
             free(*copy);
         array_each(enclosure, &unit->enclosures)
             free(*enclosure);
+        free(unit->statics.items);
         free(unit->copies.items);
         free(unit->enclosures.items);
         spans_clear(&unit->code);

@@ -27,7 +27,8 @@ struct unit {
     bool is_read;
     ARRAY(struct copy *) copies;
     ARRAY(struct enclosure *) enclosures;
-    struct spans code; /* of copies */
+    struct spans code;        /* of copies */
+    ARRAY(Dwarf_Die) statics; /* variables that have a fixed address */
 };
 
 struct source {
@@ -40,15 +41,23 @@ struct source {
     struct map path_of;      /* by the address of a file's name in libdw */
     struct names texts;
     struct map functions; /* by the number in `texts` of a name with its file and line */
+    struct map type_of;   /* by the address of an entry in the DWARF */
+    struct map types;     /* each once, by a hash of its name and layout */
+    struct map statics;   /* entries, by the variable's address, in the units up to the next */
+    size_t units_with_statics;
 };
 
 /* Fills in the units, unread. */
 void units_list(struct source *source);
 void units_read(struct source *source, struct unit *unit);
 void units_free(struct source *source);
+void types_free(struct source *source);
 
 /* Fills in the copy's scope, and those that it is inlined into. */
 const struct source_scope *units_describe(struct source *source, struct copy *copy);
+
+/* 0 unless it has a fixed one. */
+uint64_t units_address_of(Dwarf_Die *variable);
 
 /* The full and tidy path of a file that libdw names in the line table of `unit`. */
 const char *units_path(struct source *source, Dwarf_Die *unit, const char *name);

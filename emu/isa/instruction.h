@@ -69,6 +69,7 @@ enum trait {
     TRAIT_COMPARE = 1 << 6,           /* writes only flags */
     TRAIT_ADD_CONSTANT = 1 << 7,      /* adds a small constant to a register: add, sub, inc, dec, lea */
     TRAIT_SPLITS_IF_INDEXED = 1 << 8, /* its load stays fused with it only without an index register */
+    TRAIT_SPIN_HINT = 1 << 9,         /* says that its loop waits for another core: pause, yield */
 };
 
 /* What an instruction does to a stack of registers, such as x87's. It numbers them from the top, as that is

@@ -19,6 +19,7 @@ struct isa_descriptor {
     uint8_t register_stack; /* its top, if it has one */
     uint8_t call_push;      /* bytes by which a call moves it */
     const char *(*register_name)(uint8_t number);
+    int (*dwarf_register)(uint8_t number); /* of a general one; otherwise -1 */
 };
 
 const struct isa_descriptor *isa_describe(enum isa isa);

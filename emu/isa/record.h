@@ -31,12 +31,15 @@ enum __attribute__((packed)) record_kind {
     RECORD_PROCESS,      /* process `value`, a child of `other` or of 0, now has the command `data`; from 1 */
     RECORD_THREAD_START, /* process `other` has the new thread `value`; they count from 1, the main thread */
     RECORD_THREAD_FORK,  /* likewise, but it goes on with the running thread's calls */
-    RECORD_THREAD,       /* thread `value` runs from here on */
+    RECORD_THREAD,       /* thread `value` runs from here on; `other` is 1 if the last could have gone on */
     RECORD_THREAD_EXIT,  /* thread `value` has ended */
     RECORD_SIGNAL_ENTER, /* a handler for signal `value` starts, with stack pointer `address` */
     RECORD_SIGNAL_RETURN, /* sigreturn has restored stack pointer `address` */
     RECORD_WAIT,          /* no thread could run for `length` cycles, until thread `value`'s time was up */
-    RECORD_EXEC,          /* the running thread starts a new program */
+    /* With several cores: `value` runs from here on. The run's clock is `length` cycles ahead of the sum of
+     * what all have spent so far, modulo 2^64. */
+    RECORD_CORE,
+    RECORD_EXEC, /* the running thread starts a new program */
 
     /* Address spaces count from 0, and their numbers are used again. Ranges are in the running one. */
     RECORD_SPACE,      /* space `value` runs from here on; it is empty if it is new */

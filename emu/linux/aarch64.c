@@ -80,10 +80,10 @@ static size_t lay_out_registers(uint64_t words[MAX_TRACED_REGISTERS], const uint
     return GENERAL_COUNT + COUNT_OF(others);
 }
 
-static void print_cpuinfo(FILE *out, const struct cpu_identity *cpu, const char *features)
+static void print_cpuinfo(FILE *out, const struct cpu_identity *cpu, const char *features, unsigned core)
 {
     uint32_t midr = cpu->signature;
-    fprintf(out, "processor\t: 0\nFeatures\t: %s\n", features);
+    fprintf(out, "processor\t: %u\nFeatures\t: %s\n", core, features);
     fprintf(out, "CPU implementer\t: 0x%02x\nCPU architecture: 8\n", midr >> 24);
     fprintf(out, "CPU variant\t: 0x%x\nCPU part\t: 0x%03x\n", midr >> 20 & 0xf, midr >> 4 & 0xfff);
     fprintf(out, "CPU revision\t: %u\n\n", midr & 0xf);

@@ -66,7 +66,7 @@ struct abi {
      */
     size_t (*lay_out_registers)(uint64_t words[MAX_TRACED_REGISTERS], const uint64_t *registers);
 
-    void (*print_cpuinfo)(FILE *out, const struct cpu_identity *cpu, const char *features);
+    void (*print_cpuinfo)(FILE *out, const struct cpu_identity *cpu, const char *features, unsigned core);
 };
 
 #define X(constant, prefix, name) extern const struct abi prefix##_abi;

@@ -15,19 +15,12 @@ static struct thread *first_to_time_out(const struct kernel *kernel)
     return first;
 }
 
-static void wake_those_due(struct kernel *kernel)
+void scheduler_wake_due(struct kernel *kernel)
 {
     timers_fire(kernel);
     struct thread *thread;
     while ((thread = first_to_time_out(kernel)) && thread->call.deadline <= clock_now(kernel))
         scheduler_wake(thread);
-}
-
-void scheduler_end_slice(struct kernel *kernel)
-{
-    wake_those_due(kernel);
-    scheduler_yield(kernel);
-    kernel->scheduler.slice_end = engine_instructions(kernel->engine) + SLICE_INSTRUCTIONS;
 }
 
 static void note_stuck(struct kernel *kernel, const struct thread *thread)
@@ -67,7 +60,7 @@ void scheduler_idle(struct kernel *kernel)
     if (next != NEVER) {
         bool is_time_out = sleeper && sleeper->call.deadline == next;
         clock_skip_to(kernel, next, is_time_out ? sleeper->number : kernel->scheduler.last_run);
-        wake_those_due(kernel);
+        scheduler_wake_due(kernel);
     } else if (TAILQ_EMPTY(&kernel->scheduler.runnable)) {
         report_deadlock(kernel);
     } else {

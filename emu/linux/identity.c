@@ -1,4 +1,4 @@
-/* The machine and the user, which are the same on every host: one CPU, fixed ids, fixed limits. */
+/* The machine and the user, which are the same on every host: fixed ids, fixed limits. */
 #include <linux/capability.h>
 #include <sys/mman.h>
 #include <sys/random.h>
@@ -174,29 +174,4 @@ int64_t sys_capget(struct process *process, uint64_t header_address, uint64_t ad
         return header.pid < 0 ? -EINVAL : -ESRCH;
     const struct __user_cap_data_struct none[2] = {0};
     return address ? guest_write(process, address, none, is_first ? sizeof *none : sizeof none) : 0;
-}
-
-int64_t sys_getcpu(struct process *process, uint64_t cpu, uint64_t node)
-{
-    const uint32_t first = 0;
-    return guest_offer(process, cpu, &first) ? -EFAULT : guest_offer(process, node, &first);
-}
-
-int64_t sys_sched_getaffinity(struct process *process, int id, uint64_t size, uint64_t address)
-{
-    const uint64_t cpus = 1;
-    if (!process_named(process, id))
-        return -ESRCH;
-    if (size < sizeof cpus || size % sizeof cpus)
-        return -EINVAL;
-    return guest_put(process, address, &cpus) ? -EFAULT : (int)sizeof cpus;
-}
-
-/* Benchmarks pin threads to CPUs by number, and give up if they cannot. So any choice means our one. */
-int64_t sys_sched_setaffinity(struct process *process, int id, uint64_t size, uint64_t address)
-{
-    uint8_t cpus;
-    if (!process_named(process, id))
-        return -ESRCH;
-    return size ? guest_get(process, address, &cpus) : -EINVAL;
 }

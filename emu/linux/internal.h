@@ -30,9 +30,11 @@ struct kernel {
     int user, group;
     uint64_t random; /* the state of the one random stream */
 
-    /* The one CPU, and whose registers and memory it has. The thread is NULL once it has ended. */
+    /* The engine serves every core. These say whose registers and memory it has. The thread is NULL once it
+     * has ended. */
     struct engine *engine;
     struct thread *current;
+    unsigned current_core;
     struct memory *entered;
     struct scheduler scheduler;
 

@@ -1,20 +1,43 @@
 #include "linux/handlers.h"
 
-void scheduler_open(struct scheduler *scheduler)
+void scheduler_open(struct scheduler *scheduler, unsigned cores)
 {
     TAILQ_INIT(&scheduler->runnable);
     TAILQ_INIT(&scheduler->waiting);
-    scheduler->slice_end = SLICE_INSTRUCTIONS;
+    for (unsigned core = 0; core < cores; core++)
+        scheduler->cores[core].slice_left = SLICE_INSTRUCTIONS;
+    scheduler->running = scheduler->cores;
+    scheduler->idle = cores_up_to(cores);
+}
+
+void scheduler_add(struct thread *thread)
+{
+    struct scheduler *scheduler = &thread->process->kernel->scheduler;
+    TAILQ_INSERT_TAIL(&scheduler->runnable, thread, in_queue);
+    scheduler->turn_end = 0;
+}
+
+void scheduler_remove(struct thread *thread)
+{
+    struct scheduler *scheduler = &thread->process->kernel->scheduler;
+    struct core *core = &scheduler->cores[thread->core];
+    if (core->thread == thread) {
+        core->thread = NULL;
+        scheduler->idle |= CORE_BIT(thread->core);
+        scheduler->turn_end = 0;
+    } else {
+        TAILQ_REMOVE(thread->wait.kind == WAIT_NONE ? &scheduler->runnable : &scheduler->waiting, thread,
+                     in_queue);
+    }
 }
 
 void scheduler_block(struct thread *thread, enum wait_kind kind)
 {
-    struct scheduler *scheduler = &thread->process->kernel->scheduler;
+    scheduler_remove(thread);
     thread->wait.kind = kind;
     thread->wait.file = NULL;
     thread->clock_readings = 0;
-    TAILQ_REMOVE(&scheduler->runnable, thread, in_queue);
-    TAILQ_INSERT_TAIL(&scheduler->waiting, thread, in_queue);
+    TAILQ_INSERT_TAIL(&thread->process->kernel->scheduler.waiting, thread, in_queue);
 }
 
 int scheduler_wait(struct process *process, enum wait_kind kind)
@@ -31,12 +54,11 @@ int scheduler_wait(struct process *process, enum wait_kind kind)
 
 void scheduler_wake(struct thread *thread)
 {
-    struct scheduler *scheduler = &thread->process->kernel->scheduler;
     if (thread->wait.kind == WAIT_NONE)
         return;
+    scheduler_remove(thread);
     thread->wait.kind = WAIT_NONE;
-    TAILQ_REMOVE(&scheduler->waiting, thread, in_queue);
-    TAILQ_INSERT_TAIL(&scheduler->runnable, thread, in_queue);
+    scheduler_add(thread);
 }
 
 /* A NULL `process` or `file` stands for any. */
@@ -66,14 +88,14 @@ void scheduler_wake_for(struct kernel *kernel, const struct file *file)
     wake_matching(kernel, WAIT_FOR_FILES, NULL, file);
 }
 
-void scheduler_yield(struct kernel *kernel)
+void scheduler_yield(struct thread *thread)
 {
-    TAILQ_REMOVE(&kernel->scheduler.runnable, kernel->current, in_queue);
-    TAILQ_INSERT_TAIL(&kernel->scheduler.runnable, kernel->current, in_queue);
+    scheduler_remove(thread);
+    scheduler_add(thread);
 }
 
 int64_t sys_sched_yield(struct process *process)
 {
-    scheduler_yield(process->kernel);
+    scheduler_yield(current_thread(process));
     return 0;
 }

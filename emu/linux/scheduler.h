@@ -1,10 +1,10 @@
-/* The threads of all processes take turns on the one core, in a fixed order, for a fixed number of
- * instructions each. */
+/* The threads of all processes share the cores in a fixed order, for a time slice of a fixed number of
+ * instructions each. Each core has its own clock, and the one that is furthest behind has the next turn. */
 #pragma once
 
 #include <sys/queue.h>
 
-#include "base/common.h"
+#include "isa/identity.h"
 
 struct kernel;
 struct process;
@@ -38,14 +38,29 @@ struct wait {
     bool futex_woken;
 };
 
-struct scheduler {
-    /* The first runnable thread runs. The others queue in the order in which they arrived. */
-    TAILQ_HEAD(thread_queue, thread) runnable, waiting;
-    uint64_t slice_end; /* in instructions */
-    unsigned last_run;  /* a thread's number */
+struct core {
+    struct thread *thread; /* NULL if it is idle */
+    uint64_t cycle;        /* at which its last turn ended */
+    uint64_t slice_left;   /* in instructions */
 };
 
-void scheduler_open(struct scheduler *scheduler);
+struct scheduler {
+    /* The runnable threads that have no core queue for one in the order in which they arrived. */
+    TAILQ_HEAD(thread_queue, thread) runnable, waiting;
+    struct core cores[MAX_CORES], *running;
+    core_set idle;
+    uint64_t turn_end; /* in instructions; 0 once it is time to choose again */
+    unsigned last_run; /* a thread's number */
+};
+
+void scheduler_open(struct scheduler *scheduler, unsigned cores);
+
+/* A thread's life in the queues. It starts runnable. */
+void scheduler_add(struct thread *thread);
+void scheduler_remove(struct thread *thread);
+
+/* cores.c: the thread whose turn it is, or NULL if none is runnable. */
+struct thread *cores_choose(struct kernel *kernel);
 
 /* For a system call that cannot finish yet. Returns CALL_BLOCKED, and its handler is called again when
  * something may have changed; or -ETIMEDOUT after the call's deadline; or, if a signal is due,
@@ -55,15 +70,15 @@ int scheduler_wait(struct process *process, enum wait_kind kind);
 /* Makes a runnable thread wait, whatever its deadline and signals. */
 void scheduler_block(struct thread *thread, enum wait_kind kind);
 
-/* Sends the running thread to the back of the queue. */
-void scheduler_yield(struct kernel *kernel);
+/* Sends a runnable thread to the back of the queue. */
+void scheduler_yield(struct thread *thread);
 
 void scheduler_wake(struct thread *thread); /* if it is waiting */
 void scheduler_wake_all(struct kernel *kernel, enum wait_kind kind);
 void scheduler_wake_in(struct process *process, enum wait_kind kind);
 void scheduler_wake_for(struct kernel *kernel, const struct file *file);
 
-/* deadlines.c. The first fires the timers that are due, and yields. The second is for when no thread is
- * runnable: it jumps ahead to the next deadline, or reports a deadlock. */
-void scheduler_end_slice(struct kernel *kernel);
+/* deadlines.c. The first fires the timers and ends the waits that are due. The second is for when no thread
+ * is runnable: it jumps ahead to the next deadline, or reports a deadlock. */
+void scheduler_wake_due(struct kernel *kernel);
 void scheduler_idle(struct kernel *kernel);

@@ -87,5 +87,5 @@ void system_call_begin(struct process *process)
     if (abi->clobber_on_call)
         abi->clobber_on_call(process->kernel->engine);
     kernel_work_begin_call(process->kernel, call);
-    system_call_resume(process);
+    call->under_way = true;
 }

@@ -48,7 +48,8 @@ struct call {
     uint64_t progress; /* for the handler to keep between its calls; 0 at first */
 };
 
-/* For the current thread, when the engine has stopped at its system call, and when it has been woken. */
+/* For the current thread. The first is for when the engine has stopped at its system call. The second calls
+ * the handler, then and whenever the thread has been woken. */
 void system_call_begin(struct process *process);
 void system_call_resume(struct process *process);
 

@@ -39,7 +39,7 @@ struct kernel *kernel_open(const struct kernel_config *config, struct error *err
     kernel->group = config->real_files ? (int)getegid() : GUEST_GROUP;
     kernel->random = config->seed;
     kernel->instruction_limit = config->max_instructions ?: UINT64_MAX;
-    scheduler_open(&kernel->scheduler);
+    scheduler_open(&kernel->scheduler, config->cpu.cores);
     files_open(&kernel->files);
     paths_open(&kernel->paths, config);
     struct process *program = kernel->program = create_program(kernel);
@@ -72,43 +72,65 @@ static void meet_limit(struct kernel *kernel)
                    text_grouped(kernel->instruction_limit).text);
 }
 
-/* Lets the current thread run until it needs the kernel or its time is up. */
+static void end_slice(struct kernel *kernel)
+{
+    scheduler_wake_due(kernel);
+    scheduler_yield(kernel->current);
+    kernel->scheduler.running->slice_left = SLICE_INSTRUCTIONS;
+    if (kernel->config.tick)
+        kernel->config.tick(kernel->config.context, kernel->engine);
+}
+
+/* Lets the current thread run until it needs the kernel, or its turn or time slice is over. */
 static void run_current_thread(struct kernel *kernel)
 {
     struct process *process = kernel->current->process;
-    uint64_t before = engine_instructions(kernel->engine);
+    struct scheduler *scheduler = &kernel->scheduler;
+    uint64_t before = engine_instructions(kernel->engine), *slice_left = &scheduler->running->slice_left;
     if (before >= kernel->instruction_limit) {
         meet_limit(kernel);
         return;
     }
-    if (before >= kernel->scheduler.slice_end) {
-        scheduler_end_slice(kernel);
-        if (kernel->config.tick)
-            kernel->config.tick(kernel->config.context, kernel->engine);
+    if (!*slice_left) {
+        end_slice(kernel);
         return;
     }
 
-    struct stop stop =
-        engine_run(kernel->engine, MIN(kernel->instruction_limit, kernel->scheduler.slice_end) - before);
-    clock_count_instructions(kernel, engine_instructions(kernel->engine) - before);
-    if (stop.reason == STOP_SYSTEM_CALL)
+    struct stop stop = engine_run(
+        kernel->engine, MIN(MIN(kernel->instruction_limit, scheduler->turn_end) - before, *slice_left));
+    uint64_t instructions = engine_instructions(kernel->engine) - before;
+    *slice_left -= MIN(*slice_left, instructions);
+    clock_count_instructions(kernel, instructions);
+    if (stop.reason == STOP_SYSTEM_CALL) {
         system_call_begin(process);
-    else if (stop.reason == STOP_UNSUPPORTED)
+        scheduler->turn_end = 0; /* so that the calls of all cores come in the order of their times */
+    } else if (stop.reason == STOP_UNSUPPORTED)
         kernel_end(kernel, ENDED_UNSUPPORTED, STATUS_RUN_FAILED, "%s", stop.message);
     else if (stop.reason != STOP_BUDGET)
         signals_raise_fault(process, &stop);
 }
 
+/* With several cores, a sleeper need not wait for the end of another thread's time slice. */
+static struct thread *choose_thread(struct kernel *kernel)
+{
+    uint64_t turn_end = kernel->scheduler.turn_end;
+    struct thread *thread = cores_choose(kernel);
+    if (!thread || !kernel->scheduler.idle || kernel->scheduler.turn_end == turn_end)
+        return thread;
+    scheduler_wake_due(kernel);
+    return cores_choose(kernel);
+}
+
 static void take_step(struct kernel *kernel)
 {
-    struct thread *thread = TAILQ_FIRST(&kernel->scheduler.runnable);
+    struct thread *thread = choose_thread(kernel);
     if (!thread && process_is_zombie(kernel->program))
         processes_abandon(kernel);
     else if (!thread)
         scheduler_idle(kernel);
     else if (thread->process->is_stopped || thread->tracer)
         scheduler_block(thread, WAIT_FOR_CONTINUE);
-    else if (thread != kernel->current)
+    else if (thread != kernel->current || thread->core != kernel->current_core)
         thread_switch(thread);
     else if (thread->call.under_way)
         system_call_resume(thread->process);

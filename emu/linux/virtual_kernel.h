@@ -70,8 +70,11 @@ struct kernel_config {
     struct trace *trace;
 
     /* These are called between blocks. Only the first two are required. */
-    uint64_t (*read_cycles)(void *context); /* modelled so far; asked only when the time matters */
+    uint64_t (*read_cycles)(void *context); /* so far, on all cores; asked only when the time matters */
     struct residence (*read_residence)(void *context, unsigned space, uint64_t start, uint64_t end);
+    /* With several cores, as each takes its turn at that cycle of its clock. Returns the instructions to run.
+     */
+    uint64_t (*begin_turn)(void *context, unsigned core, uint64_t cycle);
     void (*tick)(void *context, struct engine *engine); /* after each time slice, so very often */
     void (*clock_read)(void *context, struct engine *engine, clockid_t clock, uint64_t nanoseconds);
     void (*code_mapped)(void *context, struct engine *engine, const struct code_mapping *code);

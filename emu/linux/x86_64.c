@@ -190,15 +190,16 @@ static size_t lay_out_registers(uint64_t words[MAX_TRACED_REGISTERS], const uint
     return COUNT_OF(all);
 }
 
-static void print_cpuinfo(FILE *out, const struct cpu_identity *cpu, const char *features)
+static void print_cpuinfo(FILE *out, const struct cpu_identity *cpu, const char *features, unsigned core)
 {
     unsigned family = (cpu->signature >> 8 & 0xf) + (cpu->signature >> 20 & 0xff);
     unsigned model = (cpu->signature >> 4 & 0xf) | (cpu->signature >> 12 & 0xf0);
-    fprintf(out, "processor\t: 0\nvendor_id\t: %s\ncpu family\t: %u\nmodel\t\t: %u\n", cpu->vendor, family,
-            model);
+    fprintf(out, "processor\t: %u\nvendor_id\t: %s\ncpu family\t: %u\nmodel\t\t: %u\n", core, cpu->vendor,
+            family, model);
     fprintf(out, "model name\t: %s\nstepping\t: %u\n", cpu->name, cpu->signature & 0xf);
     fprintf(out, "cpu MHz\t\t: %" PRIu64 ".000\n", cpu->frequency / 1000000);
-    fprintf(out, "physical id\t: 0\nsiblings\t: 1\ncore id\t\t: 0\ncpu cores\t: 1\n");
+    fprintf(out, "physical id\t: 0\nsiblings\t: %u\ncore id\t\t: %u\ncpu cores\t: %u\n", cpu->cores, core,
+            cpu->cores);
     fprintf(out, "flags\t\t: %s\ncache_alignment\t: %u\n\n", features, cpu->line_size);
 }
 

@@ -47,6 +47,13 @@ struct memory_config {
     uint32_t latency;
     uint32_t bandwidth;
     bool duplex;
+    uint32_t saturation; /* in hundredths: how many cores, each with `bandwidth`, take all that there is */
+};
+
+/* For a run with several cores. */
+struct coherence_config {
+    uint32_t latency; /* when another core has the line */
+    uint32_t hold;    /* how long a core keeps one that is wanted elsewhere */
 };
 
 struct tlb_shape {
@@ -79,6 +86,7 @@ struct hierarchy_config {
     uint32_t same_set; /* cycles between fills of one set of L1D that write a line back; half that if they do
                           not */
     struct memory_config memory;
+    struct coherence_config coherence;
     struct tlb_config tlb;
     struct prefetch_config prefetch;
     uint64_t seed; /* for POLICY_RANDOM */

@@ -36,7 +36,10 @@
     X(SYSCALLS, syscalls, "system calls, with readings of the clock")                             \
     X(WAIT_CYCLES, wait_cycles, "cycles with every thread asleep or blocked; not part of cycles") \
     X(PAGE_FAULTS, page_faults, "first uses of a page, for which the kernel must map it")         \
-    X(CALLS, calls, "calls of the function, or visits to the region; only for limits")
+    X(COHERENCE_MISSES, coherence_misses,                                                         \
+      "data accesses that waited because another core had used their line")                       \
+    X(CALLS, calls, "calls of the function, or visits to the region; only for limits")            \
+    X(ELAPSED_CYCLES, elapsed_cycles, "cycles from the start to the end of the run or a region, with waits")
 
 enum event {
 #define X(constant, name, meaning) EVENT_##constant,
@@ -51,8 +54,9 @@ typedef uint64_t event_set;
 #define EVENT_BIT(event) (UINT64_C(1) << (event))
 #define EVENT_RANGE(first, last) (2 * EVENT_BIT(last) - EVENT_BIT(first))
 
-/* A profile counts calls by function and call site, not by instruction. */
-#define PROFILE_EVENTS EVENT_RANGE(0, EVENT_CALLS - 1)
+/* Those that belong to instructions, and so add up. */
+enum { PROFILE_EVENT_COUNT = EVENT_CALLS };
+#define PROFILE_EVENTS EVENT_RANGE(0, PROFILE_EVENT_COUNT - 1)
 
 /* EVENT_COUNT if there is none. */
 static inline enum event events_first(event_set events)
@@ -69,7 +73,12 @@ static inline enum event events_first(event_set events)
 /* --untimed leaves out the first of these, and only --explain counts the second. */
 #define TIME_EVENTS (EVENT_BIT(EVENT_CYCLES) | EVENT_RANGE(EVENT_RETIRING, EVENT_STALL_SYSTEM))
 #define MISS_CLASS_EVENTS EVENT_RANGE(EVENT_L1D_COLD, EVENT_L2_CONFLICT)
-#define KERNEL_EVENTS EVENT_RANGE(EVENT_SYSCALLS, EVENT_PAGE_FAULTS)
+
+/* A run that counts any of these knows its data objects. */
+#define OBJECT_EVENTS (MISS_CLASS_EVENTS | EVENT_BIT(EVENT_COHERENCE_MISSES))
+
+/* Those that profiles of format 1 lack. */
+#define NEWER_EVENTS EVENT_RANGE(EVENT_SYSCALLS, EVENT_COUNT - 1)
 
 /* What one execution of an instruction cost beyond its fixed cost: a stall, a miss or a mispredict. Most have
  * none. EVENT_CYCLES is never charged: it is the sum of the causes. */

@@ -195,6 +195,12 @@ const struct key model_keys[] = {
     CYCLES("memory.latency", hierarchy.memory.latency, 1, "cycles from the start of an access to its data"),
     FRACTION("memory.bandwidth", hierarchy.memory.bandwidth, "bytes a cycle; 0 for no limit"),
     FLAG("memory.duplex", hierarchy.memory.duplex, "lines that are written back take none of that"),
+    FRACTION("memory.saturation", hierarchy.memory.saturation,
+             "cores that, at that rate, take all that there is; 0 for no limit"),
+    CYCLES("coherence.latency", hierarchy.coherence.latency, 0,
+           "cycles to take a line from another core; 0 for a model of one core only"),
+    CYCLES("coherence.hold", hierarchy.coherence.hold, 0,
+           "cycles for which it then keeps a line that another wants"),
 
     COUNT("tlb.l1_entries", hierarchy.tlb.data.l1_entries, 1, MAX_ENTRIES, NULL),
     COUNT("tlb.l1_ways", hierarchy.tlb.data.l1_ways, 1, MAX_ENTRIES, NULL),

@@ -251,6 +251,7 @@ struct cpu_identity model_identity(const struct model *model)
         .signature = cpu->signature,
         .features = cpu->features,
         .frequency = cpu->megahertz * UINT64_C(1000000),
+        .cores = 1,
         .line_size = identity->line_size,
         .l1i = identity->caches[LEVEL_L1I],
         .l1d = identity->caches[LEVEL_L1D],

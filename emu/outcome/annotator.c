@@ -35,12 +35,15 @@ static const void *not_compiled(const struct annotator *annotator)
     return annotator->jit ? jit_exit(annotator->jit) : NULL;
 }
 
-struct annotator *annotator_open(struct planner *planner, const struct parameters *parameters,
-                                 struct annotator_options options)
+static struct annotator *open_core(struct chip *chip, unsigned core, struct planner *planner,
+                                   const struct parameters *parameters, struct annotator_options options)
 {
-    struct annotator *annotator = NEW(struct annotator);
+    struct annotator *annotator = chip->cores[core] = NEW(struct annotator);
     struct hierarchy *hierarchy = annotator->hierarchy =
-        hierarchy_open(&parameters->hierarchy, options.classifies);
+        hierarchy_open(&parameters->hierarchy,
+                       (struct hierarchy_options){options.classifies, spaces_running(&chip->spaces),
+                                                  options.has_cores ? &chip->directory : NULL, core});
+    annotator->chip = chip;
     annotator->options = options;
     annotator->parameters = parameters;
     annotator->planner = planner;
@@ -55,22 +58,58 @@ struct annotator *annotator_open(struct planner *planner, const struct parameter
     return annotator;
 }
 
-void annotator_close(struct annotator *annotator)
+struct annotator *annotator_open(struct planner *planner, const struct parameters *parameters,
+                                 struct annotator_options options)
 {
-    if (!annotator)
-        return;
-    array_each(state, &annotator->blocks) {
-        plan_free(*state ? (*state)->plan : NULL);
+    struct chip *chip = NEW(struct chip);
+    return chip->running = open_core(chip, 0, planner, parameters, options);
+}
+
+struct annotator *annotator_of_core(struct annotator *first, unsigned core)
+{
+    return first->chip->cores[core]
+               ?: open_core(first->chip, core, first->planner, first->parameters, first->options);
+}
+
+static void close_core(struct annotator *annotator)
+{
+    array_each(state, &annotator->blocks)
         free(*state);
-    }
     free(annotator->blocks.items);
     free(annotator->routines.items);
-    free(annotator->skimming.blocks.items);
-    spaces_clear(&annotator->spaces);
     jit_close(annotator->jit);
     predictor_release(&annotator->predictor);
     hierarchy_close(annotator->hierarchy);
     free(annotator);
+}
+
+void annotator_close(struct annotator *annotator)
+{
+    if (!annotator)
+        return;
+    struct chip *chip = annotator->chip;
+    for (unsigned core = 0; core < MAX_CORES; core++)
+        if (chip->cores[core])
+            close_core(chip->cores[core]);
+    array_each(plan, &chip->plans)
+        plan_free(*plan);
+    free(chip->plans.items);
+    free(chip->skimming.blocks.items);
+    spaces_clear(&chip->spaces);
+    directory_clear(&chip->directory);
+    free(chip);
+}
+
+uint64_t annotator_bounces(const struct annotator *annotator)
+{
+    return annotator->chip->directory.bounces;
+}
+
+static struct plan *plan_of(const struct annotator *annotator, const struct block *block)
+{
+    array_extend(&annotator->chip->plans, (size_t)block->id + 1);
+    struct plan **plan = &annotator->chip->plans.items[block->id];
+    return *plan = *plan ?: plan_compile(annotator->planner, block);
 }
 
 static struct block_state *state_of(struct annotator *annotator, const struct record *record)
@@ -82,7 +121,7 @@ static struct block_state *state_of(struct annotator *annotator, const struct re
     for (; annotator->last_routine <= id; annotator->last_routine++)
         *array_push(&annotator->routines) = not_compiled(annotator);
     struct block_state *state = annotator->blocks.items[id] = NEW(struct block_state);
-    state->plan = plan_compile(annotator->planner, record->block);
+    state->plan = plan_of(annotator, record->block);
     return state;
 }
 
@@ -147,8 +186,11 @@ static void empty(struct annotator *annotator)
 static void read_event(struct annotator *annotator, const struct record *record)
 {
     kernel_read_event(annotator, record);
-    if (record->kind == RECORD_EMPTY_CACHES)
-        empty(annotator);
+    if (record->kind == RECORD_THREAD)
+        annotator_switch_thread(annotator, record_event(record));
+    for (unsigned core = 0; record->kind == RECORD_EMPTY_CACHES && core < MAX_CORES; core++)
+        if (annotator->chip->cores[core])
+            empty(annotator->chip->cores[core]);
     annotator->record = record_after(record);
 }
 
@@ -164,11 +206,23 @@ static void read_some(struct annotator *annotator)
         jit_run(annotator->jit, annotator, routine);
 }
 
+static void take_over(struct annotator *annotator)
+{
+    struct chip *chip = annotator->chip;
+    hierarchy_write_to(chip->running->hierarchy, NULL);
+    hierarchy_use_space(annotator->hierarchy, spaces_running(&chip->spaces));
+    chip->running = annotator;
+    chip->directory.turn++;
+}
+
 static void begin_batch(struct annotator *annotator, struct outcomes *outcomes)
 {
+    if (annotator != annotator->chip->running)
+        take_over(annotator);
     outcomes->blocks.count = outcomes->accesses.count = outcomes->charges.count =
         outcomes->kernel_costs.count = 0;
-    outcomes->caches.transfers.count = outcomes->caches.events.count = 0;
+    outcomes->caches.transfers.count = outcomes->caches.events.count = outcomes->caches.shared_uses.count = 0;
+    annotator->placed_uses = 0;
     hierarchy_write_to(annotator->hierarchy, &outcomes->caches);
     annotator->out = outcomes;
 }

@@ -44,13 +44,34 @@ struct skimming {
     bool is_stale;          /* Those may have gone since. */
 };
 
-/* The hierarchy has the running space's page table, whose place here is empty meanwhile. */
 struct spaces {
-    ARRAY(struct page_table) tables; /* by number */
+    ARRAY(struct page_table *) tables; /* by number */
     ARRAY(bool) exist;
     size_t running;
-    page_tag last_tag;
+    page_tag next_tag;
     struct map file_tags; /* 1 + that of the first space to map each, by the `other` of RECORD_MAP */
+};
+
+enum { MOST_HOT_LINES = 8 };
+
+/* With one core: the lines that the last thread to be preempted had kept writing. */
+struct hot_stores {
+    unsigned running, preempted; /* threads */
+    size_t space;                /* of the second */
+    uint64_t first_store;        /* of the first's turn */
+    uint64_t lines[MOST_HOT_LINES];
+    size_t count;
+    struct contention found;
+};
+
+/* What the annotators of all cores share. */
+struct chip {
+    struct annotator *cores[MAX_CORES], *running;
+    ARRAY(struct plan *) plans; /* by block id */
+    struct directory directory;
+    struct skimming skimming;
+    struct spaces spaces;
+    struct hot_stores hot_stores;
 };
 
 struct annotator {
@@ -75,12 +96,15 @@ struct annotator {
     const struct record *expected;      /* The host has been readied for the accesses before it. */
     uint64_t string_source;             /* of the copy at hand, or 0 */
     uint64_t l2_misses;                 /* in this batch */
+    size_t placed_uses;                 /* of its shared ones, those that have their block and instruction */
     uint8_t earlier_flags;              /* of the last block before this batch */
     bool was_emptied;
     struct predictor predictor;
-    struct skimming skimming;
-    struct spaces spaces;
+    struct chip *chip;
 };
+
+/* contention.c, for RECORD_THREAD. */
+void annotator_switch_thread(struct annotator *annotator, const struct trace_event *event);
 
 /* slow_paths.c. Those for a branch or the op cache return flags of the block. They take facts of the plan by
  * value, as a compiled block's plan is seldom in the host's cache. */

@@ -11,8 +11,8 @@ static uint64_t slots_for(const struct annotator *annotator, uint64_t cycles)
 struct kernel_cost kernel_take_faults(struct annotator *annotator)
 {
     const struct kernel_parameters *kernel = &annotator->parameters->kernel;
-    struct paging paging = annotator->hierarchy->page_table.paging;
-    annotator->hierarchy->page_table.paging = (struct paging){0};
+    struct paging paging = annotator->hierarchy->page_table->paging;
+    annotator->hierarchy->page_table->paging = (struct paging){0};
     uint64_t cycles = paging.faults * kernel->page_fault + paging.new_pages * kernel->new_page +
                       paging.huge_pages * kernel->huge_page + paging.file_pages * kernel->file_page +
                       paging.inherited_pages * kernel->fork_page;
@@ -37,7 +37,7 @@ static uint64_t cycles_of_work(const struct kernel_parameters *kernel, const str
 
 static void work(struct annotator *annotator, const struct trace_event *event)
 {
-    struct page_table *table = &annotator->hierarchy->page_table;
+    struct page_table *table = annotator->hierarchy->page_table;
     if (event->address)
         page_table_touch_range(table, event->address, event->address + event->length,
                                event->value != WORK_COPY_IN &&
@@ -62,7 +62,7 @@ void kernel_read_event(struct annotator *annotator, const struct record *record)
 
 static void touch_accesses(struct annotator *annotator, const struct record *record)
 {
-    struct page_table *table = &annotator->hierarchy->page_table;
+    struct page_table *table = annotator->hierarchy->page_table;
     const uint64_t *words = record->words;
     const struct block *block = record->block;
     for (const struct instruction *instruction = block->instructions;
@@ -98,17 +98,17 @@ static uint64_t describe_for_skimming(const struct block *block)
 
 static NOINLINE uint64_t meet_block(struct annotator *annotator, const struct block *block)
 {
-    array_extend(&annotator->skimming.blocks, (size_t)block->id + 1);
-    page_table_touch_range(&annotator->hierarchy->page_table, block->instructions[0].address,
+    array_extend(&annotator->chip->skimming.blocks, (size_t)block->id + 1);
+    page_table_touch_range(annotator->hierarchy->page_table, block->instructions[0].address,
                            instruction_end(&block->instructions[block->count - 1]), false);
-    return annotator->skimming.blocks.items[block->id] = describe_for_skimming(block);
+    return annotator->chip->skimming.blocks.items[block->id] = describe_for_skimming(block);
 }
 
 /* It goes by the page that an access starts in, so one that only reaches into another may leave that to fault
  * later. */
 void kernel_skim_block(struct annotator *annotator, const struct record *record)
 {
-    struct skimming *skimming = &annotator->skimming;
+    struct skimming *skimming = &annotator->chip->skimming;
     if (unlikely(skimming->is_stale))
         memset(skimming->touched, UINT8_MAX, sizeof skimming->touched);
     skimming->is_stale = false;
@@ -124,7 +124,7 @@ void kernel_skim_block(struct annotator *annotator, const struct record *record)
         uint64_t page_and_kind = record->words[i] >> SMALL_PAGE_BITS << 1 | (stores & 1);
         uint64_t *touched = &skimming->touched[page_and_kind % COUNT_OF(skimming->touched)];
         if (unlikely(*touched != page_and_kind))
-            page_table_touch(&annotator->hierarchy->page_table, record->words[i], stores & 1);
+            page_table_touch(annotator->hierarchy->page_table, record->words[i], stores & 1);
         *touched = page_and_kind;
     }
 }

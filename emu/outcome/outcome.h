@@ -96,5 +96,6 @@ static inline void outcomes_clear(struct outcomes *outcomes)
     free(outcomes->kernel_costs.items);
     free(outcomes->caches.transfers.items);
     free(outcomes->caches.events.items);
+    free(outcomes->caches.shared_uses.items);
     *outcomes = (struct outcomes){0};
 }

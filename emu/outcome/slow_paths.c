@@ -41,8 +41,18 @@ static NOINLINE void charge_kernel(struct annotator *annotator, uint32_t instruc
 
 static inline void charge_faults(struct annotator *annotator, uint32_t instruction)
 {
-    if (unlikely(annotator->hierarchy->page_table.paging.faults))
+    if (unlikely(annotator->hierarchy->page_table->paging.faults))
         charge_kernel(annotator, instruction);
+}
+
+static inline void place_shared_uses(struct annotator *annotator, uint32_t instruction)
+{
+    struct outcomes *out = annotator->out;
+    while (unlikely(annotator->placed_uses < out->caches.shared_uses.count)) {
+        struct shared_use *use = &out->caches.shared_uses.items[annotator->placed_uses++];
+        use->block = annotator->outcome - out->blocks.items;
+        use->instruction = instruction;
+    }
 }
 
 static bool writes(const struct plan_access *access)
@@ -82,6 +92,7 @@ const struct way_hint *annotator_access(struct annotator *annotator, struct plan
     hint->fill = result.fill;
     hint->flags = flags_of(result);
     charge_faults(annotator, access->instruction);
+    place_shared_uses(annotator, access->instruction);
     if (!result.misses)
         return hint;
     charge_misses(annotator, access->instruction, result.misses,
@@ -147,6 +158,7 @@ static const uint64_t *move_pieces(struct annotator *annotator, const struct pla
     }
     add_outcome(annotator, (struct access_outcome){.flags = OUTCOME_ABSENT});
     charge_faults(annotator, access->instruction);
+    place_shared_uses(annotator, access->instruction);
     charge_misses(annotator, access->instruction, &misses, writes(access) ? MISSES_OF_WRITE : MISSES_OF_READ);
     if (writes(access) && !access->is_string) {
         annotator->stores.newest++;

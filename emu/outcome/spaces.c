@@ -1,22 +1,28 @@
 #include "outcome/spaces.h"
 
-/* Space 0 exists from the start, with tag 0. By the time that a tag comes round, its lines are long gone. */
+/* Space 0 comes first, and has tag 0. By the time that a tag comes round, its lines are long gone. */
 static struct page_table *table_of(struct spaces *spaces, size_t number)
 {
-    if (!spaces->exist.count)
-        *array_push(&spaces->exist) = true;
     array_extend(&spaces->exist, number + 1);
-    array_extend(&spaces->tables, spaces->exist.count);
+    while (spaces->tables.count <= number)
+        *array_push(&spaces->tables) = NEW(struct page_table);
     if (!spaces->exist.items[number])
-        spaces->tables.items[number].tag = ++spaces->last_tag;
+        spaces->tables.items[number]->tag = spaces->next_tag++;
     spaces->exist.items[number] = true;
-    return &spaces->tables.items[number];
+    return spaces->tables.items[number];
+}
+
+struct page_table *spaces_running(struct spaces *spaces)
+{
+    return table_of(spaces, spaces->running);
 }
 
 void spaces_clear(struct spaces *spaces)
 {
-    array_each(table, &spaces->tables)
-        page_table_clear(table);
+    array_each(table, &spaces->tables) {
+        page_table_clear(*table);
+        free(*table);
+    }
     free(spaces->tables.items);
     free(spaces->exist.items);
     map_clear(&spaces->file_tags);
@@ -25,36 +31,22 @@ void spaces_clear(struct spaces *spaces)
 const struct page_table *annotator_page_table(struct annotator *annotator, size_t space)
 {
     static const struct page_table empty;
-    const struct spaces *spaces = &annotator->spaces;
-    return space == spaces->running       ? &annotator->hierarchy->page_table
-           : space < spaces->tables.count ? &spaces->tables.items[space]
-                                          : &empty;
-}
-
-static void switch_to(struct annotator *annotator, size_t number)
-{
-    struct spaces *spaces = &annotator->spaces;
-    if (number == spaces->running)
-        return;
-    struct page_table *table = table_of(spaces, number);
-    hierarchy_switch_space(annotator->hierarchy, table);
-    spaces->tables.items[spaces->running] = *table;
-    *table = (struct page_table){0};
-    spaces->running = number;
+    const struct spaces *spaces = &annotator->chip->spaces;
+    return space < spaces->tables.count ? spaces->tables.items[space] : &empty;
 }
 
 /* Its blocks pass to later spaces, whose code has its own faults to take. */
-static void end_space(struct annotator *annotator, size_t number)
+static void end_space(struct chip *chip, size_t number)
 {
-    page_table_clear(table_of(&annotator->spaces, number));
-    annotator->spaces.exist.items[number] = false;
-    annotator->skimming.blocks.count = 0;
+    page_table_clear(table_of(&chip->spaces, number));
+    chip->spaces.exist.items[number] = false;
+    chip->skimming.blocks.count = 0;
 }
 
 static void map(struct annotator *annotator, const struct trace_event *event)
 {
-    struct page_table *table = &annotator->hierarchy->page_table;
-    struct map *tags = &annotator->spaces.file_tags;
+    struct page_table *table = annotator->hierarchy->page_table;
+    struct map *tags = &annotator->chip->spaces.file_tags;
     bool is_file = event->value == MAP_FOR_IMAGE || event->value == MAP_FOR_FILE;
     enum backing backing = event->value == MAP_FOR_SHARING ? BACKED_BY_SHARING
                            : is_file                       ? BACKED_BY_FILE
@@ -68,18 +60,19 @@ static void map(struct annotator *annotator, const struct trace_event *event)
 void spaces_read_event(struct annotator *annotator, enum record_kind kind, const struct trace_event *event)
 {
     struct hierarchy *hierarchy = annotator->hierarchy;
-    struct page_table *table = &hierarchy->page_table;
+    struct page_table *table = hierarchy->page_table;
     uint64_t start = event->address, end = start + event->length;
     switch (kind) {
     case RECORD_SPACE:
-        switch_to(annotator, event->value);
+        annotator->chip->spaces.running = event->value;
+        hierarchy_use_space(hierarchy, spaces_running(&annotator->chip->spaces));
         break;
     case RECORD_SPACE_COPY:
-        page_table_fork(table, table_of(&annotator->spaces, event->value));
+        page_table_fork(table, table_of(&annotator->chip->spaces, event->value));
         hierarchy_invalidate_pages(hierarchy, 0, UINT64_C(1) << PAGE_TAG_SHIFT);
         break;
     case RECORD_SPACE_END:
-        end_space(annotator, event->value);
+        end_space(annotator->chip, event->value);
         break;
     case RECORD_MAP:
         map(annotator, event);
@@ -102,5 +95,5 @@ void spaces_read_event(struct annotator *annotator, enum record_kind kind, const
     default:
         return;
     }
-    annotator->skimming.is_stale = true;
+    annotator->chip->skimming.is_stale = true;
 }

@@ -4,4 +4,5 @@
 #include "outcome/internal.h"
 
 void spaces_read_event(struct annotator *annotator, enum record_kind kind, const struct trace_event *event);
+struct page_table *spaces_running(struct spaces *spaces);
 void spaces_clear(struct spaces *spaces);

@@ -1,4 +1,4 @@
--- What a run with --explain adds to schema.sql. The views at the end are public; see docs/caches.md.
+-- What a run with --explain adds to schema.sql and objects.sql. The views at the end are public; see docs/caches.md.
 
 CREATE TABLE cache (
     id INTEGER PRIMARY KEY,
@@ -7,18 +7,6 @@ CREATE TABLE cache (
     sets INTEGER NOT NULL,
     ways INTEGER NOT NULL,
     latency INTEGER NOT NULL
-);
-
--- A variable; all the blocks or mappings that one line of the program asked for; or a stack. Made-up
--- names are in brackets.
-CREATE TABLE data_object (
-    id INTEGER PRIMARY KEY,
-    kind TEXT NOT NULL,             -- 'variable', 'heap', 'mapping', 'stack' or 'other'
-    name TEXT NOT NULL,
-    file INTEGER REFERENCES file,   -- where it was allocated
-    line INTEGER,
-    blocks INTEGER NOT NULL,        -- these two count all that were ever allocated; 0 if unknown
-    bytes INTEGER NOT NULL
 );
 
 -- What one instruction did to one object in one direction. Software prefetches have rows of their own.
@@ -40,6 +28,9 @@ CREATE TABLE data_use (
     useful_prefetches INTEGER NOT NULL,
     late_prefetches INTEGER,        -- NULL with --untimed, when all that were used count as useful
     wasted_prefetches INTEGER NOT NULL,
+    offset INTEGER NOT NULL,        -- of the first in its variable or block. The others are multiples of
+    offset_step INTEGER NOT NULL,   -- this away. These two and the next are not in format 1
+    size INTEGER NOT NULL,          -- of each, in bytes; 0 for a string or the like
     $COUNTS                         -- only loads, stores and the events of data accesses are not 0
 );
 

@@ -17,6 +17,12 @@ enum {
  * contexts of POOLED_THREAD. */
 enum { FIRST_POOLED_THREAD = 32, POOLED_THREAD = 0 };
 
+/* The bytes of a line that each bit of `line_use.read` stands for. */
+static inline uint64_t sharing_grain(uint64_t line_size)
+{
+    return MAX(line_size / 64, 1);
+}
+
 /* What `file.digest` holds for a source file with this content. */
 static inline struct digest source_digest(const void *content, size_t size)
 {

@@ -11,8 +11,10 @@
 struct recorder_options {
     enum isa isa;
     event_set events; /* that the other stages count */
-    /* With MISS_CLASS_EVENTS, the caches that their events are about. It must outlive the recorder. */
+    /* With MISS_CLASS_EVENTS or several cores, the caches that the events are about. It must outlive the
+     * recorder. */
     const struct hierarchy_config *caches;
+    unsigned width, cores;
 };
 
 struct recorder;
@@ -28,6 +30,7 @@ void recorder_read(struct recorder *recorder, const struct record *first, const 
 
 /* All that has been counted so far. Time is in slots. */
 uint64_t recorder_total(const struct recorder *recorder, enum event event);
+uint64_t recorder_whole_cycles(const struct recorder *recorder);
 
 /* Descriptions for messages. The caller frees them. */
 

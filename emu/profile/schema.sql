@@ -35,7 +35,10 @@ CREATE TABLE run (
     measured TEXT,                  -- the name given to --measure; NULL if all of the run was counted
     max_visits INTEGER,             -- from --visits
     warm_up INTEGER,                -- instructions before each visit that warmed the caches; NULL for all
-    skipped_instructions INTEGER NOT NULL -- those that ran and were not counted
+    skipped_instructions INTEGER NOT NULL, -- those that ran and were not counted
+    cores INTEGER NOT NULL,
+    elapsed_cycles INTEGER,         -- whole ones, over all that was counted; NULL with --untimed
+    spin_slots INTEGER NOT NULL     -- the part of `cycles` in loops that only wait for another thread
 );
 
 -- What a reader of the numbers should know, a sentence each: a limit met, an unbalanced bookmark.
@@ -186,7 +189,11 @@ CREATE TABLE region (
     unbegun INTEGER NOT NULL,       -- ends that were reached while it was not open
     -- Format 1 lacks the rest.
     skipped INTEGER NOT NULL,       -- visits that began outside what --measure counts
-    iterations INTEGER              -- for a harness's benchmark, in all its visits; 0 if it was not measured
+    iterations INTEGER,             -- for a harness's benchmark, in all its visits; 0 if it was not measured
+    elapsed_cycles INTEGER,         -- for which it was open on any thread; NULL with --untimed
+    least_elapsed INTEGER,          -- these three are of its visits, which can overlap
+    most_elapsed INTEGER,
+    sum_elapsed INTEGER
 );
 
 -- The least and the most of each event in one visit. The mean is the region's cost over its visits.
@@ -273,7 +280,7 @@ CREATE TABLE call (
 
 -- The views. Time is in cycles here.
 
-CREATE VIEW total AS SELECT $SUMS FROM context;
+CREATE VIEW total AS SELECT $SUMS, (SELECT elapsed_cycles FROM run) AS elapsed_cycles FROM context;
 
 CREATE VIEW by_thread AS SELECT thread, $SUMS FROM context WHERE thread > 0 GROUP BY thread;
 
@@ -284,7 +291,7 @@ GROUP BY process.id;
 
 -- A region includes those nested in it.
 CREATE VIEW by_region AS
-SELECT region.name, region.visits, $SUMS, region.iterations
+SELECT region.name, region.visits, $SUMS, region.iterations, region.elapsed_cycles
 FROM region
 JOIN context_region ON context_region.region = region.id
 JOIN context ON context.id = context_region.context

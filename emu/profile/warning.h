@@ -33,6 +33,8 @@
     X(MERGED_FUNCTION, merged_function, true)                \
     X(SHARED_CODE, shared_code, false)                       \
     X(OTHER_THREADS, other_threads, false)                   \
+    X(SHARED_LINES, shared_lines, false)                     \
+    X(SPINNING, spinning, false)                             \
     X(DEFAULT_COSTS, default_costs, false)                   \
     X(OTHER_DUMPS, other_dumps, false)                       \
     X(TOO_MANY_DUMPS, too_many_dumps, false)                 \

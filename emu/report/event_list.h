@@ -20,6 +20,8 @@ bool event_list_parse(struct event_list *list, const char *text, struct error *e
 /* Fails, and says how to get it, if the profile lacks one of the events. */
 bool event_list_check(const struct event_list *list, const struct profile *profile, struct error *error);
 
+#define ELAPSED_HAS_NO_PARTS "only the whole run and whole regions have elapsed_cycles"
+
 /* Fails if rows of the grouping `by`, such as those of `answer`, lack one of the events. */
 bool event_list_check_answer(const struct event_list *list, const struct answer *answer, enum grouping by,
                              struct error *error);

@@ -30,3 +30,4 @@ struct visit_figures {
     struct figures least, most;
 };
 struct visit_figures report_visit_figures(const struct report *report, const struct row *row);
+double report_visit_mean(const struct row *row, enum event event);

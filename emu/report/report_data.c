@@ -21,6 +21,9 @@ enum field {
     FIELD_PROCESS,
     FIELD_PARENT,
     FIELD_COMMAND,
+    FIELD_KIND,
+    FIELD_THREADS,
+    FIELD_FIELDS,
     FIELD_DEPTH,
     FIELD_COUNT,
 };
@@ -35,7 +38,7 @@ static const struct {
 } fields[] = {
     [FIELD_CALLS] = {"calls", FOR_FUNCTIONS | FOR(REGION) | FOR(PATH) | FOR(TREE)},
     [FIELD_INLINED] = {"inlined", FOR_FUNCTIONS | FOR(PATH) | FOR(TREE)},
-    [FIELD_ADDRESS] = {"address", FOR(INSTRUCTION)},
+    [FIELD_ADDRESS] = {"address", FOR(INSTRUCTION) | FOR(SHARING)},
     [FIELD_TEXT] = {"text", FOR(INSTRUCTION)},
     [FIELD_FUNCTION] = {"function", FOR_CODE},
     [FIELD_MODULE] = {"module", FOR_FUNCTIONS | FOR_CODE},
@@ -48,6 +51,9 @@ static const struct {
     [FIELD_PROCESS] = {"process", FOR(PROCESS)},
     [FIELD_PARENT] = {"parent", FOR(PROCESS)},
     [FIELD_COMMAND] = {"command", FOR(PROCESS)},
+    [FIELD_KIND] = {"kind", FOR(SHARING)},
+    [FIELD_THREADS] = {"threads", FOR(SHARING)},
+    [FIELD_FIELDS] = {"fields", FOR(SHARING)},
     [FIELD_DEPTH] = {"depth", FOR(TREE)},
 };
 
@@ -69,7 +75,9 @@ static json_t *field_value(const struct row *row, enum field field)
     case FIELD_INLINED:
         return json_boolean(row->inlined);
     case FIELD_ADDRESS:
-        return instruction ? json_count(instruction->address) : json_null();
+        return instruction            ? json_count(instruction->address)
+               : row->sharing.address ? json_count(row->sharing.address)
+                                      : json_null();
     case FIELD_TEXT:
         return json_text(instruction ? instruction->text : NULL);
     case FIELD_FUNCTION:
@@ -94,6 +102,12 @@ static json_t *field_value(const struct row *row, enum field field)
         return row->process && row->process->parent ? json_count(row->process->parent->id + 1) : json_null();
     case FIELD_COMMAND:
         return json_text(row->process ? row->process->command : NULL);
+    case FIELD_KIND:
+        return json_text(row->sharing.kind);
+    case FIELD_THREADS:
+        return json_text(row->sharing.threads);
+    case FIELD_FIELDS:
+        return json_text(row->sharing.fields);
     default:
         return json_integer(row->depth);
     }
@@ -110,7 +124,7 @@ static void add_visits(json_t *object, const struct report *report, const struct
     struct visit_figures visit = report_visit_figures(report, row);
     json_t *mean = json_object();
     array_each(event, &events) {
-        double value = figure_value(&row->figures, *event) / (double)row->calls;
+        double value = report_visit_mean(row, *event);
         json_object_set_new(mean, event_name(*event), json_real(round(value * THOUSANDTHS) / THOUSANDTHS));
     }
     json_object_set_new(object, "least", json_add_figures(json_object(), &visit.least, &events));
@@ -143,7 +157,10 @@ void report_print_json(const struct report *report, FILE *out)
 {
     const struct profile *profile = report->profile;
     const struct answer *answer = report->answer;
-    struct event_list events = events_of(report);
+    struct event_list events =
+        report->events.count
+            ? report->events
+            : event_list_of(answer->events | (answer->has_elapsed ? EVENT_BIT(EVENT_ELAPSED_CYCLES) : 0));
 
     print_value(out, "{\n  \"schema\": ", json_integer(JSON_SCHEMA));
     print_value(out, ",\n  \"cpu\": ", json_text(profile->cpu));
@@ -172,9 +189,9 @@ static void add_csv_field(struct table *table, json_t *value)
 
 void report_print_csv(const struct report *report, FILE *out)
 {
-    /* Unless asked for, the kernel's events come last, which leaves the other columns where scripts expect
+    /* Unless asked for, the newer events come last, which leaves the other columns where scripts expect
      * them. */
-    struct event_list last = event_list_of(report->events.count ? 0 : report->answer->events & KERNEL_EVENTS);
+    struct event_list last = event_list_of(report->events.count ? 0 : report->answer->events & NEWER_EVENTS);
     struct event_list events = events_of(report);
     events = event_list_among(&events, ~event_list_set(&last));
     struct table table = {0};

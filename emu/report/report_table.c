@@ -10,10 +10,14 @@
 static const struct event_list usual_events =
     EVENT_LIST(EVENT_CYCLES, EVENT_INSTRUCTIONS, EVENT_L2_MISSES, EVENT_MISPREDICTS, EVENT_L1D_READ_MISSES);
 
+static const struct event_list usual_core_events =
+    EVENT_LIST(EVENT_CYCLES, EVENT_ELAPSED_CYCLES, EVENT_COHERENCE_MISSES, EVENT_INSTRUCTIONS,
+               EVENT_L2_MISSES, EVENT_MISPREDICTS);
+
 /* For rows that have no time, such as data objects. */
 static const struct event_list usual_data_events =
     EVENT_LIST(EVENT_L1D_READ_MISSES, EVENT_L1D_WRITE_MISSES, EVENT_L2_READ_MISSES, EVENT_L2_WRITE_MISSES,
-               EVENT_LOADS, EVENT_STORES);
+               EVENT_COHERENCE_MISSES, EVENT_LOADS, EVENT_STORES);
 
 static const char *inline_mark(const struct row *row)
 {
@@ -49,12 +53,19 @@ struct visit_figures report_visit_figures(const struct report *report, const str
                                   figures_apart(&row->region->most, width)};
 }
 
+double report_visit_mean(const struct row *row, enum event event)
+{
+    return (event == EVENT_ELAPSED_CYCLES ? (double)row->region->sum_elapsed
+                                          : figure_value(&row->figures, event)) /
+           (double)row->calls;
+}
+
 /* The table being made, and which columns it has. */
 struct layout {
     const struct report *report;
     struct table table;
     struct event_list events;
-    bool has_share, has_own, has_visits, has_calls, has_text, has_function, has_module;
+    bool has_share, has_own, has_visits, has_calls, has_text, has_function, has_module, has_sharing;
     ARRAY(bool) branch_continues; /* in a tree, by depth */
 };
 
@@ -63,8 +74,9 @@ static struct event_list choose_events(const struct report *report)
     if (report->events.count)
         return report->events;
     event_set counted = report->answer->events;
-    return event_list_among(counted & EVENT_BIT(EVENT_INSTRUCTIONS) ? &usual_events : &usual_data_events,
-                            counted);
+    if (!(counted & EVENT_BIT(EVENT_INSTRUCTIONS)))
+        return event_list_among(&usual_data_events, counted);
+    return event_list_among(report->profile->cores.count > 1 ? &usual_core_events : &usual_events, counted);
 }
 
 static struct layout choose_layout(const struct report *report)
@@ -81,6 +93,7 @@ static struct layout choose_layout(const struct report *report)
         .has_visits = regions,
         .has_calls = by_calls || by == BY_TREE || by == BY_FUNCTION || (by == BY_NOTHING && !regions),
         .has_text = by == BY_INSTRUCTION,
+        .has_sharing = by == BY_SHARING,
         .has_function = by == BY_LINE,
         .has_module = by_calls || by == BY_FUNCTION,
     };
@@ -117,6 +130,11 @@ static void add_columns(struct layout *layout)
                      COLUMN_NUMBER | (layout->report->events.count ? 0 : COLUMN_OPTIONAL));
     if (layout->has_module)
         table_column(table, "module", COLUMN_OPTIONAL);
+    if (layout->has_sharing) {
+        table_column(table, "kind", COLUMN_TEXT);
+        table_column(table, "threads", COLUMN_OPTIONAL);
+        table_column(table, "fields", COLUMN_TEXT);
+    }
 }
 
 static bool has_later_sibling(const struct answer *answer, const struct row *row)
@@ -166,8 +184,7 @@ static void add_visits(struct layout *layout, const struct row *row, enum style 
         whole ? report_visit_figures(layout->report, row) : (struct visit_figures){0};
     add_number(layout, style, row->region, row->calls);
     add_number(layout, style, whole, figure_whole(&visit.least, event));
-    add_number(layout, style, whole,
-               whole ? llround(figure_value(&row->figures, event) / (double)row->calls) : 0);
+    add_number(layout, style, whole, whole ? llround(report_visit_mean(row, event)) : 0);
     add_number(layout, style, whole, figure_whole(&visit.most, event));
 }
 
@@ -196,6 +213,12 @@ static void add_row(struct layout *layout, const struct row *row, enum style sty
         add_number(layout, style, true, figure_whole(&row->figures, layout->events.items[i]));
     if (layout->has_module)
         table_cell(table, STYLE_FAINT, "%s", row->module ? row->module->name : "");
+    if (layout->has_sharing && row->sharing.kind) {
+        table_cell(table, style, "%s", row->sharing.kind);
+        table_cell(table, style, "%s", row->sharing.threads);
+        table_cell(table, style, "%s", row->sharing.fields);
+    }
+    table_end_row(table);
 }
 
 /* One question and its figures, as a script wants them: "walk 65536". */

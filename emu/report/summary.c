@@ -16,7 +16,7 @@ enum {
 struct summary {
     struct profile *profile;
     struct screen screen;
-    bool is_timed;
+    bool is_timed, has_cores;
     struct figures total;
     struct answer functions, regions, processes;
 };
@@ -57,6 +57,54 @@ static void add_duration(struct table *table, double cycles, uint64_t frequency)
                (double)frequency / 1e9);
 }
 
+static void add_times_of_cores(struct table *table, const struct summary *summary)
+{
+    const struct profile *profile = summary->profile;
+    uint64_t cycles = figure_whole(&summary->total, EVENT_CYCLES),
+             available = MAX(profile->elapsed * profile->cores.count, cycles);
+    add_total(table, profile->elapsed, "elapsed cycles");
+    add_duration(table, (double)profile->elapsed, profile->frequency);
+    add_total(table, cycles, "cycles");
+    table_cell(table, STYLE_FAINT, "%.2f of %zu cores busy", share_of(cycles, profile->elapsed),
+               profile->cores.count);
+    add_total(table, profile->spin_slots / profile->width, "spinning");
+    table_cell(table, STYLE_FAINT, "%s of those",
+               share_percent(share_of(profile->spin_slots, profile->total.of[EVENT_CYCLES])).text);
+    add_total(table, available - cycles, "idle");
+    table_cell(table, STYLE_FAINT, "%s of the cores' time",
+               share_percent(share_of(available - cycles, available)).text);
+}
+
+/* Cores that never ran share a row. */
+static void print_cores(const struct summary *summary)
+{
+    const struct profile *profile = summary->profile;
+    struct table table = {0};
+    table_column(&table, "core", COLUMN_TEXT);
+    table_column(&table, "instructions", COLUMN_NUMBER);
+    if (summary->is_timed) {
+        table_column(&table, "busy", COLUMN_NUMBER);
+        table_column(&table, "", COLUMN_OPTIONAL);
+    }
+    size_t unused = 0;
+    array_each(core, &profile->cores) {
+        double busy = MIN(share_of(core->slots / profile->width, profile->elapsed), 1);
+        unused += !core->instructions;
+        if (!core->instructions)
+            continue;
+        table_cell(&table, STYLE_PLAIN, "%td", core - profile->cores.items);
+        table_cell(&table, STYLE_PLAIN, "%s", text_grouped(core->instructions).text);
+        if (summary->is_timed) {
+            table_cell(&table, STYLE_PLAIN, "%s", share_percent(busy).text);
+            table_cell(&table, STYLE_ACCENT, "%s", share_bar(busy, BAR_WIDTH).text);
+        }
+    }
+    if (unused)
+        table_cell(&table, STYLE_FAINT, "%zu unused", unused);
+    table_end_row(&table);
+    print_section(summary, &table);
+}
+
 static void print_totals(const struct summary *summary)
 {
     const uint64_t *count = summary->profile->total.of;
@@ -67,7 +115,9 @@ static void print_totals(const struct summary *summary)
     table_column(&table, "", COLUMN_NUMBER);
     table_column(&table, "", COLUMN_TEXT);
     table_column(&table, "", COLUMN_OPTIONAL);
-    if (summary->is_timed) {
+    if (summary->is_timed && summary->has_cores) {
+        add_times_of_cores(&table, summary);
+    } else if (summary->is_timed) {
         add_total(&table, figure_whole(&summary->total, EVENT_CYCLES), "cycles");
         add_duration(&table, figure_value(&summary->total, EVENT_CYCLES), summary->profile->frequency);
     }
@@ -88,6 +138,11 @@ static void print_totals(const struct summary *summary)
                share_percent(share_of(l1d_misses, tally_accesses(&summary->profile->total))).text);
     add_total(&table, count[EVENT_L2_MISSES], "L2 misses");
     table_cell(&table, STYLE_FAINT, "%s went on to memory", text_grouped(count[EVENT_L3_MISSES]).text);
+    if (summary->has_cores) {
+        add_total(&table, count[EVENT_COHERENCE_MISSES], "coherence misses");
+        table_cell(&table, STYLE_FAINT, "%s",
+                   count[EVENT_COHERENCE_MISSES] ? "see: report --by sharing" : "");
+    }
     if (count[EVENT_PAGE_FAULTS]) {
         add_total(&table, count[EVENT_PAGE_FAULTS], "page faults");
         table_cell(&table, STYLE_FAINT, "and %s system calls", text_grouped(count[EVENT_SYSCALLS]).text);
@@ -140,7 +195,10 @@ static void print_rows(const struct summary *summary, const struct answer *answe
     table_column(&table, grouping_name(by), COLUMN_TEXT);
     table_column(&table, event_name(event), COLUMN_NUMBER);
     table_column(&table, "share", COLUMN_NUMBER);
-    table_column(&table, "l2_misses", COLUMN_NUMBER);
+    enum event second = summary->has_cores && answer->events & EVENT_BIT(EVENT_ELAPSED_CYCLES)
+                            ? EVENT_ELAPSED_CYCLES
+                            : EVENT_L2_MISSES;
+    table_column(&table, event_name(second), COLUMN_NUMBER);
     if (by != BY_PROCESS)
         table_column(&table, by == BY_REGION ? "visits" : "calls", COLUMN_NUMBER | COLUMN_OPTIONAL);
     if (summary->is_timed)
@@ -153,7 +211,7 @@ static void print_rows(const struct summary *summary, const struct answer *answe
         report_add_name(&table, STYLE_PLAIN, "", row->name, row);
         table_cell(&table, STYLE_PLAIN, "%s", text_grouped(figure_whole(&row->figures, event)).text);
         table_cell(&table, share_style(share), "%s", share_percent(share).text);
-        table_cell(&table, STYLE_PLAIN, "%s", text_grouped(row->tally.of[EVENT_L2_MISSES]).text);
+        table_cell(&table, STYLE_PLAIN, "%s", text_grouped(row->tally.of[second]).text);
         if (by != BY_PROCESS)
             table_cell(&table, STYLE_PLAIN, "%s", row->calls ? text_grouped(row->calls).text : "");
         if (summary->is_timed)
@@ -188,7 +246,9 @@ static void print_caveats(const struct summary *summary)
         screen_paragraph(screen, STYLE_FAINT,
                          "  %s of the instructions had no entry in the model, and got a default cost.",
                          share_percent(guessed).text);
-    screen_paragraph(screen, STYLE_FAINT, "  Model %s: %s", profile->cpu, profile->accuracy);
+    screen_paragraph(screen, STYLE_FAINT, "  Model %s: %s%s", profile->cpu, profile->accuracy,
+                     summary->has_cores ? " Sharing between cores was checked only on two cores of a Zen 3."
+                                        : "");
 }
 
 static void print_next_steps(const struct summary *summary)
@@ -203,6 +263,7 @@ bool summary_print(FILE *out, struct profile *profile, struct error *error)
     if (!summary.screen.width)
         summary.screen.width = PLAIN_WIDTH;
     summary.is_timed = summary.profile->events & TIME_EVENTS;
+    summary.has_cores = profile->cores.count > 1;
     summary.total = figures_of(&summary.profile->total, summary.profile->width);
 
     const struct query functions = {.by = BY_FUNCTION, .threshold = 0.5}, regions = {.by = BY_REGION},
@@ -214,6 +275,8 @@ bool summary_print(FILE *out, struct profile *profile, struct error *error)
     if (answered) {
         print_heading(&summary);
         print_totals(&summary);
+        if (summary.has_cores)
+            print_cores(&summary);
         if (summary.is_timed)
             print_causes(&summary);
         print_rows(&summary, &summary.functions, BY_FUNCTION, MOST_FUNCTIONS);

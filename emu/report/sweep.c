@@ -1,18 +1,27 @@
 #include "report/sweep.h"
 
+#include <math.h>
+
 #include "base/text.h"
 #include "report/json.h"
+#include "report/share.h"
 
 static const struct event_list usual_events =
     EVENT_LIST(EVENT_CYCLES, EVENT_L1D_READ_MISSES, EVENT_L2_MISSES, EVENT_L3_MISSES, EVENT_MISPREDICTS,
                EVENT_INSTRUCTIONS);
+
+static const struct event_list usual_core_events = EVENT_LIST(
+    EVENT_ELAPSED_CYCLES, EVENT_CYCLES, EVENT_COHERENCE_MISSES, EVENT_L3_MISSES, EVENT_INSTRUCTIONS);
 
 static struct event_list choose_events(const struct sweep *sweep, enum report_format format)
 {
     event_set counted = sweep->rows.items->answer.events;
     if (sweep->events.count)
         return sweep->events;
-    return format == REPORT_TABLE ? event_list_among(&usual_events, counted) : event_list_of(counted);
+    bool has_cores = sweep->rows.items->profile->cores.count;
+    if (format == REPORT_TABLE)
+        return event_list_among(has_cores ? &usual_core_events : &usual_events, counted);
+    return event_list_of(has_cores ? counted : counted & PROFILE_EVENTS);
 }
 
 /* "l2.size=256K l2.ways=4", leaving out the key `omitted` unless that is NULL. The caller frees it. */
@@ -23,6 +32,38 @@ static char *name_of(const struct sweep *sweep, const struct sweep_row *row, con
         if (!omitted || !text_equal(sweep->keys[i], omitted))
             text_append(&name, "%s%s=%s", *name ? " " : "", sweep->keys[i], row->values[i]);
     return name;
+}
+
+static bool varies(const struct sweep *sweep, const char *key)
+{
+    for (size_t i = 0; i < sweep->key_count; i++)
+        if (text_equal(sweep->keys[i], key))
+            return true;
+    return false;
+}
+
+static bool has_scaling(const struct sweep *sweep)
+{
+    return varies(sweep, CORES_KEY) && sweep->rows.items->answer.has_elapsed;
+}
+
+struct scaling {
+    double speed_up, efficiency;
+};
+
+/* Against the first row that differs only in its cores. */
+static struct scaling scaling_of(const struct sweep *sweep, const struct sweep_row *row)
+{
+    const struct sweep_row *first = sweep->rows.items;
+    for (size_t i = 0; i < sweep->key_count;)
+        if (text_equal(sweep->keys[i], CORES_KEY) || text_equal(first->values[i], row->values[i]))
+            i++;
+        else
+            first++, i = 0;
+    double speed_up =
+        share_of(first->answer.total.of[EVENT_ELAPSED_CYCLES], row->answer.total.of[EVENT_ELAPSED_CYCLES]);
+    return (struct scaling){speed_up,
+                            speed_up * share_of(first->profile->cores.count, row->profile->cores.count)};
 }
 
 /* The least and the most of each event over the rows that differ only in layout. */
@@ -48,11 +89,8 @@ static void widen_range(range_list *ranges, const char *name, const struct figur
 
 static range_list find_ranges(const struct sweep *sweep)
 {
-    bool varies_layout = false;
-    for (size_t i = 0; i < sweep->key_count; i++)
-        varies_layout |= text_equal(sweep->keys[i], LAYOUT_KEY);
     range_list ranges = {0};
-    for (size_t i = 0; varies_layout && i < sweep->rows.count; i++) {
+    for (size_t i = 0; varies(sweep, LAYOUT_KEY) && i < sweep->rows.count; i++) {
         char *name = name_of(sweep, &sweep->rows.items[i], LAYOUT_KEY);
         widen_range(&ranges, name, &sweep->rows.items[i].answer.total_figures);
         free(name);
@@ -77,6 +115,13 @@ static json_t *row_object(const struct sweep *sweep, const struct sweep_row *row
     json_object_set_new(object, "cpu", json_text(row->profile->cpu));
     json_object_set_new(object, "complete", json_boolean(row->profile->complete));
     json_object_set_new(object, "warnings", json_warnings(&row->answer.warnings));
+    if (has_scaling(sweep)) {
+        struct scaling scaling = scaling_of(sweep, row);
+        json_object_set_new(object, "speed_up",
+                            json_real(round(scaling.speed_up * THOUSANDTHS) / THOUSANDTHS));
+        json_object_set_new(object, "efficiency",
+                            json_real(round(scaling.efficiency * THOUSANDTHS) / THOUSANDTHS));
+    }
     if (sweep->query.by != BY_NOTHING) {
         json_t *parts = json_array();
         array_each(part, &row->answer.rows)
@@ -119,8 +164,12 @@ static void add_columns(struct grid *grid)
         bool is_first = event == grid->events->items;
         table_column(&grid->table, event_name(*event),
                      COLUMN_NUMBER | (is_first || sweep->events.count ? 0 : COLUMN_OPTIONAL));
-        if (is_first && grid->is_for_people)
+        if (is_first && has_scaling(sweep)) {
+            table_column(&grid->table, grid->is_for_people ? "speed-up" : "speed_up", COLUMN_NUMBER);
+            table_column(&grid->table, "efficiency", COLUMN_NUMBER);
+        } else if (is_first && grid->is_for_people) {
             table_column(&grid->table, "change", COLUMN_NUMBER);
+        }
     }
 }
 
@@ -138,6 +187,16 @@ static void add_change(struct grid *grid, const struct figures *figures, const s
                : change > 0 ? STYLE_WARM
                             : STYLE_FAINT,
                "%+.1f%%", 100 * change);
+}
+
+static void add_scaling(struct grid *grid, const struct sweep_row *row, bool is_whole)
+{
+    struct scaling scaling = scaling_of(grid->sweep, row);
+    table_cell(&grid->table, STYLE_STRONG, is_whole ? "%.2f" : "", scaling.speed_up);
+    if (grid->is_for_people)
+        table_cell(&grid->table, STYLE_PLAIN, "%s", is_whole ? share_percent(scaling.efficiency).text : "");
+    else
+        table_cell(&grid->table, STYLE_PLAIN, is_whole ? "%.3f" : "", scaling.efficiency);
 }
 
 /* `part` is NULL for the row's total. */
@@ -160,7 +219,9 @@ static void add_line(struct grid *grid, const struct sweep_row *row, const struc
         table_cell(&grid->table, style, "%s",
                    grid->is_for_people ? text_grouped(figure_whole(figures, *event)).text
                                        : figure_text(figures, *event).text);
-        if (event == grid->events->items && grid->is_for_people)
+        if (event == grid->events->items && has_scaling(sweep))
+            add_scaling(grid, row, !part);
+        else if (event == grid->events->items && grid->is_for_people)
             add_change(grid, figures, first);
     }
 }

@@ -6,6 +6,7 @@
 enum { MAX_SWEEP_KEYS = 8 };
 
 #define LAYOUT_KEY "layout"
+#define CORES_KEY "cores"
 
 struct sweep_row {
     const char *values[MAX_SWEEP_KEYS];

@@ -10,6 +10,7 @@ static void start_batch(struct feed *feed)
 {
     feed->batch = ring_take_batch(feed->ring);
     feed->batch->from = feed->trace.instructions;
+    feed->batch->core = feed->core;
     feed->events_before_batch = feed->trace.events;
     feed->trace.record = batch_first(feed->batch);
     feed->trace.limit = (const char *)(feed->batch->words + BATCH_WORDS);
@@ -36,6 +37,7 @@ static struct batch *split(struct feed *feed, struct batch *batch, struct record
     struct batch *rest = ring_take_batch(feed->ring);
     memcpy(rest, batch, offsetof(struct batch, words));
     rest->end = mempcpy(rest->words, first, (char *)batch->end - (char *)first);
+    rest->turn_start = 0;
     batch->end = first;
     batch->to = rest->from = position;
     return rest;
@@ -175,9 +177,17 @@ void feed_set_skipping(struct feed *feed, bool skipping)
     }
 }
 
+void feed_begin_turn(struct feed *feed, unsigned core, uint64_t cycle)
+{
+    if (feed->trace.record != batch_first(feed->batch))
+        trace_flush(&feed->trace);
+    feed->batch->core = feed->core = core;
+    feed->batch->turn_start = cycle;
+}
+
 void feed_extend_chunk(struct feed *feed)
 {
-    if (feed->is_skipping)
+    if (feed->is_skipping || feed->chunk_size == ENDLESS_CHUNK)
         return;
     trace_flush(&feed->trace);
     feed->chunk_end = feed->trace.instructions + feed->chunk_size;
@@ -185,7 +195,7 @@ void feed_extend_chunk(struct feed *feed)
 
 void feed_sync(struct feed *feed)
 {
-    if (!feed->is_skipping || feed->skip_start)
+    if ((!feed->is_skipping && feed->trace.record != batch_first(feed->batch)) || feed->skip_start)
         trace_flush(&feed->trace);
     ring_drain(feed->ring);
 }

@@ -25,6 +25,7 @@ struct feed {
 
     struct batch *batch; /* that the trace is being written to */
     uint64_t events_before_batch;
+    unsigned core;
     uint64_t chunk_size;       /* in instructions */
     uint64_t chunk, chunk_end; /* its number, and the instructions by its end */
     bool is_skipping;
@@ -43,6 +44,7 @@ void feed_close(struct feed *feed);
 
 /* Call these between blocks. */
 void feed_set_skipping(struct feed *feed, bool skipping);
+void feed_begin_turn(struct feed *feed, unsigned core, uint64_t cycle);
 
 /* Lets the chunk run for its full length from here, so that what follows is cut alike whatever came before.
  */

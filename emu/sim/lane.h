@@ -5,6 +5,7 @@
 #include "profile/recorder.h"
 #include "sim/ring.h"
 #include "sim/stage_clock.h"
+#include "timing/interconnect.h"
 #include "timing/pipeline.h"
 
 enum { MAX_TIMERS = 6 }; /* More would only wait for the other stages. */
@@ -22,7 +23,10 @@ struct lane {
     struct annotator *annotator;
     struct pipeline_code *code; /* or NULL */
     struct timer timers[MAX_TIMERS];
-    size_t timer_count; /* 0 if it is untimed, and otherwise 2 or more */
+    size_t timer_count; /* 0 if it is untimed; with one core, 2 or more */
+    /* With several cores there are no chunks. There is one timer, and it has a pipeline for each. */
+    struct interconnect *interconnect;
+    struct pipeline *cores[MAX_CORES];
     struct recorder *recorder;
     struct stage_clock *clock;
     /* What each stage leaves for the next, by the ring's slots. */
@@ -32,6 +36,7 @@ struct lane {
 
 struct lane_options {
     event_set events;
+    unsigned cores;
     size_t timers; /* that could be at work at once */
     bool compiles;
     struct stage_clock *clock; /* or NULL */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/memory.h"
+#include "isa/identity.h"
 #include "profile/coverage.h"
 
 enum { MAX_CLOCK_SCALE = 1000000 };
@@ -13,6 +14,7 @@ struct run_options {
     const char *cpu;
     ARRAY(const char *) settings; /* KEY=VALUE */
     const char *isa_level;
+    uint64_t cores; /* 0 if it was not given */
 
     ARRAY(char *) environment; /* NAME=VALUE */
     const char *argv0, *sysroot;

@@ -74,7 +74,7 @@ struct probes *probes_open(struct visits *visits, const struct run_options *opti
         return NULL;
     }
     probes->between = options->between ? visits_region(visits, options->between) : NULL;
-    probes->heap = options->explain ? heap_watch_open(probes->trace) : NULL;
+    probes->heap = options->explain || options->cores > 1 ? heap_watch_open(probes->trace) : NULL;
     probes->calls = visits->measured ? call_watch_open(visits, visits->measured) : NULL;
     probes->measured.is_region = probes->between && probes->between == visits->measured;
     client_requests_open(&probes->requests, visits);

@@ -24,6 +24,8 @@ struct batch {
     struct batch *next; /* in a list of the writer's, while it is not in the ring */
     uint64_t from, to;  /* the instructions that ran before it, and by its end */
     bool has_events;
+    unsigned core;         /* that ran all of it */
+    uint64_t turn_start;   /* the cycle of the run at which that core's turn began with it, or else 0 */
     uint64_t string_bytes; /* as in struct trace */
     uint64_t words[BATCH_WORDS + sizeof(struct record) + MAX_RECORD_WORDS];
 };

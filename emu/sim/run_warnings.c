@@ -1,5 +1,7 @@
 #include "sim/run_warnings.h"
 
+#include <inttypes.h>
+
 #include "base/text.h"
 
 /* Timing a few phases takes fewer than these. */
@@ -52,6 +54,16 @@ void warn_of_outcome(const struct outcome *outcome, warning_list *warnings)
             warnings, WARNING_ALIAS_WRITTEN, NULL,
             "The program wrote a path under /cyclometer, its alias for a folder. For the real one, use "
             "--real-paths.");
+}
+
+void warn_of_contention(struct contention contention, warning_list *warnings)
+{
+    if (contention.address)
+        warnings_add(warnings, WARNING_SHARED_LINES, NULL,
+                     "Threads %u and %u kept writing the same cache line, at %#" PRIx64
+                     ". That is free on one core, "
+                     "and slow on several. To count it: --cores N",
+                     contention.threads[0], contention.threads[1], contention.address);
 }
 
 /* A miss that went to memory might have been a hit with a longer warm-up. That is worth a word if, by the

@@ -3,9 +3,11 @@
 #pragma once
 
 #include "linux/virtual_kernel.h"
+#include "outcome/annotator.h"
 #include "profile/writer.h"
 #include "sim/feed.h"
 
+void warn_of_contention(struct contention contention, warning_list *warnings);
 void warn_of_outcome(const struct outcome *outcome, warning_list *warnings);
 
 /* For --measure. It adds to the facts' warnings. */

@@ -9,6 +9,7 @@
 #include "sim/progress.h"
 #include "sim/run_warnings.h"
 #include "sim/saving.h"
+#include "sim/turns.h"
 
 struct simulation {
     const struct simulation_request *request;
@@ -16,6 +17,7 @@ struct simulation {
     struct ring *ring;
     struct feed feed;
     struct visits visits;
+    struct turn_taking turns;
     struct probes *probes;
     char **environment;
     struct kernel *kernel;
@@ -31,7 +33,7 @@ static void record_in_every_lane(void *context, const struct batch *batch, size_
         lane_record(&simulation->lanes[i], batch, slot);
 }
 
-/* The two ways in which the later stages affect the engine. */
+/* The ways in which the later stages affect the engine. */
 
 static uint64_t read_cycles(void *context)
 {
@@ -51,6 +53,24 @@ static struct residence read_residence(void *context, unsigned space, uint64_t s
     feed_sync(&simulation->feed);
     const struct page_table *table = annotator_page_table(simulation->lanes->annotator, space);
     return (struct residence){page_table_count(table, start, end), table->most_resident};
+}
+
+/* What is skipped gives no word of bounces, so its turns are of a middling length. */
+static uint64_t begin_turn(void *context, unsigned core, uint64_t cycle)
+{
+    enum { SKIPPED_TURN = 2000 };
+    struct simulation *simulation = context;
+    struct feed *feed = &simulation->feed;
+    feed_sync(feed);
+    const struct lane *lane = simulation->lanes;
+    struct turn_work work = {feed->trace.instructions, lane_cycles(lane, feed->trace.instructions),
+                             recorder_total(lane->recorder, EVENT_STALL_MEMORY) /
+                                 model_parameters(lane->planner.model)->core.width};
+    uint64_t length = turns_begin(&simulation->turns,
+                                  (struct turn_start){core, cycle, work, annotator_bounces(lane->annotator)});
+    feed_begin_turn(feed, core, cycle);
+    trace_emit(&feed->trace, RECORD_CORE, (struct trace_event){.length = cycle - work.cycles, .value = core});
+    return feed->is_skipping ? SKIPPED_TURN : length;
 }
 
 static void tick(void *context, struct engine *engine)
@@ -92,7 +112,8 @@ unsigned simulation_host_cores(void)
 static event_set events_for(const struct run_options *options)
 {
     return PROFILE_EVENTS & ~(options->untimed ? TIME_EVENTS : 0) &
-           ~(options->explain ? 0 : MISS_CLASS_EVENTS);
+           ~(options->explain ? 0 : MISS_CLASS_EVENTS) &
+           ~(options->cores ? 0 : EVENT_BIT(EVENT_COHERENCE_MISSES));
 }
 
 /* With few threads, the stages themselves keep all busy. Past that, the ring holds a chunk for each further
@@ -106,14 +127,15 @@ static void open_ring(struct simulation *simulation)
     size_t threads =
         MIN(options->host_threads ?: simulation_host_cores(), SERIAL_STAGES + MAX(MAX_TIMERS, 2 * lanes));
     size_t timers = (threads - 1) / lanes;
-    bool runs_chunks_together = threads > 2 * lanes && !options->untimed;
+    bool runs_chunks_together = threads > 2 * lanes && !options->untimed && options->cores <= 1;
     simulation->ring =
         ring_open(threads - 1, runs_chunks_together ? timers * CHUNK_BATCHES : USUAL_RING_SLOTS);
 
     unsigned stage = 0;
     for (struct lane *lane = simulation->lanes; lane < simulation->lanes + lanes; lane++) {
         lane_open(lane, request->targets[lane - simulation->lanes].model,
-                  (struct lane_options){events_for(options), timers, !options->interpret, simulation->clock});
+                  (struct lane_options){events_for(options), MAX(options->cores, 1), timers,
+                                        !options->interpret, simulation->clock});
         ring_add_reader(simulation->ring, stage++, lane_annotate, lane);
         for (size_t i = 0; i < lane->timer_count; i++)
             ring_add_reader(simulation->ring, stage, lane_time, &lane->timers[i]);
@@ -129,7 +151,10 @@ static void open_stages(struct simulation *simulation)
     simulation->lanes = allocate(simulation->request->target_count, sizeof *simulation->lanes);
     open_ring(simulation);
     feed_open(&simulation->feed, simulation->ring, run_options_warm_up(options),
-              options->one_chunk ? ENDLESS_CHUNK : CHUNK_INSTRUCTIONS);
+              options->one_chunk || options->cores > 1 ? ENDLESS_CHUNK : CHUNK_INSTRUCTIONS);
+    simulation->turns =
+        (struct turn_taking){model_parameters(simulation->request->targets->model)->hierarchy.coherence.hold,
+                             .random = options->seed};
     visits_open(&simulation->visits, &simulation->feed,
                 (struct visits_options){options->cold, options->measure, stopwatch != NULL, options->visits,
                                         visits_finished, simulation});
@@ -171,12 +196,14 @@ static bool open_kernel(struct simulation *simulation, struct error *error)
         .trace = &simulation->feed.trace,
         .read_cycles = read_cycles,
         .read_residence = read_residence,
+        .begin_turn = begin_turn,
         .tick = tick,
         .clock_read = request->stopwatch ? clock_read : NULL,
         .code_mapped = code_mapped,
         .context = simulation,
     };
     config.cpu.level = options->isa_level;
+    config.cpu.cores = MAX(options->cores, 1);
     simulation->kernel = kernel_open(&config, error);
     return simulation->kernel;
 }
@@ -232,6 +259,7 @@ static bool save(const struct simulation *simulation, size_t index, const struct
         notable.clock_readings = 0;
         notable.wrote_alias = false;
     }
+    warn_of_contention(annotator_contention(simulation->lanes[index].annotator), &facts.warnings);
     warn_of_outcome(&notable, &facts.warnings);
     probes_warn(simulation->probes, &facts.warnings);
 
@@ -316,11 +344,30 @@ static void close_simulation(struct simulation *simulation)
     free(simulation->lanes);
 }
 
+static bool has_cores_enough(const struct simulation_request *request, struct error *error)
+{
+    const struct model *model = request->targets->model;
+    if (request->options->cores <= 1)
+        return true;
+    assert(request->target_count == 1);
+    if (request->stopwatch)
+        return error_set(error,
+                         "a harness's benchmarks are measured on one core. For several, use: cyclometer run "
+                         "--cores N --clock-scale 1000");
+    return model_parameters(model)->hierarchy.coherence.latency ||
+           error_set(error,
+                     "the model %s describes only one core. For several, set coherence.latency, "
+                     "coherence.hold and memory.saturation, as 'cyclometer cpus zen3' does.",
+                     model_name(model));
+}
+
 struct simulation_result simulation_run(const struct simulation_request *request, struct error *error)
 {
     struct stage_clock clock = {0};
     struct simulation simulation = {request, .clock = request->options->time_stages ? &clock : NULL};
     struct simulation_result result = {.status = STATUS_RUN_FAILED};
+    if (!has_cores_enough(request, error))
+        return result;
     for (size_t i = 0; i < request->target_count; i++)
         if (!saving_can_replace(request->targets[i].profile_path, request, error))
             return result;

@@ -17,7 +17,7 @@ struct simulation_request {
     const struct program *program;
     const struct run_options *options; /* but for its `cpu` and `settings`, which are in the models */
     int streams[3];                    /* the descriptors of the program's input, output and errors */
-    /* The program sees the first one's CPU and clock. */
+    /* The program sees the first one's CPU and clock. With several cores there is only one. */
     const struct simulation_target *targets;
     size_t target_count;
     bool totals_only; /* as in struct run_facts */

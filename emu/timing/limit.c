@@ -31,15 +31,21 @@ void mshrs_hold(struct mshrs *mshrs, uint64_t cycle)
     *at = cycle;
 }
 
-void channel_init(struct channel *channel, uint32_t bandwidth, uint32_t line_size)
+void channel_init(struct channel *channel, uint32_t bandwidth, uint32_t line_size, uint32_t horizon)
 {
-    *channel =
-        (struct channel){.ticks_per_line = bandwidth ? line_size * 100 * TICKS_PER_CYCLE / bandwidth : 0};
+    channel->ticks_per_line = bandwidth ? line_size * 100 * TICKS_PER_CYCLE / bandwidth : 0;
+    channel->period_count = horizon / (TICKS_PER_PERIOD / TICKS_PER_CYCLE);
+    channel->periods = allocate(channel->period_count, sizeof *channel->periods);
+}
+
+void channel_release(struct channel *channel)
+{
+    free(channel->periods);
 }
 
 static struct channel_period *period_at(struct channel *channel, uint64_t number)
 {
-    struct channel_period *period = &channel->periods[number % CHANNEL_PERIODS];
+    struct channel_period *period = &channel->periods[number & (channel->period_count - 1)];
     if (period->number != number)
         *period = (struct channel_period){.number = number};
     return period;

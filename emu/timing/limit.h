@@ -28,20 +28,21 @@ static inline uint64_t mshrs_wait(const struct mshrs *mshrs, uint64_t cycle)
 /* Takes the buffer that is free soonest, until `cycle`. */
 void mshrs_hold(struct mshrs *mshrs, uint64_t cycle);
 
-enum { CHANNEL_PERIODS = 256 };
-
 /* A path that carries one line at a time. It notes how much of each short period is
  * booked, in ticks, which are fractions of a cycle. */
 struct channel {
     uint32_t ticks_per_line;
+    uint32_t period_count;
     struct channel_period {
         uint64_t number;
         uint32_t booked;
-    } periods[CHANNEL_PERIODS];
+    } * periods;
 };
 
-/* `bandwidth` is in bytes per 100 cycles, or 0 for no limit. */
-void channel_init(struct channel *channel, uint32_t bandwidth, uint32_t line_size);
+/* `bandwidth` is in bytes per 100 cycles, or 0 for no limit. Bookings that are `horizon` cycles apart, a
+ * power of two, are unaware of each other. */
+void channel_init(struct channel *channel, uint32_t bandwidth, uint32_t line_size, uint32_t horizon);
+void channel_release(struct channel *channel);
 
 /* Books one line's passage, and returns the cycle from `cycle` on at which it starts. */
 uint64_t channel_book(struct channel *channel, uint64_t cycle);

@@ -2,6 +2,8 @@
 
 #include "base/host_cache.h"
 
+enum { HORIZON = 8192 }; /* cycles: more than one core has under way */
+
 void memory_timing_init(struct memory_timing *memory, const struct hierarchy_config *config)
 {
     memset(memory, 0, sizeof *memory);
@@ -9,9 +11,9 @@ void memory_timing_init(struct memory_timing *memory, const struct hierarchy_con
     memory->l1d_latency = config->levels[LEVEL_L1D].latency;
     for (enum cache_level level = 0; level < LEVEL_COUNT; level++) {
         mshrs_init(&memory->mshrs[level], config->levels[level].misses);
-        channel_init(&memory->channels[level], config->levels[level].bandwidth, config->line_size);
+        channel_init(&memory->channels[level], config->levels[level].bandwidth, config->line_size, HORIZON);
     }
-    channel_init(&memory->channels[LEVEL_MEMORY], config->memory.bandwidth, config->line_size);
+    channel_init(&memory->channels[LEVEL_MEMORY], config->memory.bandwidth, config->line_size, HORIZON);
     memory->clear_at[NOT_A_HIT] = INT64_MAX;
     mshrs_init(&memory->walkers, config->tlb.walkers);
 }
@@ -20,6 +22,8 @@ void memory_timing_release(struct memory_timing *memory)
 {
     for (enum cache_level level = 0; level < LEVEL_COUNT; level++)
         mshrs_release(&memory->mshrs[level]);
+    for (enum cache_level level = 0; level <= LEVEL_MEMORY; level++)
+        channel_release(&memory->channels[level]);
     mshrs_release(&memory->walkers);
 }
 
@@ -58,9 +62,36 @@ static uint64_t supply(struct memory_timing *memory, const struct transfer *tran
     return ready;
 }
 
+/* When a line starts to pass to or from `level`. */
+static uint64_t book(struct memory_timing *memory, enum cache_level level, uint64_t cycle)
+{
+    cycle = channel_book(&memory->channels[level], cycle);
+    if (unlikely(memory->interconnect) && level == LEVEL_MEMORY)
+        cycle = channel_book(&memory->interconnect->memory, cycle + memory->lag) - memory->lag;
+    return cycle;
+}
+
 static uint64_t from_memory(struct memory_timing *memory, uint64_t cycle)
 {
-    return channel_book(&memory->channels[LEVEL_MEMORY], cycle) + memory->config->memory.latency;
+    return book(memory, LEVEL_MEMORY, cycle) + memory->config->memory.latency;
+}
+
+/* Turns interleave accesses in program order, but a core has many under way at once, and one move serves all
+ * that are waiting for it. That fails if they alternate between lines that keep being lost: to stay in order,
+ * each must then start again after the one before. */
+static uint64_t from_core(struct memory_timing *memory, const struct transfer *transfer, uint64_t cycle)
+{
+    enum { RECENT_MOVES = 4 };
+    uint64_t latency = memory->config->coherence.latency;
+    uint64_t catch_up = memory->config->coherence.hold / 2; /* short of a turn, or no turn would move it */
+    struct taken_line *taken = &memory->taken[transfer->source % TAKEN_LINES];
+    bool is_again = taken->hash == transfer->source && cycle < taken->arrival + RECENT_MOVES * latency;
+    if (is_again && taken->arrival == memory->last_taken && cycle < taken->arrival + catch_up)
+        return MAX(taken->arrival, cycle);
+    cycle = is_again ? MAX(cycle, memory->last_taken) : cycle;
+    uint64_t start = turns_take(&memory->interconnect->lines[transfer->source], cycle + memory->lag, latency);
+    *taken = (struct taken_line){transfer->source, start - memory->lag + latency};
+    return memory->last_taken = taken->arrival;
 }
 
 /* Each level that lacks the line holds a miss buffer until it arrives. Sets `asked` for those levels. */
@@ -75,9 +106,10 @@ static uint64_t fill(struct memory_timing *memory, const struct transfer *transf
         passage = MAX(passage, memory->config->levels[level].latency);
         cycle = mshrs_wait(&memory->mshrs[level], cycle);
     }
-    uint64_t arrival = source == LEVEL_MEMORY
+    uint64_t arrival = transfer->flags & TRANSFER_FROM_CORE ? from_core(memory, transfer, cycle)
+                       : source == LEVEL_MEMORY
                            ? from_memory(memory, cycle)
-                           : supply(memory, transfer, source, channel_book(&memory->channels[source], cycle));
+                           : supply(memory, transfer, source, book(memory, source, cycle));
     arrival = MAX(arrival, cycle + passage);
     if (transfer->level == LEVEL_L1D) {
         struct turns *set = &memory->sets[transfer->set % TIMED_SETS];
@@ -98,7 +130,7 @@ static void write_back(struct memory_timing *memory, const struct transfer *tran
     if (transfer->level == LEVEL_L1D && transfer->other == LEVEL_L2 && memory->far_fill)
         memory->far_fill->end += config->same_set - config->same_set / 2;
     if (!(transfer->other == LEVEL_MEMORY ? config->memory.duplex : config->levels[transfer->other].duplex))
-        channel_book(&memory->channels[transfer->other], cycle);
+        book(memory, transfer->other, cycle);
 }
 
 /* No data comes back, so the buffer is held for half of a round trip. */
@@ -106,8 +138,7 @@ static uint64_t stream(struct memory_timing *memory, uint64_t cycle)
 {
     struct mshrs *mshrs = &memory->mshrs[LEVEL_L1D];
     cycle = mshrs_wait(mshrs, cycle);
-    mshrs_hold(mshrs,
-               channel_book(&memory->channels[LEVEL_MEMORY], cycle) + memory->config->memory.latency / 2);
+    mshrs_hold(mshrs, book(memory, LEVEL_MEMORY, cycle) + memory->config->memory.latency / 2);
     return cycle + memory->l1d_latency;
 }
 
@@ -138,6 +169,9 @@ uint64_t memory_transfer(struct memory_timing *memory, uint64_t cycle)
             break;
         case TRANSFER_COMBINE:
             done = translated + memory->l1d_latency;
+            break;
+        case TRANSFER_UPGRADE:
+            done = from_core(memory, transfer, translated);
             break;
         case TRANSFER_FLUSH:
             done = transfer->other == LEVEL_MEMORY ? from_memory(memory, cycle)

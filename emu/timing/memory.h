@@ -5,11 +5,10 @@
  * its way waits for it. */
 #pragma once
 
-#include "cache/transfer.h"
-#include "timing/limit.h"
+#include "timing/interconnect.h"
 #include "timing/timed_batch.h"
 
-enum { MAX_FILL_DURATION = (1 << 16) - 1, TIMED_SETS = 1024 };
+enum { MAX_FILL_DURATION = (1 << 16) - 1, TIMED_SETS = 1024, TAKEN_LINES = 64 };
 
 struct memory_timing {
     const struct hierarchy_config *config;
@@ -20,6 +19,13 @@ struct memory_timing {
     struct channel channels[LEVEL_MEMORY + 1]; /* each from its level towards the core */
     struct turns second_tlb, sets[TIMED_SETS]; /* of L1D */
     struct turns *far_fill;                    /* the set of its latest fill, if that missed L2 too */
+    struct interconnect *interconnect;         /* NULL if there is one core */
+    uint64_t lag;                              /* what to add to its cycles for the interconnect's */
+    struct taken_line {
+        uint16_t hash;
+        uint64_t arrival;
+    } taken[TAKEN_LINES]; /* the latest from other cores */
+    uint64_t last_taken;  /* the arrival of the very last */
     /* For each fill, the first cycle at which a load can start and be a plain hit; and the cycles that it
      * took to come. */
     int64_t clear_at[NOT_A_HIT + 1];
@@ -48,6 +54,12 @@ static inline uint64_t memory_access(struct memory_timing *memory, fill_id fill,
 {
     return fill == NOT_A_HIT ? memory_transfer(memory, cycle)
                              : fill_ready(memory, fill, cycle, memory->l1d_latency);
+}
+
+/* Whether the next access with transfers takes its first line from another core. */
+static inline bool memory_asks_other_core(const struct memory_timing *memory, fill_id fill)
+{
+    return unlikely(memory->interconnect) && fill == NOT_A_HIT && memory->next[1].flags & TRANSFER_FROM_CORE;
 }
 
 /* The first cycle from `cycle` on at which a prefetch instruction finds a miss buffer. */

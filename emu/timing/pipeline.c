@@ -101,6 +101,12 @@ void pipeline_reset(struct pipeline *pipeline)
     memory_timing_init(&pipeline->memory, &pipeline->parameters->hierarchy);
 }
 
+void pipeline_join(struct pipeline *pipeline, struct interconnect *interconnect, uint64_t cycle)
+{
+    pipeline->memory.interconnect = interconnect;
+    pipeline->memory.lag = time_beyond(cycle, pipeline_cycle(pipeline, pipeline->retired));
+}
+
 void pipeline_close(struct pipeline *pipeline)
 {
     if (!pipeline)

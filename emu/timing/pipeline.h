@@ -21,6 +21,10 @@ void pipeline_close(struct pipeline *pipeline);
 /* Makes it as it was when new. */
 void pipeline_reset(struct pipeline *pipeline);
 
+/* For one of several cores, as each of its turns begins, at `cycle` of the run. */
+struct interconnect;
+void pipeline_join(struct pipeline *pipeline, struct interconnect *interconnect, uint64_t cycle);
+
 /* Writes over `timed`. */
 void pipeline_run(struct pipeline *pipeline, const struct outcomes *outcomes, struct timed_batch *timed);
 

@@ -183,19 +183,38 @@ static uint64_t meet_store(struct pipeline *pipeline, const struct retirement *e
     return cached + (aliases ? parameters->alias : 0);
 }
 
+/* When a load has a line that another core had taken. It needs that for as long as it waits for `store`,
+ * which may be NULL. Locked instructions take their lines one after another. */
+static uint64_t take_line_back(struct pipeline *pipeline, const struct retirement *entry,
+                               const struct pending_store *store, uint64_t start)
+{
+    start = MAX(start, store ? store->data : 0);
+    if (!(pipeline->block->plan->block->instructions[entry->instruction].traits & TRAIT_ATOMIC))
+        return memory_transfer(&pipeline->memory, start);
+    uint64_t *order = &pipeline->ready[ORDER_REGISTER];
+    return *order = memory_transfer(&pipeline->memory, MAX(start, *order));
+}
+
 uint64_t pipeline_finish_load(struct pipeline *pipeline, struct retirement *entry, struct uop_access planned,
                               const struct access_outcome *outcome, uint64_t start)
 {
     const struct uop_access *load = &planned;
     uint64_t latency = pipeline->memory.l1d_latency, unhindered = start + latency + load->latency;
-    uint64_t loaded = memory_access(&pipeline->memory, outcome->fill, start) + load->latency;
+    const struct pending_store *store = pipeline->stores - 1 - outcome->stores_since;
+    bool meets_store = outcome->stores_since != NO_EARLIER_STORE && store->committed > start;
+
+    bool has_lost_line = memory_asks_other_core(&pipeline->memory, outcome->fill);
+    uint64_t loaded = load->latency +
+                      (has_lost_line ? take_line_back(pipeline, entry,
+                                                      meets_store && !outcome->distance ? store : NULL, start)
+                                     : memory_access(&pipeline->memory, outcome->fill, start));
     if (unlikely(outcome->flags & OUTCOME_SPLIT)) /* It takes another turn on its port. */
         loaded += port_table_book(&pipeline->ports, load->ports, 0, 1, start) - start +
                   pipeline->parameters->access.split_latency;
 
-    const struct pending_store *store = pipeline->stores - 1 - outcome->stores_since;
-    if (outcome->stores_since != NO_EARLIER_STORE && store->committed > start) {
-        loaded = meet_store(pipeline, entry, load, store, outcome->distance, start, loaded);
+    if (meets_store) {
+        uint64_t met = meet_store(pipeline, entry, load, store, outcome->distance, start, loaded);
+        loaded = has_lost_line ? MAX(met, loaded) : met;      /* No store passes data on without its line. */
         unhindered = MAX(unhindered, store->known + latency); /* Waiting for the store is a dependence. */
     }
     if (loaded > unhindered)

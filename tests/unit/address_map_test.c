@@ -30,9 +30,10 @@ TEST(freeing_a_block_spares_its_neighbour_from_the_same_place)
     address_map_add_block(&address_map, (struct owned_range){4000, 4200, 7});
     address_map_add_block(&address_map, (struct owned_range){4200, 4204, 7});
     address_map_remove_block(&address_map, 4000);
-    assert_int_equal(address_map_block_owner(&address_map, 4199), 0);
-    assert_int_equal(address_map_block_owner(&address_map, 4207), 7);
-    assert_int_equal(address_map_block_owner(&address_map, 4208), 0);
+    assert_int_equal(address_map_block_at(&address_map, 4199).owner, 0);
+    assert_int_equal(address_map_block_at(&address_map, 4207).owner, 7);
+    assert_int_equal(address_map_block_at(&address_map, 4207).start, 4200);
+    assert_int_equal(address_map_block_at(&address_map, 4208).owner, 0);
     address_map_clear(&address_map);
 }
 
@@ -41,8 +42,8 @@ TEST(a_new_mapping_ends_the_blocks_under_it)
     struct address_map address_map = {0};
     address_map_add_block(&address_map, (struct owned_range){4000, 4200, 7});
     address_map_assign(&address_map, (struct owned_range){4096, UINT64_C(1) << 46, 1});
-    assert_int_equal(address_map_block_owner(&address_map, 4095), 7);
-    assert_int_equal(address_map_block_owner(&address_map, 4096), 0);
+    assert_int_equal(address_map_block_at(&address_map, 4095).owner, 7);
+    assert_int_equal(address_map_block_at(&address_map, 4096).owner, 0);
     address_map_clear(&address_map);
 }
 

@@ -4,7 +4,8 @@ struct cache_rig *cache_rig_open(const struct hierarchy_config *config, bool cla
 {
     struct cache_rig *rig = NEW(struct cache_rig);
     rig->config = *config;
-    rig->hierarchy = hierarchy_open(config, classifies);
+    rig->hierarchy =
+        hierarchy_open(config, (struct hierarchy_options){classifies, .page_table = &rig->page_table});
     hierarchy_write_to(rig->hierarchy, &rig->log);
     memory_timing_init(&rig->memory, &rig->config);
     rig->memory.timed = &rig->timed;
@@ -14,6 +15,7 @@ struct cache_rig *cache_rig_open(const struct hierarchy_config *config, bool cla
 void cache_rig_close(struct cache_rig *rig)
 {
     hierarchy_close(rig->hierarchy);
+    page_table_clear(&rig->page_table);
     memory_timing_release(&rig->memory);
     timed_batch_clear(&rig->timed);
     free(rig->log.transfers.items);

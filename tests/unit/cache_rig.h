@@ -7,6 +7,7 @@
 struct cache_rig {
     struct hierarchy_config config;
     struct hierarchy *hierarchy;
+    struct page_table page_table;
     struct cache_log log; /* of the latest access */
     struct memory_timing memory;
     struct timed_batch timed;

@@ -164,8 +164,8 @@ static const char *paths(struct guest *guest)
 static int start(void **state)
 {
     struct guest *guest = *state = NEW(struct guest);
-    guest->recorder =
-        recorder_open((struct recorder_options){ISA_X86_64, .events = PROFILE_EVENTS & ~MISS_CLASS_EVENTS});
+    guest->recorder = recorder_open((struct recorder_options){
+        ISA_X86_64, .events = PROFILE_EVENTS & ~OBJECT_EVENTS, .width = 1, .cores = 1});
     guest->stack = STACK_TOP;
     enter(guest, MAIN);
     return 0;

@@ -64,7 +64,19 @@ static void set_up(void *state, uc_engine *unicorn)
     uint64_t vectors_enabled = 3 << 20;
     uc_ctl_set_cpu_model(unicorn, UC_CPU_ARM64_MAX);
     uc_reg_write(unicorn, UC_ARM64_REG_CPACR_EL1, &vectors_enabled);
-    aarch64_add_hooks(state, unicorn);
+    struct aarch64 *cpu = state;
+    aarch64_add_hooks(cpu, unicorn);
+    if (!cpu->fresh && (uc_context_alloc(unicorn, &cpu->fresh) || uc_context_save(unicorn, cpu->fresh)))
+        out_of_memory();
+}
+
+/* One thread's store-exclusive must not pair with another's load. Unicorn has no other way to clear its
+ * monitor. */
+static void change_thread(void *state)
+{
+    const struct aarch64 *cpu = state;
+    if (cpu->has_exclusives)
+        uc_context_restore(cpu->unicorn, cpu->fresh);
 }
 
 static void enter(void *state, uc_engine *unicorn, struct space *space)
@@ -78,6 +90,8 @@ static void close_cpu(void *state)
 {
     struct aarch64 *cpu = state;
     catalog_clear(&cpu->catalog);
+    if (cpu->fresh)
+        uc_context_free(cpu->fresh);
     free(cpu);
 }
 
@@ -145,6 +159,7 @@ const struct backend aarch64_backend = {
     .close = close_cpu,
     .set_up = set_up,
     .enter = enter,
+    .change_thread = change_thread,
     .admit = aarch64_admit,
     .prepare = aarch64_prepare,
     .run_alone = aarch64_run_alone,

@@ -14,6 +14,8 @@ struct aarch64 {
     struct aarch64_identity identity;
     struct catalog catalog;
     struct error refusal;
+    uc_context *fresh;   /* the state of a new Unicorn */
+    bool has_exclusives; /* among the instructions so far */
 };
 
 /* The backend's functions for the instructions that Unicorn must not run as they are. */

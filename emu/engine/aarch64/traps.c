@@ -81,8 +81,9 @@ enum admission aarch64_admit(void *state, const struct instruction *instruction,
     return alone ? ADMIT_ALONE : ADMIT;
 }
 
-void aarch64_prepare(UNUSED void *state, struct preparation *preparation)
+void aarch64_prepare(void *state, struct preparation *preparation)
 {
+    struct aarch64 *cpu = state;
     const struct instruction *instructions = preparation->block->instructions;
     uint64_t room = SMALLEST_PAGE - instructions[0].address % SMALLEST_PAGE;
     preparation->count = MIN(preparation->count, howmany(room, AARCH64_LENGTH));
@@ -101,6 +102,7 @@ void aarch64_prepare(UNUSED void *state, struct preparation *preparation)
             break;
         case AS_EXCLUSIVE_STORE:
             preparation->handlings[i] = HANDLE_IRREGULAR;
+            cpu->has_exclusives = true;
             break;
         case AS_ID_READ: { /* DCZID, which memset reads on every large call */
             uint32_t words_log = __builtin_ctz(AARCH64_ZEROED_BYTES / 4);

@@ -42,14 +42,14 @@ bool x86_read_time(struct x86 *cpu, UNUSED const struct instruction *instruction
 {
     set_pair(cpu, cpu->config.read_cycles(cpu->config.context));
     if (insn->method == METHOD_RDTSCP)
-        cpu->frame.general[RCX] = 0;
+        cpu->frame.general[RCX] = cpu->running->core;
     return true;
 }
 
 bool x86_read_processor(struct x86 *cpu, UNUSED const struct instruction *instruction,
                         const struct x86_instruction *insn)
 {
-    set_operand(cpu, insn, 0);
+    set_operand(cpu, insn, cpu->running->core);
     return true;
 }
 

@@ -153,11 +153,17 @@ static bool print(void *state, const uint8_t *code, size_t size, uint64_t addres
     return true;
 }
 
+static int dwarf_register(uint8_t number)
+{
+    return number >= AARCH64_X0 && number <= AARCH64_SP ? number - AARCH64_X0 : -1;
+}
+
 const struct instruction_set aarch64_instruction_set = {
     .descriptor = {.elf_machine = EM_AARCH64,
                    .default_model = "neoverse-n1",
                    .stack_pointer = AARCH64_SP,
-                   .register_name = aarch64_register_name},
+                   .register_name = aarch64_register_name,
+                   .dwarf_register = dwarf_register},
     .open = open_decoder,
     .close = close_decoder,
     .decode = decode,

@@ -56,8 +56,11 @@ const struct encoding_group aarch64_integer_groups[] = {
     {"11010100 001..... ........ ...00000", "brk", "imm", .flow = FLOW_TRAP},
 
     /* System. Every hint is a nop, as pointer authentication and branch targets are off. */
+    {"11010101 00000011 00100000 00111111", "nop", .operands = "", .traits = TRAIT_SPIN_HINT}, /* yield */
+    {"11010101 00000011 00100000 01011111", "nop", .operands = "", .traits = TRAIT_SPIN_HINT}, /* wfe */
     {"11010101 00000011 0010.... ...11111", "nop", .operands = ""},
-    {"11010101 00000011 0011:::: ooo11111", "- - clrex - dsb dmb isb", .operands = ""},
+    {"11010101 00000011 0011:::: 11011111", "isb", .operands = "", .traits = TRAIT_SPIN_HINT},
+    {"11010101 00000011 0011:::: ooo11111", "- - clrex - dsb dmb", .operands = ""},
     {"11010101 00111011 01000010 000ddddd", "mrs", .operands = "=Xd nzcv flags"},
     {"11010101 00011011 01000010 000ddddd", "msr", .operands = "nzcv Xd =flags"},
     {"11010101 00111011 01000100 00.ddddd", "mrs", .operands = "=Xd fpcr"},

@@ -104,6 +104,12 @@ static bool print(void *state, const uint8_t *code, size_t size, uint64_t addres
                                                         sizeof text->text, address, NULL));
 }
 
+static int dwarf_register(uint8_t number)
+{
+    static const int numbers[] = {0, 2, 1, 3, 7, 6, 4, 5, 8, 9, 10, 11, 12, 13, 14, 15};
+    return number >= X86_GENERAL && number < X86_VECTOR ? numbers[number - X86_GENERAL] : -1;
+}
+
 const struct instruction_set x86_64_instruction_set = {
     .descriptor = {.elf_machine = EM_X86_64,
                    .default_model = "zen5",
@@ -111,7 +117,8 @@ const struct instruction_set x86_64_instruction_set = {
                    .frame_pointer = X86_RBP,
                    .register_stack = X86_X87,
                    .call_push = 8,
-                   .register_name = x86_register_name},
+                   .register_name = x86_register_name,
+                   .dwarf_register = dwarf_register},
     .open = open_decoder,
     .close = close_decoder,
     .decode = decode,

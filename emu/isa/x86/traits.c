@@ -218,6 +218,7 @@ void x86_find_traits(const struct x86_decoded *decoded, struct instruction *inst
                           trait_if(uses_vectors(decoded), TRAIT_VECTOR) | trait_if(locked, TRAIT_ATOMIC) |
                           trait_if(instruction->stepped == X86_RSP, TRAIT_STACK_STEP) |
                           trait_if(shortened, TRAIT_LENGTH_CHANGING) |
+                          trait_if(info->mnemonic == ZYDIS_MNEMONIC_PAUSE, TRAIT_SPIN_HINT) |
                           trait_if(writes_only_flags(instruction), TRAIT_COMPARE) |
                           trait_if(splits_if_indexed(decoded, instruction), TRAIT_SPLITS_IF_INDEXED);
     find_constant(decoded, instruction);

@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <sys/mman.h>
 
+#include "linux/files/topology.h"
+
 enum { KILOBYTE = 1024 };
 
 /* What follows a first part of `path` that is a number, or NULL. */
@@ -110,7 +112,12 @@ static void print_status(const struct proc_name *name, FILE *out)
         fprintf(out, "VmHWM:\t%8" PRIu64 " kB\nVmRSS:\t%8" PRIu64 " kB\n",
                 pages.most_ever * GUEST_PAGE / KILOBYTE, pages.in_range * GUEST_PAGE / KILOBYTE);
     }
-    fprintf(out, "Threads:\t%zu\nCpus_allowed:\t1\nCpus_allowed_list:\t0\n", MAX(process->threads.count, 1));
+    core_set allowed =
+        name->thread ? name->thread->settings.affinity : cores_up_to(process->kernel->config.cpu.cores);
+    fprintf(out, "Threads:\t%zu\nCpus_allowed:\t", MAX(process->threads.count, 1));
+    topology_print_mask(out, allowed);
+    fputs("Cpus_allowed_list:\t", out);
+    topology_print_list(out, allowed);
 }
 
 static void print_stat(const struct proc_name *name, FILE *out)

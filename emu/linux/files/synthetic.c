@@ -5,13 +5,22 @@
 #include <unistd.h>
 
 #include "linux/files/proc.h"
+#include "linux/files/topology.h"
 
 enum { KILOBYTE = 1024 };
 
 static void print_cpuinfo(struct process *process, FILE *out)
 {
-    process->kernel->abi->print_cpuinfo(out, &process->kernel->config.cpu,
-                                        engine_features(process->kernel->engine));
+    const struct kernel *kernel = process->kernel;
+    for (unsigned core = 0; core < kernel->config.cpu.cores; core++)
+        kernel->abi->print_cpuinfo(out, &kernel->config.cpu, engine_features(kernel->engine), core);
+}
+
+static void print_stat(struct process *process, FILE *out)
+{
+    fputs("cpu  0 0 0 0 0 0 0 0 0 0\n", out);
+    for (unsigned core = 0; core < process->kernel->config.cpu.cores; core++)
+        fprintf(out, "cpu%u 0 0 0 0 0 0 0 0 0 0\n", core);
 }
 
 static void print_meminfo(UNUSED struct process *process, FILE *out)
@@ -42,49 +51,8 @@ static int64_t write_random(UNUSED struct process *process, UNUSED struct file *
 
 static const struct file_kind RANDOM = {.read = read_random, .write = write_random};
 
-#define CACHES "/sys/devices/system/cpu/cpu0/cache/index"
-
-/* Gives the level of the cache that `name` is about. One that the CPU lacks has no size. */
-static unsigned find_cache(const struct process *process, const char *name, struct cache_shape *shape)
-{
-    const struct cpu_identity *cpu = &process->kernel->config.cpu;
-    const struct cache_shape shapes[] = {cpu->l1d, cpu->l1i, cpu->l2, cpu->l3};
-    unsigned index = name[strlen(CACHES)] - '0';
-    *shape = shapes[index];
-    return MAX(index, 1);
-}
-
-static void print_cache_fact(const struct process *process, const char *name, FILE *out)
-{
-    struct cache_shape shape;
-    unsigned level = find_cache(process, name, &shape), line = process->kernel->config.cpu.line_size;
-    const char *fact = basename(name);
-    if (text_equal(fact, "size"))
-        fprintf(out, "%" PRIu64 "K\n", shape.size / KILOBYTE);
-    else if (text_equal(fact, "type"))
-        fputs(level > 1 ? "Unified\n" : text_starts_with(name, CACHES "0") ? "Data\n" : "Instruction\n", out);
-    else if (text_equal(fact, "number_of_sets"))
-        fprintf(out, "%" PRIu64 "\n", shape.size / line / shape.ways);
-    else
-        fprintf(out, "%u\n",
-                text_equal(fact, "level")                 ? level
-                : text_equal(fact, "coherency_line_size") ? line
-                                                          : shape.ways);
-}
-
-/* clang-format off */
-#define CACHE_FILES(index)                                  \
-    {.name = CACHES #index "/coherency_line_size"},         \
-    {.name = CACHES #index "/level"},                       \
-    {.name = CACHES #index "/number_of_sets"},              \
-    {CACHES #index "/shared_cpu_list", .text = "0\n"},      \
-    {CACHES #index "/shared_cpu_map", .text = "1\n"},       \
-    {.name = CACHES #index "/size"},                        \
-    {.name = CACHES #index "/type"},                        \
-    {.name = CACHES #index "/ways_of_associativity"}
-/* clang-format on */
-
-/* In order. Each but a cache's has one of the last four. The folders above them exist by implication. */
+/* In order. Each has one of the last four, but for the one that stands for all of topology.h's. The folders
+ * above them exist by implication. */
 static const struct synthetic_file {
     const char *name;
     const char *text;
@@ -98,7 +66,7 @@ static const struct synthetic_file {
     {"/proc/cpuinfo", .print = print_cpuinfo},
     {"/proc/loadavg", .text = "0.00 0.00 0.00 1/1 1000\n"},
     {"/proc/meminfo", .print = print_meminfo},
-    {"/proc/stat", .text = "cpu  0 0 0 0 0 0 0 0 0 0\ncpu0 0 0 0 0 0 0 0 0 0 0\n"},
+    {"/proc/stat", .print = print_stat},
     {"/proc/sys/fs/pipe-max-size", .text = "1048576\n"},
     {"/proc/sys/fs/pipe-user-pages-soft", .text = "16384\n"},
     {"/proc/sys/kernel/core_pattern", .text = "|/bin/true\n"}, /* which throws a dump away */
@@ -115,29 +83,41 @@ static const struct synthetic_file {
     {"/proc/sys/vm/max_map_count", .text = "65530\n"},
     {"/proc/sys/vm/overcommit_memory", .text = "0\n"},
     {"/proc/uptime", .print = print_uptime},
-    CACHE_FILES(0),
-    CACHE_FILES(1),
-    CACHE_FILES(2),
-    CACHE_FILES(3),
-    {"/sys/devices/system/cpu/cpu0/topology/thread_siblings_list", .text = "0\n"},
-    {"/sys/devices/system/cpu/online", .text = "0\n"},
-    {"/sys/devices/system/cpu/possible", .text = "0\n"},
-    {"/sys/devices/system/cpu/present", .text = "0\n"},
+    {.name = TOPOLOGY_FOLDER},
     {"/sys/kernel/mm/transparent_hugepage/enabled", .text = "always [madvise] never\n"},
     {"/sys/kernel/mm/transparent_hugepage/hpage_pmd_size", .text = "2097152\n"},
 };
 
-static bool is_present(const struct process *process, const struct synthetic_file *file)
+typedef bool path_visitor(void *context, const char *path);
+
+static bool is_topology(const struct synthetic_file *file)
 {
-    struct cache_shape shape;
-    return !text_starts_with(file->name, CACHES) || (find_cache(process, file->name, &shape) && shape.size);
+    return file && text_equal(file->name, TOPOLOGY_FOLDER);
+}
+
+static bool any_path(const struct process *process, const struct synthetic_file *file, path_visitor *visit,
+                     void *context)
+{
+    return is_topology(file) ? topology_any(&process->kernel->config.cpu, visit, context)
+                             : visit(context, file->name);
+}
+
+static bool is_at_or_beneath(void *name, const char *path)
+{
+    return path_beneath(path, name);
+}
+
+static bool is_at(void *name, const char *path)
+{
+    return text_equal(path, name);
 }
 
 /* The first file that is `name`, or is beneath it. */
 static const struct synthetic_file *find(const struct process *process, const char *name)
 {
     for (const struct synthetic_file *file = FILES; file < FILES + COUNT_OF(FILES); file++)
-        if (path_beneath(file->name, name) && is_present(process, file))
+        if ((path_beneath(file->name, name) || path_beneath(name, file->name)) &&
+            any_path(process, file, is_at_or_beneath, (char *)name))
             return file;
     return NULL;
 }
@@ -154,18 +134,34 @@ bool synthetic_exists(struct process *process, const char *name)
                                               : find(process, name) != NULL;
 }
 
+struct listing {
+    const char *folder;
+    entry_adder *add;
+    void *context;
+    mode_t type;             /* of the file at hand */
+    char name[NAME_MAX + 1]; /* the last to be added */
+};
+
+static bool add_if_beneath(void *context, const char *path)
+{
+    struct listing *listing = context;
+    const char *rest = path_beneath(path, listing->folder);
+    if (rest && !(*listing->name && path_beneath(rest + 1, listing->name))) {
+        sscanf(rest, "/%255[^/]", listing->name);
+        listing->add(listing->context, listing->name, strchr(rest + 1, '/') ? S_IFDIR : listing->type);
+    }
+    return false;
+}
+
 static void list(struct process *process, const char *folder, entry_adder *add, void *context)
 {
-    char name[NAME_MAX + 1] = "";
+    struct listing listing = {folder, add, .context = context};
     struct proc_name parsed;
     add(context, ".", S_IFDIR);
     add(context, "..", S_IFDIR);
     for (const struct synthetic_file *file = FILES; file < FILES + COUNT_OF(FILES); file++) {
-        const char *rest = path_beneath(file->name, folder);
-        if (!rest || (*name && path_beneath(rest + 1, name)) || !is_present(process, file))
-            continue;
-        sscanf(rest, "/%255[^/]", name);
-        add(context, name, strchr(rest + 1, '/') ? S_IFDIR : file->device ? S_IFCHR : S_IFREG);
+        listing.type = file->device ? S_IFCHR : S_IFREG;
+        any_path(process, file, add_if_beneath, &listing);
     }
     if (parse_proc(process, folder, &parsed))
         proc_list(&parsed, add, context);
@@ -173,8 +169,8 @@ static void list(struct process *process, const char *folder, entry_adder *add, 
         return;
     add(context, "self", S_IFLNK);
     array_each(each, &process->kernel->processes) {
-        snprintf(name, sizeof name, "%d", (*each)->id);
-        add(context, name, S_IFDIR);
+        snprintf(listing.name, sizeof listing.name, "%d", (*each)->id);
+        add(context, listing.name, S_IFDIR);
     }
 }
 
@@ -196,7 +192,7 @@ static int open_text(struct process *process, const char *name, int flags, struc
     else if (found->text)
         fputs(found->text, out);
     else
-        print_cache_fact(process, name, out);
+        topology_print(&process->kernel->config.cpu, name, out);
     fclose(out);
     lseek(host, 0, SEEK_SET);
     *file = host_file_create(process, host, flags, name);
@@ -210,7 +206,7 @@ int synthetic_open(struct process *process, const char *name, int flags, struct 
     struct proc_name parsed;
     const struct synthetic_file *found = parse_proc(process, name, &parsed) ? NULL : find(process, name);
     bool writes = (flags & O_ACCMODE) != O_RDONLY;
-    if (found ? !text_equal(found->name, name) : proc_is_folder(&parsed)) {
+    if (found ? !any_path(process, found, is_at, (char *)name) : proc_is_folder(&parsed)) {
         *file = writes ? NULL : directory_make_up(process, list, flags, name);
         return writes ? -EISDIR : 0;
     }

@@ -27,7 +27,10 @@ struct thread {
     struct thread_settings {
         int nice, policy; /* These are only remembered: threads take equal turns. */
         uint64_t timer_slack, first_timer_slack;
+        core_set affinity;
     } settings;
+    unsigned core;       /* that it has, or last had */
+    uint64_t last_cycle; /* at which its last turn ended */
 
     struct call call;
     struct wait wait;

@@ -31,13 +31,16 @@ void thread_switch(struct thread *thread)
 {
     struct kernel *kernel = thread->process->kernel;
     clock_charge_thread(kernel);
+    bool is_preempted = kernel->current && kernel->current->wait.kind == WAIT_NONE;
     if (kernel->current)
         save(kernel->current);
     memory_enter(thread->process->memory);
+    engine_change_thread(kernel->engine, thread->core);
     thread_load(thread);
     kernel->current = thread;
+    kernel->current_core = thread->core;
     kernel->scheduler.last_run = thread->number;
-    kernel_emit(kernel, RECORD_THREAD, (struct trace_event){.value = thread->number});
+    kernel_emit(kernel, RECORD_THREAD, (struct trace_event){.value = thread->number, .other = is_preempted});
 }
 
 struct thread *thread_create(struct process *process, bool continues_calls)
@@ -50,7 +53,8 @@ struct thread *thread_create(struct process *process, bool continues_calls)
     thread->vectors = allocate(engine_vector_size(kernel->engine), 1);
     save(thread);
     kernel->live_threads++;
-    TAILQ_INSERT_TAIL(&kernel->scheduler.runnable, thread, in_queue);
+    thread->settings.affinity = cores_up_to(kernel->config.cpu.cores);
+    scheduler_add(thread);
     kernel_emit(kernel, continues_calls ? RECORD_THREAD_FORK : RECORD_THREAD_START,
                 (struct trace_event){.value = thread->number, .other = process->number});
     return thread;
@@ -60,8 +64,7 @@ void thread_destroy(struct thread *thread)
 {
     struct process *process = thread->process;
     struct kernel *kernel = process->kernel;
-    scheduler_wake(thread);
-    TAILQ_REMOVE(&kernel->scheduler.runnable, thread, in_queue);
+    scheduler_remove(thread);
     struct thread **place = process->threads.items;
     while (*place != thread)
         place++;

@@ -28,15 +28,28 @@ static uint64_t read_cycles(struct kernel *kernel)
 
 uint64_t clock_now(struct kernel *kernel)
 {
-    return cycles_to_time(kernel, read_cycles(kernel)) + kernel->clocks.skipped;
+    return cycles_to_time(kernel, read_cycles(kernel) + kernel->clocks.lead) + kernel->clocks.skipped;
+}
+
+/* The kernel may have worked since the last reading, though no instruction has run. */
+uint64_t clock_cycle(struct kernel *kernel)
+{
+    kernel->clocks.cycles = kernel->config.read_cycles(kernel->config.context);
+    kernel->clocks.cycles_read_at = engine_instructions(kernel->engine);
+    return kernel->clocks.cycles + kernel->clocks.lead;
+}
+
+void clock_set_cycle(struct kernel *kernel, uint64_t cycle)
+{
+    kernel->clocks.lead = cycle - read_cycles(kernel);
 }
 
 struct timespec clock_stamp(struct kernel *kernel)
 {
     enum { MOST_PER_CYCLE = 32 };
     struct clocks *clocks = &kernel->clocks;
-    uint64_t cycles =
-        clocks->cycles + (engine_instructions(kernel->engine) - clocks->cycles_read_at) / MOST_PER_CYCLE;
+    uint64_t cycles = clocks->cycles + clocks->lead +
+                      (engine_instructions(kernel->engine) - clocks->cycles_read_at) / MOST_PER_CYCLE;
     clocks->last_stamp = MAX(cycles_to_time(kernel, cycles) + clocks->skipped, clocks->last_stamp + 1);
     return time_to_timespec(clock_origin(CLOCK_REALTIME) + clocks->last_stamp);
 }
@@ -51,7 +64,9 @@ uint64_t clock_counter(struct kernel *kernel)
 {
     clock_count_reading(kernel);
     uint64_t skipped = scale(kernel->clocks.skipped, kernel->config.cpu.frequency, NANOSECONDS);
-    return kernel->config.read_cycles(kernel->config.context) * kernel->config.clock_scale + skipped;
+    return (kernel->config.read_cycles(kernel->config.context) + kernel->clocks.lead) *
+               kernel->config.clock_scale +
+           skipped;
 }
 
 /* Counts of centuries would overflow, so they stop here. */

@@ -1,5 +1,5 @@
-/* Virtual time: the modelled cycles, plus whatever was skipped while every thread slept. Times are in
- * nanoseconds from the start of the run. */
+/* Virtual time: the running core's modelled cycles, plus whatever was skipped while every thread slept. Times
+ * are in nanoseconds from the start of the run. */
 #pragma once
 
 #include <signal.h>
@@ -47,6 +47,7 @@ static inline struct cpu_usage cpu_usage_sum(struct cpu_usage a, struct cpu_usag
 struct clocks {
     uint64_t skipped;
     uint64_t cycles, cycles_read_at; /* the last reading, and the instructions run by then */
+    uint64_t lead; /* of the running core's clock over those readings, which add up all cores; modulo 2^64 */
     uint64_t last_stamp;
     bool has_told_cpu_time, times_threads;
     struct cpu_usage before_timing; /* the same stretch, in both units */
@@ -56,6 +57,10 @@ struct clocks {
 uint64_t clock_now(struct kernel *kernel);
 uint64_t clock_counter(struct kernel *kernel); /* clock_now in cycles, for rdtsc and its like */
 void clock_skip_to(struct kernel *kernel, uint64_t time, unsigned sleeper); /* a thread's number */
+
+/* With several cores: the running one's cycle, and the same for the one that takes over. */
+uint64_t clock_cycle(struct kernel *kernel);
+void clock_set_cycle(struct kernel *kernel, uint64_t cycle);
 
 /* A date for a change to a file: after all earlier readings and stamps, and before all later ones. It takes
  * no reading, which is slow. */

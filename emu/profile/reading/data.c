@@ -20,10 +20,43 @@ static bool read_caches(struct data *data, struct profile *profile, struct error
     return cursor_close(&cursor, error);
 }
 
-static bool read_objects(struct data *data, struct profile *profile, struct error *error)
+static bool read_types(struct data *data, struct profile *profile, struct error *error)
+{
+    array_extend(&data->types, cursor_single_number(profile, "SELECT count(*) FROM data_type"));
+    struct cursor cursor = cursor_open(profile, "SELECT id, name, size, element FROM data_type ORDER BY id");
+    array_each(type, &data->types) {
+        cursor_next_id(&cursor);
+        type->name = cursor_text(&cursor);
+        type->size = cursor_number(&cursor);
+        type->element = cursor_optional_link(&cursor, &data->types);
+        cursor_expect(&cursor, !type->element || type->element < type, "a type contains itself");
+    }
+    return cursor_close(&cursor, error);
+}
+
+static bool read_members(struct data *data, struct profile *profile, struct error *error)
 {
     struct cursor cursor =
-        cursor_open(profile, "SELECT kind, name, file, line, blocks, bytes FROM data_object ORDER BY id");
+        cursor_open(profile, "SELECT parent, type, name, offset, size FROM data_member ORDER BY rowid");
+    while (cursor_next(&cursor)) {
+        struct data_type *parent = cursor_link(&cursor, &data->types);
+        struct data_member member = {.type = cursor_link(&cursor, &data->types)};
+        member.name = cursor_text(&cursor);
+        member.offset = cursor_number(&cursor);
+        member.size = cursor_number(&cursor);
+        if (cursor_expect(&cursor, parent && member.type && member.type < parent, "a type contains itself"))
+            *array_push(&parent->members) = member;
+    }
+    return cursor_close(&cursor, error);
+}
+
+bool data_read_objects(struct data *data, struct profile *profile, struct error *error)
+{
+    if (profile->format > 1 && !(read_types(data, profile, error) && read_members(data, profile, error)))
+        return false;
+    struct cursor cursor =
+        cursor_open(profile, "SELECT kind, name, file, line, blocks, bytes, %s FROM data_object ORDER BY id",
+                    profile->format > 1 ? "type" : "NULL");
     while (cursor_next(&cursor)) {
         struct data_object *object = array_push(&data->objects);
         object->id = data->objects.count - 1;
@@ -32,6 +65,7 @@ static bool read_objects(struct data *data, struct profile *profile, struct erro
         object->line = cursor_line(&cursor);
         object->blocks = cursor_number(&cursor);
         object->bytes = cursor_number(&cursor);
+        object->type = cursor_optional_link(&cursor, &data->types);
     }
     return cursor_close(&cursor, error);
 }
@@ -179,6 +213,14 @@ static void rank_objects(struct data *data)
     array_sort(&data->busiest, busiest_first);
 }
 
+bool data_check_selection(const struct selection *selection, struct error *error)
+{
+    return !selection->inclusive || !selection->functions ||
+           error_set(error,
+                     "data is recorded for a function's own code, and not by call path. For a function "
+                     "with its callees, bookmark the call and use --region.");
+}
+
 bool data_read(struct data *data, const struct selection *selection, struct error *error)
 {
     struct profile *profile = selection->profile;
@@ -186,19 +228,19 @@ bool data_read(struct data *data, const struct selection *selection, struct erro
     if (!profile_has_data(profile))
         return error_set(error, "%s has no data objects. Record them with: cyclometer run --explain PROGRAM",
                          profile->path);
-    if (selection->inclusive && selection->functions)
-        return error_set(error,
-                         "data is recorded for a function's own code, and not by call path. For a function "
-                         "with its callees, bookmark the call and use --region.");
-    bool has_read = load_instructions(profile, error) && read_caches(data, profile, error) &&
-                    read_objects(data, profile, error) && read_uses(data, selection, error) &&
-                    read_evictors(data, selection, error) && read_reuse(&data->reuse, selection, error);
+    bool has_read = data_check_selection(selection, error) && load_instructions(profile, error) &&
+                    read_caches(data, profile, error) && data_read_objects(data, profile, error) &&
+                    read_uses(data, selection, error) && read_evictors(data, selection, error) &&
+                    read_reuse(&data->reuse, selection, error);
     rank_objects(data);
     return has_read;
 }
 
 void data_clear(struct data *data)
 {
+    array_each(type, &data->types)
+        free(type->members.items);
+    free(data->types.items);
     free(data->caches.items);
     free(data->objects.items);
     free(data->busiest.items);

@@ -24,11 +24,25 @@ struct data_counts {
     uint64_t useful_prefetches, late_prefetches, wasted_prefetches;
 };
 
+struct data_member {
+    const char *name;
+    uint64_t offset, size;
+    const struct data_type *type;
+};
+
+struct data_type {
+    const char *name;
+    uint64_t size;
+    const struct data_type *element;   /* or NULL */
+    ARRAY(struct data_member) members; /* by offset */
+};
+
 struct data_object {
     size_t id;
     const char *kind, *name;
     struct profile_line line;
     uint64_t blocks, bytes;
+    const struct data_type *type; /* or NULL */
 
     /* These are of the selection. The evictor is what pushed most of its lines out of L1D, or NULL. */
     struct data_counts counts;
@@ -43,6 +57,7 @@ struct data_use {
     struct data_counts counts;
     uint64_t steps, last_address;
     struct stride stride;
+    uint64_t offset, offset_step, size;
 };
 
 static inline bool data_use_is_regular(const struct data_use *use)
@@ -52,6 +67,7 @@ static inline bool data_use_is_regular(const struct data_use *use)
 
 struct data {
     ARRAY(struct data_cache) caches; /* L1D, L2, and perhaps L3 */
+    ARRAY(struct data_type) types;
     ARRAY(struct data_object) objects;
     ARRAY(const struct data_object *) busiest; /* those that the selection used, by lines fetched */
     ARRAY(struct data_use) uses;               /* by instruction */
@@ -66,6 +82,12 @@ static inline bool profile_has_data(const struct profile *profile)
 /* Fails, and says how to get it, if the profile has none. Clear the data whatever the result. */
 bool data_read(struct data *data, const struct selection *selection, struct error *error);
 void data_clear(struct data *data);
+
+/* Just the types and objects, into empty data. A run with --cores has them too. */
+bool data_read_objects(struct data *data, struct profile *profile, struct error *error);
+
+/* Fails for a function with its callees. */
+bool data_check_selection(const struct selection *selection, struct error *error);
 
 /* Of the whole run. */
 bool data_read_pressure(struct pressure *pressure, struct profile *profile, enum classified_level level,

@@ -1,13 +1,27 @@
-/* Rows by data object. */
+/* Rows by data object, and by shared line. */
 #include "base/text.h"
-#include "profile/reading/data.h"
+#include "profile/reading/cursor.h"
 #include "profile/reading/grouping.h"
+#include "profile/reading/sharing.h"
 
 static const enum event data_events[] = {
-    EVENT_LOADS,          EVENT_STORES,          EVENT_L1D_READ_MISSES, EVENT_L1D_WRITE_MISSES,
-    EVENT_L2_READ_MISSES, EVENT_L2_WRITE_MISSES, EVENT_L2_MISSES,       EVENT_L3_MISSES,
-    EVENT_DTLB_MISSES,    EVENT_SPLIT_ACCESSES,  EVENT_L1D_COLD,        EVENT_L1D_CAPACITY,
-    EVENT_L1D_CONFLICT,   EVENT_L2_COLD,         EVENT_L2_CAPACITY,     EVENT_L2_CONFLICT,
+    EVENT_LOADS,
+    EVENT_STORES,
+    EVENT_L1D_READ_MISSES,
+    EVENT_L1D_WRITE_MISSES,
+    EVENT_L2_READ_MISSES,
+    EVENT_L2_WRITE_MISSES,
+    EVENT_L2_MISSES,
+    EVENT_L3_MISSES,
+    EVENT_DTLB_MISSES,
+    EVENT_SPLIT_ACCESSES,
+    EVENT_L1D_COLD,
+    EVENT_L1D_CAPACITY,
+    EVENT_L1D_CONFLICT,
+    EVENT_L2_COLD,
+    EVENT_L2_CAPACITY,
+    EVENT_L2_CONFLICT,
+    EVENT_COHERENCE_MISSES,
 };
 
 static void add_row(struct gathering *gathering, const char *name, const struct tally *tally)
@@ -36,7 +50,7 @@ bool gather_data(struct gathering *gathering, struct error *error)
     struct tally code = {0}, idle = {0};
     answer->events = 0;
     for (const enum event *event = data_events; event < data_events + COUNT_OF(data_events); event++) {
-        answer->events |= EVENT_BIT(*event);
+        answer->events |= EVENT_BIT(*event) & gathering->selection->profile->events;
         total.of[*event] = MAX(answer->total.of[*event], owned.of[*event]);
         struct tally *rest = *event == EVENT_LOADS || *event == EVENT_STORES ? &idle : &code;
         rest->of[*event] = total.of[*event] - owned.of[*event];
@@ -44,5 +58,34 @@ bool gather_data(struct gathering *gathering, struct error *error)
     answer->total = total;
     add_row(gathering, "[code]", &code);
     add_row(gathering, "[no data]", &idle);
+    return has_read;
+}
+
+static const char *keep_and_free(const struct gathering *gathering, char *text)
+{
+    const char *kept = names_intern(&gathering->selection->profile->store->strings, text)->text;
+    free(text);
+    return kept;
+}
+
+bool gather_sharing(struct gathering *gathering, struct error *error)
+{
+    struct sharing_report sharing;
+    bool has_read = sharing_read(&sharing, gathering->selection, error);
+    array_each(line, &sharing.lines) {
+        if (!line->misses)
+            continue;
+        struct row *row = &gathering_row(gathering, gathering->rows.count)->row;
+        row->name = sharing_name_line(line);
+        row->tally.of[EVENT_COHERENCE_MISSES] = line->misses;
+        row->sharing.kind = sharing_kind_name(line->kind);
+        row->sharing.threads = keep_and_free(gathering, sharing_name_threads(line));
+        row->sharing.fields = keep_and_free(gathering, sharing_name_fields(line));
+        row->sharing.address = line->address;
+    }
+    sharing_clear(&sharing);
+    struct answer *answer = gathering->answer;
+    answer->events = EVENT_BIT(EVENT_COHERENCE_MISSES);
+    answer->total = (struct tally){.of[EVENT_COHERENCE_MISSES] = answer->total.of[EVENT_COHERENCE_MISSES]};
     return has_read;
 }

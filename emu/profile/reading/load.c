@@ -36,7 +36,10 @@ static bool load_run(struct profile *profile, struct error *error)
         profile,
         "SELECT version, rules, cold, command, isa, cpu, accuracy, model_digest, model, width, "
         "frequency, complete, ending, exit_status, guessed_instructions, %s FROM run",
-        newer(profile, "measured, max_visits, ifnull(warm_up, -1), skipped_instructions", "NULL, 0, 0, 0"));
+        newer(profile,
+              "measured, max_visits, ifnull(warm_up, -1), skipped_instructions, elapsed_cycles NOT NULL, "
+              "ifnull(elapsed_cycles, 0), spin_slots",
+              "NULL, 0, 0, 0, 0, 0, 0"));
     cursor_expect(&row, cursor_next(&row), "it describes no run");
     profile->version = cursor_text(&row);
     profile->rules = cursor_number(&row);
@@ -57,6 +60,9 @@ static bool load_run(struct profile *profile, struct error *error)
     profile->coverage.visits = cursor_number(&row);
     profile->coverage.warm_up = cursor_number(&row);
     profile->coverage.skipped = cursor_number(&row);
+    profile->has_elapsed = cursor_number(&row);
+    profile->elapsed = cursor_number(&row);
+    profile->spin_slots = cursor_number(&row);
     cursor_expect(&row, profile->width, "its core has no width");
     return cursor_close(&row, error);
 }
@@ -196,10 +202,12 @@ static bool load_scopes(struct profile *profile, struct error *error)
 
 static bool load_regions(struct profile *profile, struct error *error)
 {
-    struct cursor row = open_table(
-        profile, &profile->regions, "region",
-        newer(profile, "name, file, line, visits, skipped, iterations NOT NULL, ifnull(iterations, 0)",
-              "name, file, line, visits, 0, 0, 0"));
+    struct cursor row =
+        open_table(profile, &profile->regions, "region",
+                   newer(profile,
+                         "name, file, line, visits, skipped, iterations NOT NULL, ifnull(iterations, 0), "
+                         "elapsed_cycles, least_elapsed, most_elapsed, sum_elapsed",
+                         "name, file, line, visits, 0, 0, 0, 0, 0, 0, 0"));
     array_each(region, &profile->regions) {
         region->id = cursor_next_id(&row);
         region->name = cursor_text(&row);
@@ -208,6 +216,10 @@ static bool load_regions(struct profile *profile, struct error *error)
         region->skipped = cursor_number(&row);
         region->is_benchmark = cursor_number(&row);
         region->iterations = cursor_number(&row);
+        region->elapsed = cursor_number(&row);
+        region->least.of[EVENT_ELAPSED_CYCLES] = cursor_number(&row);
+        region->most.of[EVENT_ELAPSED_CYCLES] = cursor_number(&row);
+        region->sum_elapsed = cursor_number(&row);
     }
     return cursor_close(&row, error);
 }
@@ -235,6 +247,19 @@ static bool load_processes(struct profile *profile, struct error *error)
         process->id = cursor_next_id(&row);
         process->parent = cursor_optional_link(&row, &profile->processes);
         process->command = cursor_text(&row);
+    }
+    return cursor_close(&row, error);
+}
+
+static bool load_cores(struct profile *profile, struct error *error)
+{
+    if (!(profile->events & EVENT_BIT(EVENT_COHERENCE_MISSES)))
+        return true;
+    struct cursor row = cursor_open(profile, "SELECT slots, instructions FROM core ORDER BY id");
+    while (cursor_next(&row)) {
+        struct profile_core *core = array_push(&profile->cores);
+        core->slots = cursor_number(&row);
+        core->instructions = cursor_number(&row);
     }
     return cursor_close(&row, error);
 }
@@ -300,7 +325,7 @@ bool load_outline(struct profile *profile, struct error *error)
     static bool (*const steps[])(struct profile *, struct error *) = {
         load_events,       load_run,       load_modules,         load_files,     load_functions,
         load_scopes,       load_regions,   load_region_extremes, load_processes, load_contexts,
-        load_open_regions, load_meanwhile, load_warnings,
+        load_open_regions, load_meanwhile, load_warnings,        load_cores,
     };
     for (size_t i = 0; i < COUNT_OF(steps); i++)
         if (!steps[i](profile, error))

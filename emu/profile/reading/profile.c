@@ -66,16 +66,18 @@ struct profile *profile_open(const char *path, struct error *error)
 
 bool profile_check_events(const struct profile *profile, event_set events, struct error *error)
 {
-    enum event lacking = events_first(events & ~profile->events);
+    enum event lacking = events_first(events & ~profile->events &
+                                      ~(profile->has_elapsed ? EVENT_BIT(EVENT_ELAPSED_CYCLES) : 0));
     if (lacking == EVENT_COUNT)
         return true;
     if (lacking == EVENT_CALLS)
         return error_set(error,
                          "calls is an event only in limits. Reports of functions have a column for it.");
-    const char *advice = EVENT_BIT(lacking) & MISS_CLASS_EVENTS
-                             ? "Record it with: cyclometer run --explain PROGRAM"
-                         : profile->format == 1 ? "An earlier Cyclometer made it, so run the program again."
-                                                : "Run the program again without --untimed.";
+    const char *advice =
+        EVENT_BIT(lacking) & MISS_CLASS_EVENTS ? "Record it with: cyclometer run --explain PROGRAM"
+        : lacking == EVENT_COHERENCE_MISSES    ? "Record it with: cyclometer run --cores N PROGRAM"
+        : profile->format == 1                 ? "An earlier Cyclometer made it, so run the program again."
+                                               : "Run the program again without --untimed.";
     return error_set(error, "%s does not have %s. %s", profile->path, event_name(lacking), advice);
 }
 
@@ -99,6 +101,7 @@ void profile_close(struct profile *profile)
     free(profile->regions.items);
     free(profile->processes.items);
     free(profile->contexts.items);
+    free(profile->cores.items);
     free(profile->instructions.items);
     free(profile->paths.items);
     free(profile->outermost.items);

@@ -106,14 +106,19 @@ struct profile_region {
     uint64_t visits, skipped;
     bool is_benchmark;
     uint64_t iterations;
-    struct tally *meanwhile;  /* or NULL */
-    struct tally least, most; /* in one visit */
+    struct tally *meanwhile;       /* or NULL */
+    struct tally least, most;      /* in one visit */
+    uint64_t elapsed, sum_elapsed; /* in cycles: for which it was open at all, and of each visit */
 };
 
 struct profile_process {
     size_t id;
     const struct profile_process *parent; /* or NULL */
     const char *command;
+};
+
+struct profile_core {
+    uint64_t slots, instructions;
 };
 
 struct profile_context {
@@ -136,7 +141,9 @@ struct profile {
     bool cold, complete;
     int exit_status;
     struct coverage coverage;
-    event_set events; /* that the run counted */
+    event_set events; /* that the run counted, of those that belong to instructions */
+    bool has_elapsed;
+    uint64_t elapsed, spin_slots;
     struct tally total;
 
     warning_list warnings;
@@ -147,6 +154,7 @@ struct profile {
     ARRAY(struct profile_region) regions;
     ARRAY(struct profile_process) processes;
     ARRAY(struct profile_context) contexts;
+    ARRAY(struct profile_core) cores;           /* none without --cores */
     const struct profile_function *other_paths; /* NULL unless call paths were cut short */
 
     /* These are large, and stay empty until the first scan or query that needs them. */

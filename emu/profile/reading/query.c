@@ -15,7 +15,7 @@ static const struct {
     [BY_PATH] = {"path", gather_paths},         [BY_THREAD] = {"thread", gather_threads},
     [BY_PROCESS] = {"process", gather_threads}, [BY_DATA] = {"data", gather_data},
     [BY_CALLER] = {"caller", gather_callers},   [BY_CALLEE] = {"callee", gather_callees},
-    [BY_TREE] = {"tree", gather_tree},
+    [BY_SHARING] = {"sharing", gather_sharing}, [BY_TREE] = {"tree", gather_tree},
 };
 
 const char *grouping_name(enum grouping by)
@@ -152,6 +152,23 @@ static void work_out_figures(struct answer *answer, unsigned width)
     answer->total_figures = figures_of(&answer->total, width);
 }
 
+/* Among regions, only the whole of one has an elapsed time. */
+static void add_elapsed(struct gathering *gathering)
+{
+    const struct selection *selection = gathering->selection;
+    struct answer *answer = gathering->answer;
+    answer->has_elapsed = selection_has_elapsed(selection);
+    if (!answer->has_elapsed ||
+        (gathering->by != BY_NOTHING && (gathering->by != BY_REGION || selection->region)))
+        return;
+    answer->events |= EVENT_BIT(EVENT_ELAPSED_CYCLES);
+    array_each(gathered, &gathering->rows) {
+        struct row *row = &(*gathered)->row;
+        row->tally.of[EVENT_ELAPSED_CYCLES] =
+            row->region ? row->region->elapsed : selection->profile->elapsed;
+    }
+}
+
 bool query_answer(const struct selection *selection, const struct query *asked, struct answer *answer,
                   struct error *error)
 {
@@ -172,6 +189,8 @@ bool query_answer(const struct selection *selection, const struct query *asked, 
     struct gathering gathering = {.selection = selection, .answer = answer, .by = query->by};
     bool gathered = groupings[query->by].gather(&gathering, error);
     if (gathered) {
+        add_elapsed(&gathering);
+        answer->total.of[EVENT_ELAPSED_CYCLES] = answer->has_elapsed ? selection_elapsed(selection) : 0;
         array_sort_with(&gathering.rows, largest_first, (void *)query);
         if (query->by == BY_TREE && gathering.rows.count)
             arrange_as_tree(&gathering, query->order);

@@ -14,6 +14,7 @@ enum grouping {
     BY_THREAD,
     BY_PROCESS,
     BY_DATA,
+    BY_SHARING,
     BY_CALLER, /* These two need a function, */
     BY_CALLEE,
     BY_TREE, /* and like them this one is always inclusive. Each path comes before its children. */
@@ -45,6 +46,10 @@ struct row {
     struct profile_line line;
     unsigned thread;
     const struct profile_process *process;
+    struct {
+        const char *kind, *threads, *fields; /* as phrases */
+        uint64_t address;
+    } sharing;
 
     uint64_t calls;            /* or a region's visits */
     bool inlined, out_of_line; /* how the function ran; it may be both */
@@ -61,6 +66,7 @@ struct answer {
     struct tally total; /* of the selection */
     struct figures total_figures;
     event_set events;   /* a bit for each event that the rows have */
+    bool has_elapsed;   /* The total has that too, whether or not they do. */
     uint64_t meanwhile; /* instructions that other threads ran during the function or region */
     warning_list warnings;
 };

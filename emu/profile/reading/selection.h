@@ -36,3 +36,14 @@ static inline bool selection_has_scope(const struct selection *selection, const 
 {
     return !selection->scopes || selection->scopes[scope->id];
 }
+
+/* It belongs to the run and to regions, and to no function. */
+static inline bool selection_has_elapsed(const struct selection *selection)
+{
+    return selection->profile->has_elapsed && !selection->functions;
+}
+
+static inline uint64_t selection_elapsed(const struct selection *selection)
+{
+    return selection->region ? selection->region->elapsed : selection->profile->elapsed;
+}

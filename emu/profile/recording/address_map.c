@@ -4,8 +4,8 @@
 
 enum { WORD = 8, PAGE = 4096, WORDS_PER_PAGE = PAGE / WORD };
 
-/* A shadow page has an owner for each word, with this bit added where a block starts. */
-#define BLOCK_START (UINT32_C(1) << 31)
+/* A shadow page has this for each word: its block's owner, above its own place in the block. */
+enum { BLOCK_WORDS = LARGE_BLOCK / WORD };
 
 void address_map_clear(struct address_map *address_map)
 {
@@ -57,22 +57,26 @@ void address_map_add_block(struct address_map *address_map, struct owned_range b
     for (uint64_t address = block.start; address < block.end; address += WORD) {
         if (!shadow_of(address_map, address))
             map_put(&address_map->shadows, address / PAGE, allocate(WORDS_PER_PAGE, sizeof(uint32_t)));
-        *shadow_of(address_map, address) = block.owner | (address == block.start ? BLOCK_START : 0);
+        *shadow_of(address_map, address) = block.owner * BLOCK_WORDS + (address - block.start) / WORD;
     }
 }
 
 void address_map_remove_block(struct address_map *address_map, uint64_t start)
 {
     uint32_t *word = shadow_of(address_map, start);
-    if (!word || !(*word & BLOCK_START))
+    if (!word || !*word || *word % BLOCK_WORDS)
         return;
-    uint32_t owner = *word &= ~BLOCK_START;
-    for (uint64_t address = start; word && *word == owner; word = shadow_of(address_map, address += WORD))
+    uint32_t expected = *word;
+    for (uint64_t address = start; word && *word == expected && address < start + LARGE_BLOCK;
+         word = shadow_of(address_map, address += WORD), expected++)
         *word = 0;
 }
 
-uint32_t address_map_block_owner(const struct address_map *address_map, uint64_t address)
+struct owned_range address_map_block_at(const struct address_map *address_map, uint64_t address)
 {
     const uint32_t *word = shadow_of(address_map, address);
-    return word ? *word & ~BLOCK_START : 0;
+    if (!word || !*word)
+        return (struct owned_range){0};
+    uint64_t end = align_down(address, WORD) + WORD;
+    return (struct owned_range){end - WORD - *word % BLOCK_WORDS * WORD, end, *word / BLOCK_WORDS};
 }

@@ -7,6 +7,9 @@
 #include "base/map.h"
 #include "base/ranges.h"
 
+/* A block is small if it is under the first, and its owner is under the second. */
+enum { LARGE_BLOCK = 8 << 10, MANY_OWNERS = 1 << 22 };
+
 struct address_map {
     range_list ranges;
     struct map shadows; /* by page */
@@ -28,4 +31,6 @@ static inline struct owned_range address_map_range_at(const struct address_map *
 /* A small block is taken to fill whole 8-byte words. */
 void address_map_add_block(struct address_map *address_map, struct owned_range block);
 void address_map_remove_block(struct address_map *address_map, uint64_t start);
-uint32_t address_map_block_owner(const struct address_map *address_map, uint64_t address);
+
+/* As far as the word with `address`. It has no owner if there is no small block. */
+struct owned_range address_map_block_at(const struct address_map *address_map, uint64_t address);

@@ -49,17 +49,27 @@ static struct data_account *account_of(struct data_recorder *data, const struct 
     return account;
 }
 
-static uint32_t object_at(struct objects *objects, struct recent_account *recent, uint64_t address)
+static struct object_place place_of(struct objects *objects, struct recent_account *recent, uint64_t address)
 {
-    uint32_t object = objects_block_at(objects, address);
-    if (object)
-        return object;
+    struct owned_range block = objects_block_at(objects, address);
+    if (block.owner)
+        return (struct object_place){block.owner, address - block.start};
     if (recent->version != objects->version || address < recent->range.start ||
         address >= recent->range.end) {
         recent->range = objects_range_at(objects, address);
+        recent->base = objects_base_of(objects, recent->range);
         recent->version = objects->version;
     }
-    return recent->range.owner;
+    return (struct object_place){recent->range.owner, address - recent->base};
+}
+
+static void note_offset(struct data_account *account, uint64_t offset)
+{
+    if (!account->executions)
+        account->offset = offset;
+    uint64_t distance = MAX(offset, account->offset) - MIN(offset, account->offset), step = account->step;
+    if (distance && (!step || (powerof2(step) ? distance & (step - 1) : distance % step)))
+        account->step = greatest_common_divisor(step, distance);
 }
 
 /* Blocks overlap, so one instruction may need several places. */
@@ -78,7 +88,8 @@ static struct usage *find_usage(void *context, uint64_t pc, uint64_t address, en
         costs = block_table_copy_plt(&recorder->table, costs, recorder->thread->tracker.departure.info);
 
     struct recent_account *recent = &data->recent[place_among_recent(costs, pc, kind)];
-    uint32_t object = object_at(&data->objects, recent, address);
+    struct object_place place = place_of(&recorder->objects, recent, address);
+    uint32_t object = place.object;
     struct data_account *account = recent->account;
     bool is_same_instruction = recent->pc == pc && recent->costs == costs && account->kind == kind;
     if (!is_same_instruction || account->context != recorder->stacks.context ||
@@ -88,6 +99,8 @@ static struct usage *find_usage(void *context, uint64_t pc, uint64_t address, en
         recent->pc = pc;
         recent->costs = costs;
     }
+
+    note_offset(account, place.offset);
 
     /* A string instruction is one load and one store, however many lines it covers. */
     uint64_t execution = data->executions;
@@ -100,7 +113,6 @@ struct data_recorder *data_recorder_open(struct recorder *recorder)
 {
     struct data_recorder *data = NEW(struct data_recorder);
     data->recorder = recorder;
-    data->objects.code = &recorder->code;
     usage_tracker_init(&data->tracker, recorder->options.caches);
     return data;
 }
@@ -110,7 +122,6 @@ void data_recorder_close(struct data_recorder *data)
     if (!data)
         return;
     usage_tracker_release(&data->tracker);
-    objects_clear(&data->objects);
     array_each(account, &data->accounts)
         usage_clear(&(*account)->usage);
     array_each(reuse, &data->reuses)

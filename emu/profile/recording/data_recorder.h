@@ -10,7 +10,8 @@ struct data_account {
     const struct instruction_info *info;
     uint32_t context;
     enum usage_kind kind;
-    uint64_t executions;       /* whose first access was to the object */
+    uint64_t executions;   /* whose first access was to the object */
+    uint64_t offset, step; /* The offset of each in its block is the first's, plus a multiple of `step`. */
     struct data_account *next; /* with the same key */
 };
 
@@ -28,7 +29,6 @@ struct data_recorder {
     uint64_t executions; /* of blocks, with the parts of an interrupted string as one */
     bool follows_partial;
     struct usage_tracker tracker;
-    struct objects objects;
     ARRAY(struct data_account *) accounts;
     ARRAY(struct scope_reuse *) reuses;
     struct map account_of, reuse_of;
@@ -39,6 +39,7 @@ struct data_recorder {
         const struct block_costs *costs;
         struct data_account *account;
         struct owned_range range;
+        uint64_t base;      /* of its variable or block */
         uint64_t version;   /* of the objects, when the range was found */
         uint64_t execution; /* the run's instruction count */
     } recent[RECENT_ACCOUNTS];

@@ -1,7 +1,6 @@
 /* What a recorder does about the records between blocks: processes, threads, signals, mappings and regions.
  */
 #include "profile/format.h"
-#include "profile/recording/data_recorder.h"
 #include "profile/recording/internal.h"
 
 /* Whatever changes the running thread's context goes between these two. While skipping, no thread runs. */
@@ -129,7 +128,7 @@ static void end_open_visits(struct recorder *recorder, visit_list *visits)
     while (visits->count) {
         struct region *region = visits->items->region;
         ++*(recorder->is_skipping ? &region->cut_short : &region->unended);
-        visit_list_end(visits, visits->items, &recorder->stacks.total);
+        visit_list_end(visits, visits->items, &recorder->stacks.total, recorder_now(recorder));
     }
 }
 
@@ -197,6 +196,8 @@ void recorder_finish(struct recorder *recorder)
 {
     struct paths *paths = &recorder->stacks.paths;
     recorder_end_threads(recorder);
+    if (!recorder->is_skipping)
+        recorder_stop_clock(recorder);
     if (paths->other) {
         recorder_shorten_paths(recorder);
         inclusive_add(&recorder->inclusive, &recorder->families, &paths->accounts, &paths->overflows);
@@ -225,7 +226,7 @@ static void begin_visit(struct recorder *recorder, const struct trace_event *eve
         return;
     }
     leave_context(recorder);
-    visit_list_begin(visits_of(recorder, event), region, &recorder->stacks.total);
+    visit_list_begin(visits_of(recorder, event), region, &recorder->stacks.total, recorder_now(recorder));
     enter_context(recorder);
 }
 
@@ -236,7 +237,7 @@ static void end_visit(struct recorder *recorder, const struct trace_event *event
     if (!visit) /* It began while skipping. */
         return;
     leave_context(recorder);
-    visit_list_end(visits_of(recorder, event), visit, &recorder->stacks.total);
+    visit_list_end(visits_of(recorder, event), visit, &recorder->stacks.total, recorder_now(recorder));
     enter_context(recorder);
 }
 
@@ -256,7 +257,7 @@ static void end_epoch(struct recorder *recorder, const struct trace_event *event
     if (dump && lacks_some)
         dump->skipped++;
     leave_context(recorder);
-    regions_end_epoch(regions, lacks_some ? NULL : dump);
+    regions_end_epoch(regions, lacks_some ? NULL : dump, recorder_now(recorder).cycle);
     enter_context(recorder);
 }
 
@@ -273,10 +274,12 @@ static void set_skipping(struct recorder *recorder, bool skipping)
     recorder->is_skipping = skipping;
     if (skipping) {
         recorder_end_threads(recorder);
+        recorder_stop_clock(recorder);
         stacks_forget_parked(&recorder->stacks.parked);
         array_each(space, &recorder->spaces.by_number)
             stacks_forget_parked(&space->parked_stacks);
     } else {
+        recorder_start_clock(recorder);
         recorder_switch_thread(recorder, recorder->running_thread);
     }
 }
@@ -314,8 +317,8 @@ void recorder_take_event(struct recorder *recorder, const struct record *record)
 {
     const struct trace_event *event = record_event(record);
     struct thread *thread = recorder->thread;
-    if (recorder->data)
-        objects_take_event(&recorder->data->objects, record, thread ? thread->tracker.stack : NULL);
+    if (recorder_follows_objects(recorder))
+        objects_take_event(&recorder->objects, record, thread ? thread->tracker.stack : NULL);
     switch (record->kind) {
     case RECORD_PROCESS:
         note_process(recorder, event);
@@ -334,6 +337,9 @@ void recorder_take_event(struct recorder *recorder, const struct record *record)
         break;
     case RECORD_SPACE_END:
         recorder_end_space(recorder, event->value);
+        break;
+    case RECORD_CORE:
+        recorder_switch_core(recorder, event);
         break;
     case RECORD_THREAD:
         recorder_switch_thread(recorder, event->value);

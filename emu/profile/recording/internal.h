@@ -40,6 +40,9 @@ struct recorder {
         *thread; /* the running one; NULL while skipping, and from a thread's end to the next turn */
     struct context *context;
     struct data_recorder *data; /* NULL without --explain */
+    struct sharing *sharing;    /* NULL with one core */
+    struct objects objects;     /* if it has either of those */
+    struct run_clock clock;
     struct block_table table;
     struct stacks stacks;
     struct code code;
@@ -58,6 +61,24 @@ struct recorder {
     struct recorder_options options;
     bool is_skipping, too_many_epochs, has_pooled_threads;
 };
+
+static inline bool recorder_follows_objects(const struct recorder *recorder)
+{
+    return recorder->data || recorder->sharing;
+}
+
+/* cores.c */
+struct moment recorder_now(const struct recorder *recorder);
+void recorder_switch_core(struct recorder *recorder, const struct trace_event *event);
+void recorder_start_clock(struct recorder *recorder);
+void recorder_stop_clock(struct recorder *recorder);
+
+/* What was spent in loops that only wait for another thread. */
+struct spinning {
+    uint64_t slots, instructions;
+    const struct instruction_info *worst; /* or NULL */
+};
+struct spinning recorder_find_spinning(const struct recorder *recorder);
 
 /* Takes any record that is not a block. */
 void recorder_take_event(struct recorder *recorder, const struct record *record);

@@ -1,14 +1,5 @@
 #include "profile/recording/ledger.h"
 
-struct counts counts_with_cycles(struct counts counts)
-{
-    counts.of[EVENT_CYCLES] = 0;
-    for (enum event event = 0; event < EVENT_COUNT; event++)
-        if (event_is_cause(event))
-            counts.of[EVENT_CYCLES] += counts.of[event];
-    return counts;
-}
-
 struct account *ledger_account(struct ledger *ledger, uint32_t owner, uint32_t context)
 {
     struct account *account = map_get(&ledger->by_key, pair_key(owner, context));

@@ -7,13 +7,13 @@
 
 /* EVENT_CYCLES stays 0 during a run; counts_with_cycles works it out. */
 struct counts {
-    uint64_t of[EVENT_COUNT];
+    uint64_t of[PROFILE_EVENT_COUNT];
 };
 
 static inline void counts_add(struct counts *restrict sum, const struct counts *restrict more)
 {
-#pragma GCC unroll EVENT_COUNT
-    for (int event = 0; event < EVENT_COUNT; event++)
+#pragma GCC unroll PROFILE_EVENT_COUNT
+    for (int event = 0; event < PROFILE_EVENT_COUNT; event++)
         sum->of[event] += more->of[event];
 }
 
@@ -21,12 +21,24 @@ static inline void counts_add(struct counts *restrict sum, const struct counts *
  * running total at its end. In between, the counts have wrapped around and mean nothing. */
 static inline void counts_subtract(struct counts *restrict sum, const struct counts *restrict less)
 {
-#pragma GCC unroll EVENT_COUNT
-    for (int event = 0; event < EVENT_COUNT; event++)
+#pragma GCC unroll PROFILE_EVENT_COUNT
+    for (int event = 0; event < PROFILE_EVENT_COUNT; event++)
         sum->of[event] -= less->of[event];
 }
 
-struct counts counts_with_cycles(struct counts counts);
+static inline uint64_t counts_cycles(const struct counts *counts)
+{
+    uint64_t cycles = 0;
+    for (enum event cause = EVENT_RETIRING; event_is_cause(cause); cause++)
+        cycles += counts->of[cause];
+    return cycles;
+}
+
+static inline struct counts counts_with_cycles(struct counts counts)
+{
+    counts.of[EVENT_CYCLES] = counts_cycles(&counts);
+    return counts;
+}
 
 struct account {
     uint32_t owner, context; /* their ids */

@@ -6,10 +6,7 @@
 #include "base/text.h"
 #include "image/demangle.h"
 
-enum {
-    LARGE_BLOCK = 8 << 10,
-    FRAMES_SEARCHED = 32, /* for the caller that wanted a block */
-};
+enum { FRAMES_SEARCHED = 32 }; /* for the caller that wanted a block */
 
 void object_places_copy(struct object_places *copy, const struct object_places *places)
 {
@@ -181,8 +178,18 @@ static uint32_t claim(struct objects *objects, enum object_kind kind, const stru
         remember_id(objects, key, id);
         free(name);
     }
-    object_of(objects, id)->blocks++;
-    object_of(objects, id)->bytes += length;
+    struct object *object = object_of(objects, id);
+    const struct code_range *caller =
+        object->blocks || !return_address ? NULL : code_range_at(objects->code, return_address);
+    if (caller) {
+        object->image = caller->module->image;
+        object->address = return_address - caller->bias;
+    }
+    object->origin = object->blocks ? object->origin : origins[count == 2].info;
+    object->least_size = object->least_size ? MIN(object->least_size, length) : length;
+    object->size_divisor = greatest_common_divisor(object->size_divisor, length);
+    object->blocks++;
+    object->bytes += length;
     return id;
 }
 
@@ -203,7 +210,7 @@ static void add_block(struct objects *objects, const struct trace_event *event, 
     uint32_t owner = claim(objects, OBJECT_HEAP, stack, event->value, event->length);
     *block =
         (struct owned_range){event->address, event->address + MIN(event->length, ~event->address), owner};
-    if (event->length >= LARGE_BLOCK)
+    if (event->length >= LARGE_BLOCK || owner >= MANY_OWNERS)
         assign(objects, *block);
     else
         address_map_add_block(&objects->places.address_map, *block);
@@ -300,6 +307,8 @@ static uint32_t variable_object(struct objects *objects, struct image *image, st
         name = text_format("[data of %s]", image_facts(image)->name);
     }
     id = add_object(objects, key, variable.symbol ? OBJECT_VARIABLE : OBJECT_OTHER, name);
+    object_of(objects, id)->image = variable.symbol ? image : NULL;
+    object_of(objects, id)->address = variable.start;
     object_of(objects, id)->blocks = variable.symbol != NULL;
     object_of(objects, id)->bytes = variable.symbol ? variable.end - variable.start : 0;
     free(name);
@@ -330,4 +339,22 @@ struct owned_range objects_range_at(struct objects *objects, uint64_t address)
     if (!range.owner)
         range.owner = named_object(objects, OBJECT_OTHER, "[other]");
     return range;
+}
+
+/* A variable may lie across mappings, as where data gives way to zeros. */
+uint64_t objects_base_of(const struct objects *objects, struct owned_range range)
+{
+    const struct object *object = object_of(objects, range.owner);
+    array_each(loaded, &objects->places.images)
+        if (object->kind == OBJECT_VARIABLE && loaded->image == object->image)
+            return object->address + loaded->bias;
+    return range.start;
+}
+
+struct object_place objects_locate(struct objects *objects, uint64_t address)
+{
+    struct owned_range range = objects_block_at(objects, address);
+    if (!range.owner)
+        range = objects_range_at(objects, address);
+    return (struct object_place){range.owner, address - objects_base_of(objects, range)};
 }

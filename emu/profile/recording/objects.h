@@ -21,6 +21,12 @@ struct object {
     const char *name;
     struct source_line line; /* that allocated it */
     uint64_t blocks, bytes;  /* in all, freed or not */
+
+    /* What its type can be learnt from. */
+    struct image *image; /* of a variable, or of the code that asked for the first block; or NULL */
+    uint64_t address;    /* of either, in the file */
+    const struct instruction_info *origin; /* the call in the user's code that led to that; or NULL */
+    uint64_t least_size, size_divisor;     /* of its blocks. The second divides all their sizes. */
 };
 
 struct loaded_image {
@@ -58,8 +64,18 @@ void objects_take_event(struct objects *objects, const struct record *record, co
 /* The object at `address`, unless that is in a small heap block, and how far it reaches. */
 struct owned_range objects_range_at(struct objects *objects, uint64_t address);
 
-/* The object whose small heap block holds `address`, or 0. */
-static inline uint32_t objects_block_at(const struct objects *objects, uint64_t address)
+/* Where the variable, block or mapping of such a range starts. */
+uint64_t objects_base_of(const struct objects *objects, struct owned_range range);
+
+/* The small heap block that holds `address`, as from address_map_block_at. */
+static inline struct owned_range objects_block_at(const struct objects *objects, uint64_t address)
 {
-    return address_map_block_owner(&objects->places.address_map, address);
+    return address_map_block_at(&objects->places.address_map, address);
 }
+
+/* An address, as a place in a variable, block or mapping. */
+struct object_place {
+    uint32_t object;
+    uint64_t offset;
+};
+struct object_place objects_locate(struct objects *objects, uint64_t address);

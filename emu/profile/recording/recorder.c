@@ -2,6 +2,7 @@
 #include "base/host_cache.h"
 #include "profile/recording/data_recorder.h"
 #include "profile/recording/internal.h"
+#include "profile/recording/sharing.h"
 
 struct recorder *recorder_open(struct recorder_options options)
 {
@@ -11,6 +12,10 @@ struct recorder *recorder_open(struct recorder_options options)
     recorder->stacks.paths.code = &recorder->code;
     recorder->meanwhile = (struct meanwhile){&recorder->families, .stacks = &recorder->stacks};
     recorder->data = options.events & MISS_CLASS_EVENTS ? data_recorder_open(recorder) : NULL;
+    recorder->sharing =
+        options.cores > 1 ? sharing_open(&recorder->objects, options.caches->line_size) : NULL;
+    recorder->objects.code = &recorder->code;
+    recorder_start_clock(recorder);
     *array_push(&recorder->processes) = (struct recorded_process){.command = ""};
     recorder_switch_thread(recorder, 1);
     return recorder;
@@ -22,6 +27,8 @@ void recorder_close(struct recorder *recorder)
         return;
     recorder_end_threads(recorder);
     data_recorder_close(recorder->data);
+    sharing_close(recorder->sharing);
+    objects_clear(&recorder->objects);
     space_states_clear(&recorder->spaces);
     free(recorder->processes.items);
     free(recorder->process_of.items);
@@ -42,11 +49,12 @@ static inline struct block_costs *known_costs(const struct recorder *recorder, u
     return block_id < recorder->table.by_block.count ? recorder->table.by_block.items[block_id] : NULL;
 }
 
-/* What is left of a batch's misses and mispredicts, and of its stalls. */
+/* What is left of a batch's misses and mispredicts, of its stalls, and of its uses of shared lines. */
 struct charges {
     struct charge_list {
         const struct charge *next, *end;
     } lists[2];
+    const struct shared_use *use, *end_of_uses;
 };
 
 static inline void charge_path(struct stacks *stacks, struct small_counts *counts, enum event event,
@@ -76,6 +84,11 @@ static void count_some_charges(struct recorder *recorder, const struct block_cos
              charge++)
             if ((uint32_t)(charge->instruction - costs->first) < costs->count)
                 count_charge(recorder, costs, charge, charge->instruction - costs->first);
+    for (const struct shared_use *use = charges->use; use != charges->end_of_uses && use->block == block;
+         use++)
+        if ((uint32_t)(use->instruction - costs->first) < costs->count)
+            sharing_note(recorder->sharing, use, costs->infos[use->instruction - costs->first],
+                         recorder->stacks.context);
 }
 
 static void pass_charges(struct charges *charges, uint32_t block)
@@ -83,6 +96,17 @@ static void pass_charges(struct charges *charges, uint32_t block)
     for (struct charge_list *list = charges->lists; list < charges->lists + COUNT_OF(charges->lists); list++)
         while (list->next != list->end && list->next->block == block)
             list->next++;
+    while (charges->use != charges->end_of_uses && charges->use->block == block)
+        charges->use++;
+}
+
+/* As for the next function. */
+static NOINLINE void count_uses_before(struct recorder *recorder, struct charges *charges, uint32_t end)
+{
+    for (const struct shared_use *use; (use = charges->use) != charges->end_of_uses && use->block < end;
+         charges->use++)
+        sharing_note(recorder->sharing, use, recorder->batch.items[use->block]->infos[use->instruction],
+                     recorder->stacks.context);
 }
 
 /* For all blocks before `end`, which were whole and are still bound as they ran. */
@@ -289,6 +313,8 @@ ALWAYS_INLINE void read_stretch(struct recorder *recorder, struct reading *readi
     add_to_total(&recorder->stacks.total, work, retiring);
     count_charges_before(recorder, &reading->charges.lists[0], block);
     count_charges_before(recorder, &reading->charges.lists[1], block);
+    if (unlikely(reading->charges.use != reading->charges.end_of_uses))
+        count_uses_before(recorder, &reading->charges, block);
     depart(recorder, costs, record);
     reading->record = next;
     reading->block = block;
@@ -327,7 +353,8 @@ void recorder_read(struct recorder *recorder, const struct record *first, const 
         .record = first,
         .end = end,
         .outcomes = outcomes->blocks.items,
-        .charges = {{{FIRST_AND_END(&outcomes->charges)}, {FIRST_AND_END(&times->stalls)}}},
+        .charges = {{{FIRST_AND_END(&outcomes->charges)}, {FIRST_AND_END(&times->stalls)}},
+                    FIRST_AND_END(&outcomes->caches.shared_uses)},
         .kernel_cost = outcomes->kernel_costs.items,
         .cache_events = {FIRST_AND_END(&outcomes->caches.events), times->late_prefetches.items},
     };
@@ -342,5 +369,6 @@ void recorder_read(struct recorder *recorder, const struct record *first, const 
 
 uint64_t recorder_total(const struct recorder *recorder, enum event event)
 {
-    return counts_with_cycles(recorder->stacks.total).of[event];
+    const struct counts *total = &recorder->stacks.total;
+    return event == EVENT_CYCLES ? counts_cycles(total) : total->of[event];
 }

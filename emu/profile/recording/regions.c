@@ -10,6 +10,8 @@ void regions_clear(struct regions *regions)
 {
     array_each(context, &regions->contexts)
         map_clear(&(*context)->children);
+    array_each(region, &regions->all)
+        occupancy_finish(&(*region)->open);
     free(regions->contexts.items);
     free(regions->all.items);
     free(regions->dumps.items);
@@ -143,21 +145,31 @@ void regions_release(struct regions *regions, visit_list *visits, const struct c
     }
 }
 
-static void count_visit(struct region *region, struct counts counts)
+static void count_visit(struct region *region, struct counts counts, uint64_t elapsed)
 {
     counts = counts_with_cycles(counts);
-    if (region->visits++ == 0)
+    if (region->visits++ == 0) {
         region->least = counts;
-    for (enum event event = 0; event < EVENT_COUNT; event++) {
+        region->least_elapsed = elapsed;
+    }
+    region->least_elapsed = MIN(region->least_elapsed, elapsed);
+    region->most_elapsed = MAX(region->most_elapsed, elapsed);
+    region->sum_elapsed += elapsed;
+    for (int event = 0; event < PROFILE_EVENT_COUNT; event++) {
         region->least.of[event] = MIN(region->least.of[event], counts.of[event]);
         region->most.of[event] = MAX(region->most.of[event], counts.of[event]);
     }
 }
 
-void regions_end_epoch(struct regions *regions, struct region *dump)
+void regions_end_epoch(struct regions *regions, struct region *dump, uint64_t cycle)
 {
-    if (dump)
-        count_visit(dump, regions->epoch);
+    cycle = MAX(cycle, regions->epoch_began);
+    if (dump) {
+        count_visit(dump, regions->epoch, cycle - regions->epoch_began);
+        occupancy_add(&dump->open, regions->epoch_began, 1, 0);
+        occupancy_add(&dump->open, cycle, -1, 0);
+    }
+    regions->epoch_began = cycle;
     *array_push(&regions->dumps) = dump;
     regions->epoch = (struct counts){0};
 }
@@ -175,16 +187,22 @@ struct visit *visit_list_find(const visit_list *visits, const struct region *reg
     return NULL;
 }
 
-void visit_list_begin(visit_list *visits, struct region *region, const struct counts *total)
+void visit_list_begin(visit_list *visits, struct region *region, const struct counts *total,
+                      struct moment now)
 {
     struct visit *visit = array_push(visits);
     visit->region = region;
+    visit->began = now.cycle;
     counts_subtract(&visit->counts, total);
+    occupancy_add(&region->open, now.cycle, 1, now.settled);
 }
 
-void visit_list_end(visit_list *visits, struct visit *visit, const struct counts *total)
+/* It may end on a core that has yet to catch up with the one on which it began. */
+void visit_list_end(visit_list *visits, struct visit *visit, const struct counts *total, struct moment now)
 {
+    uint64_t ended = MAX(now.cycle, visit->began);
     counts_add(&visit->counts, total);
-    count_visit(visit->region, visit->counts);
+    count_visit(visit->region, visit->counts, ended - visit->began);
+    occupancy_add(&visit->region->open, ended, -1, now.settled);
     array_remove(visits, visit);
 }

@@ -3,6 +3,7 @@
 
 #include "base/names.h"
 #include "image/image.h"
+#include "profile/recording/elapsed.h"
 #include "profile/recording/ledger.h"
 
 struct region {
@@ -17,8 +18,10 @@ struct region {
     bool is_benchmark;
     uint64_t iterations; /* of that, in all its visits */
     struct counts least, most;
-    uint32_t holders;        /* paused threads that are in it */
-    struct counts meanwhile; /* what ran outside it while there were some */
+    struct occupancy open;
+    uint64_t least_elapsed, most_elapsed, sum_elapsed; /* of a visit */
+    uint32_t holders;                                  /* paused threads that are in it */
+    struct counts meanwhile;                           /* what ran outside it while there were some */
 };
 
 #define MUTED_EPOCH UINT32_MAX
@@ -33,8 +36,14 @@ struct context {
     struct counts counts;
 };
 
+/* A moment on the running core's clock, and the earliest at which another core's can be. */
+struct moment {
+    uint64_t cycle, settled;
+};
+
 struct visit {
     struct region *region;
+    uint64_t began;
     struct counts counts;
 };
 
@@ -50,7 +59,8 @@ struct regions {
     /* Callgrind's requests to zero and to dump its counts cut the run into epochs, from 0. A dump names
      * the one that it ends, for every thread. This has the region of each past epoch, or NULL. */
     ARRAY(struct region *) dumps;
-    struct counts epoch;         /* what Callgrind would have counted in this one */
+    struct counts epoch; /* what Callgrind would have counted in this one */
+    uint64_t epoch_began;
     bool is_muted;               /* It would count nothing now, so the context has MUTED_EPOCH. */
     visit_list process_visits;   /* those that every thread is in */
     ARRAY(struct region *) held; /* those that have holders, by id */
@@ -74,9 +84,10 @@ struct context *regions_context(struct regions *regions, uint32_t thread, const 
 void regions_hold(struct regions *regions, visit_list *visits, const struct counts *total);
 void regions_release(struct regions *regions, visit_list *visits, const struct counts *total);
 
-void regions_end_epoch(struct regions *regions, struct region *dump);
+void regions_end_epoch(struct regions *regions, struct region *dump, uint64_t cycle);
 struct region *regions_dump_of(const struct regions *regions, const struct context *context); /* or NULL */
 
 struct visit *visit_list_find(const visit_list *visits, const struct region *region); /* or NULL */
-void visit_list_begin(visit_list *visits, struct region *region, const struct counts *total);
-void visit_list_end(visit_list *visits, struct visit *visit, const struct counts *total);
+void visit_list_begin(visit_list *visits, struct region *region, const struct counts *total,
+                      struct moment now);
+void visit_list_end(visit_list *visits, struct visit *visit, const struct counts *total, struct moment now);

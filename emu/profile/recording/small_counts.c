@@ -24,7 +24,7 @@ void overflows_add_work(struct overflows *overflows, const struct small_counts *
 
 void counts_add_small(struct counts *sum, const struct small_counts *more, const struct overflows *overflows)
 {
-    for (enum event event = 0; event < EVENT_COUNT; event++)
+    for (int event = 0; event < PROFILE_EVENT_COUNT; event++)
         sum->of[event] += more->of[event];
     const struct counts *overflow = map_get(&overflows->by_owner, (uintptr_t)more);
     if (overflow)
@@ -36,6 +36,6 @@ void small_counts_move(struct small_counts *to, const struct small_counts *from,
     struct counts whole = {0};
     counts_add_small(&whole, from, overflows);
     free(map_remove(&overflows->by_owner, (uintptr_t)from));
-    for (enum event event = 0; event < EVENT_COUNT; event++)
+    for (int event = 0; event < PROFILE_EVENT_COUNT; event++)
         small_counts_add(to, overflows, event, whole.of[event]);
 }

@@ -6,7 +6,7 @@
 
 /* Zero when zeroed. It must not move. */
 struct small_counts {
-    uint16_t of[EVENT_COUNT];
+    uint16_t of[PROFILE_EVENT_COUNT];
 };
 
 /* What did not fit. Empty when zeroed. */

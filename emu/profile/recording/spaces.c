@@ -1,4 +1,3 @@
-#include "profile/recording/data_recorder.h"
 #include "profile/recording/internal.h"
 
 static struct space_state *state_of(struct recorder *recorder, size_t number)
@@ -24,13 +23,10 @@ void space_states_clear(struct space_states *spaces)
 
 static void exchange(struct recorder *recorder, struct space_state *state)
 {
-    struct space_state running = {.ranges = recorder->code.ranges, .parked_stacks = recorder->stacks.parked};
+    struct space_state running = {recorder->code.ranges, recorder->stacks.parked, recorder->objects.places};
     recorder->code.ranges = state->ranges;
     recorder->stacks.parked = state->parked_stacks;
-    if (recorder->data) {
-        running.places = recorder->data->objects.places;
-        recorder->data->objects.places = state->places;
-    }
+    recorder->objects.places = state->places;
     *state = running;
 }
 
@@ -46,8 +42,7 @@ void recorder_copy_space(struct recorder *recorder, size_t number)
     struct space_state *copy = state_of(recorder, number);
     array_each(range, &recorder->code.ranges)
         *array_push(&copy->ranges) = *range;
-    if (recorder->data)
-        object_places_copy(&copy->places, &recorder->data->objects.places);
+    object_places_copy(&copy->places, &recorder->objects.places);
 }
 
 void recorder_end_space(struct recorder *recorder, size_t number)

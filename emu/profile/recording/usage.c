@@ -17,16 +17,27 @@ void usage_tracker_init(struct usage_tracker *tracker, const struct hierarchy_co
     tracker->grain_bits = MAX((int)geometry->line_bits - __builtin_ctz(MASK_BITS), 0);
     for (enum classified_level level = 0; level < CLASSIFIED_COUNT; level++) {
         geometry->sets[level] = hierarchy_config_sets(config, LEVEL_L1D + level);
-        tracker->lines[level] =
-            allocate(config->levels[LEVEL_L1D + level].size / config->line_size, sizeof(struct line_owners));
+        tracker->line_counts[level] = config->levels[LEVEL_L1D + level].size / config->line_size;
     }
+    usage_tracker_switch_core(tracker, 0);
+}
+
+void usage_tracker_switch_core(struct usage_tracker *tracker, unsigned core)
+{
+    tracker->core = core;
+    tracker->lines = tracker->of_cores[core];
+    for (enum classified_level level = 0; level < CLASSIFIED_COUNT; level++)
+        tracker->lines[level] =
+            tracker->lines[level] ?: allocate(tracker->line_counts[level], sizeof(struct line_owners));
 }
 
 void usage_tracker_release(struct usage_tracker *tracker)
 {
-    for (enum classified_level level = 0; level < CLASSIFIED_COUNT; level++)
-        free(tracker->lines[level]);
-    free(tracker->owned_slots.items);
+    for (unsigned core = 0; core < MAX_CORES; core++) {
+        for (enum classified_level level = 0; level < CLASSIFIED_COUNT; level++)
+            free(tracker->of_cores[core][level]);
+        free(tracker->owned_slots[core].items);
+    }
 }
 
 static inline struct line_owners *line_of(struct usage_tracker *tracker, const struct cache_event *event)
@@ -34,7 +45,7 @@ static inline struct line_owners *line_of(struct usage_tracker *tracker, const s
     struct line_owners *line = &tracker->lines[event->level][event->slot];
     if (unlikely(!line->is_listed)) {
         line->is_listed = true;
-        *array_append(&tracker->owned_slots) = line;
+        *array_append(&tracker->owned_slots[tracker->core]) = line;
     }
     return line;
 }
@@ -100,13 +111,13 @@ static void settle(const struct usage_tracker *tracker, struct line_owners *line
     *line = (struct line_owners){.is_listed = line->is_listed};
 }
 
-static void settle_all(struct usage_tracker *tracker)
+static void settle_all(struct usage_tracker *tracker, unsigned core)
 {
-    array_each(line, &tracker->owned_slots) {
+    array_each(line, &tracker->owned_slots[core]) {
         settle(tracker, *line);
         (*line)->is_listed = false;
     }
-    tracker->owned_slots.count = 0;
+    tracker->owned_slots[core].count = 0;
 }
 
 static void count_eviction(struct usage *evictor, uint32_t victim, enum classified_level level)
@@ -177,7 +188,7 @@ void usage_tracker_read(struct usage_tracker *tracker, struct usage_cursor *curs
             note_departure(tracker, event);
             break;
         case CACHE_EMPTIED:
-            settle_all(tracker);
+            settle_all(tracker, tracker->core);
             break;
         case CACHE_END_OF_BLOCK:
             return;
@@ -187,7 +198,8 @@ void usage_tracker_read(struct usage_tracker *tracker, struct usage_cursor *curs
 
 void usage_tracker_finish(struct usage_tracker *tracker)
 {
-    settle_all(tracker);
+    for (unsigned core = 0; core < MAX_CORES; core++)
+        settle_all(tracker, core);
     for (enum classified_level level = 0; level < CLASSIFIED_COUNT; level++)
         pressure_reach(&tracker->pressures[level], tracker->accesses);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "isa/identity.h"
 #include "profile/pattern.h"
 #include "profile/pressure.h"
 #include "profile/reuse_histogram.h"
@@ -44,8 +45,11 @@ struct line_owners {
 struct usage_tracker {
     struct cache_geometry geometry;
     uint32_t grain_bits;
-    struct line_owners *lines[CLASSIFIED_COUNT];
-    ARRAY(struct line_owners *) owned_slots;
+    size_t line_counts[CLASSIFIED_COUNT];
+    struct line_owners *of_cores[MAX_CORES][CLASSIFIED_COUNT],
+        **lines; /* The second is the running core's. */
+    ARRAY(struct line_owners *) owned_slots[MAX_CORES];
+    unsigned core;
     struct pressure pressures[CLASSIFIED_COUNT];
     uint64_t accesses;
     struct usage *usage;     /* of the access under way; NULL if that is not counted */
@@ -61,6 +65,7 @@ struct usage_cursor {
 
 void usage_tracker_init(struct usage_tracker *tracker, const struct hierarchy_config *config);
 void usage_tracker_release(struct usage_tracker *tracker);
+void usage_tracker_switch_core(struct usage_tracker *tracker, unsigned core);
 
 /* Reads the events up to the end of a block, or of the batch. With no `find`, their accesses are not counted.
  */

@@ -15,6 +15,7 @@ struct writer {
     struct recorder *recorder;
     struct database *database;
     uint64_t guessed_instructions;
+    struct spinning spinning;
     struct names paths;              /* of source files; a file's id is 1 + its number here */
     ARRAY(struct source_file) files; /* by that number */
     struct map file_of;              /* by the address of a path in an image */
@@ -33,4 +34,7 @@ void write_aliases(struct writer *writer); /* and names stripped functions that 
 void write_code(struct writer *writer);
 void write_costs(struct writer *writer); /* and counts `guessed_instructions` */
 void write_data(struct writer *writer);  /* after order_instructions */
+void write_objects(struct writer *writer);
+void write_cores(struct writer *writer);
+void write_sharing(struct writer *writer);
 void write_files(struct writer *writer); /* after the last put_line */

@@ -16,20 +16,6 @@ static void write_caches(struct writer *writer, const struct hierarchy_config *c
     }
 }
 
-static void write_objects(struct writer *writer, const struct objects *objects)
-{
-    static const char *const kinds[OBJECT_KIND_COUNT] = {"variable", "heap", "mapping", "stack", "other"};
-    struct inserter *row = database_inserter(writer->database, "data_object");
-    array_each(object, &objects->all) {
-        put_number(row, object->id);
-        put_text(row, kinds[object->kind]);
-        put_text(row, object->name);
-        put_line(writer, row, object->line);
-        put_number(row, object->blocks);
-        put_number(row, object->bytes);
-    }
-}
-
 static struct counts counts_of(const struct data_account *account)
 {
     const uint64_t *misses = account->usage.misses;
@@ -43,6 +29,14 @@ static struct counts counts_of(const struct data_account *account)
     for (enum miss_kind kind = MISS_L2; kind < MISS_KIND_COUNT; kind++)
         counts.of[miss_event(kind)] = misses[kind];
     return counts;
+}
+
+static unsigned size_of(const struct data_account *account)
+{
+    const struct instruction *instruction = account->info->instruction;
+    const struct access *access =
+        &instruction->accesses[account->kind == USAGE_WRITE ? instruction->access_count - 1 : 0];
+    return access->spans && !access->lanes ? 0 : access->size;
 }
 
 static void put_pattern(struct inserter *row, const struct pattern *pattern)
@@ -90,6 +84,9 @@ static void write_uses(struct writer *writer, const struct data_recorder *data)
         else
             put_null(row);
         put_number(row, usage->wasted_prefetches);
+        put_number(row, account->offset);
+        put_number(row, account->step);
+        put_number(row, size_of(account));
         put_counts(row, &counts);
         put_evictions(evictions, id, usage);
     }
@@ -143,7 +140,6 @@ void write_data(struct writer *writer)
     struct data_recorder *data = writer->recorder->data;
     usage_tracker_finish(&data->tracker);
     write_caches(writer, writer->recorder->options.caches);
-    write_objects(writer, &data->objects);
     write_uses(writer, data);
     write_reuses(writer, data);
     for (enum classified_level level = 0; level < CLASSIFIED_COUNT; level++)

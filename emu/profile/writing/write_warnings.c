@@ -89,6 +89,23 @@ static void warn_of_merging(warning_list *list, const struct code *code, bool wi
     free(first);
 }
 
+/* On one core, a thread that spins keeps the one that it waits for from running. */
+static void warn_of_spinning(warning_list *list, const struct recorder *recorder,
+                             const struct spinning *spinning)
+{
+    enum { NOTABLE_PERCENT = 5, LEAST_INSTRUCTIONS = 50000 }; /* half a time slice */
+    bool is_timed = recorder->options.events & TIME_EVENTS;
+    double percent = 100 * (double)(is_timed ? spinning->slots : spinning->instructions) /
+                     (double)MAX(recorder_total(recorder, is_timed ? EVENT_CYCLES : EVENT_INSTRUCTIONS), 1);
+    if (recorder->options.cores == 1 && percent >= NOTABLE_PERCENT &&
+        spinning->instructions >= LEAST_INSTRUCTIONS)
+        warnings_add(
+            list, WARNING_SPINNING, NULL,
+            "Threads spun for %.0f%% of the %s, most in %s. On one core, a spin lasts to the end of a time "
+            "slice. For its real length: --cores N",
+            percent, is_timed ? "cycles" : "instructions", spinning->worst->scope->outer_function->name);
+}
+
 static void put_warnings(struct inserter *row, const warning_list *list)
 {
     array_each(warning, list) {
@@ -110,6 +127,7 @@ void write_warnings(struct writer *writer, const struct run_facts *facts)
         warn_of_region(&own, *region);
     warn_of_merging(&own, &recorder->code, !facts->totals_only);
     warn_of_limits(&own, recorder);
+    warn_of_spinning(&own, recorder, &writer->spinning);
 
     struct inserter *row = database_inserter(writer->database, "note");
     put_warnings(row, &facts->warnings);

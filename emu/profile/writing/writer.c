@@ -33,6 +33,14 @@ static char *quote_command(char *const *words)
     return text;
 }
 
+static void put_elapsed(const struct writer *writer, struct inserter *row, uint64_t cycles)
+{
+    if (writer->recorder->options.events & TIME_EVENTS)
+        put_number(row, cycles);
+    else
+        put_null(row);
+}
+
 static void write_run(struct writer *writer, const struct run_facts *facts)
 {
     struct inserter *row = database_inserter(writer->database, "run");
@@ -60,6 +68,9 @@ static void write_run(struct writer *writer, const struct run_facts *facts)
     else
         put_null(row);
     put_number(row, coverage->skipped);
+    put_number(row, writer->recorder->options.cores);
+    put_elapsed(writer, row, writer->recorder->clock.elapsed);
+    put_number(row, writer->spinning.slots);
     free(command);
 }
 
@@ -94,7 +105,7 @@ static void write_regions(struct writer *writer)
     struct inserter *row = database_inserter(writer->database, "region");
     struct inserter *extremes = database_inserter(writer->database, "region_extreme");
     array_each(each, &writer->recorder->regions.all) {
-        const struct region *region = *each;
+        struct region *region = *each;
         put_number(row, region->id);
         put_text(row, region->name);
         put_line(writer, row, line_of_region(region));
@@ -103,6 +114,10 @@ static void write_regions(struct writer *writer)
         put_number(row, region->unbegun);
         put_number(row, region->skipped);
         region->is_benchmark ? put_number(row, region->iterations) : put_nonzero(row, 0);
+        put_elapsed(writer, row, occupancy_finish(&region->open));
+        put_elapsed(writer, row, region->least_elapsed);
+        put_elapsed(writer, row, region->most_elapsed);
+        put_elapsed(writer, row, region->sum_elapsed);
         if (region->visits) {
             put_extreme(extremes, region, "least", &region->least);
             put_extreme(extremes, region, "most", &region->most);
@@ -183,16 +198,23 @@ bool profile_write(struct recorder *recorder, const struct run_facts *facts, con
     order_instructions(recorder);
 
     struct writer writer = {.recorder = recorder,
-                            .database = database_create(draft->path, recorder->options.events)};
+                            .database = database_create(draft->path, recorder->options.events),
+                            .spinning = recorder_find_spinning(recorder)};
 
     write_warnings(&writer, facts);
     write_events(&writer);
     if (!facts->totals_only) {
         write_code(&writer);
         write_costs(&writer);
+        if (recorder_follows_objects(recorder))
+            write_objects(&writer);
         if (recorder->data)
             write_data(&writer);
+        if (recorder->sharing)
+            write_sharing(&writer);
     }
+    if (recorder->options.events & EVENT_BIT(EVENT_COHERENCE_MISSES))
+        write_cores(&writer);
     write_regions(&writer);
     write_processes(&writer);
     write_contexts(&writer);

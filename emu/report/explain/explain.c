@@ -93,9 +93,6 @@ static void explain_spots(struct explanation *explanation, const struct listings
     }
     array_sort(&spots, hottest_first);
 
-    struct figures figures = figures_of(&total, explanation->profile->width);
-    screen_paragraph(explanation->screen, STYLE_PLAIN, "%s cycles on %s",
-                     text_grouped(figure_whole(&figures, EVENT_CYCLES)).text, explanation->profile->cpu);
     for (size_t i = 0; i < MIN(spots.count, limit); i++) {
         double share = share_of(spots.items[i].tally.of[EVENT_CYCLES], total.of[EVENT_CYCLES]);
         if (i == 0 || share >= LEAST_SHARE)
@@ -104,10 +101,15 @@ static void explain_spots(struct explanation *explanation, const struct listings
     hot_spots_clear(&spots);
 }
 
-static void explain_all(struct explanation *explanation, const struct listings *listings, size_t limit)
+static bool explain_all(struct explanation *explanation, const struct selection *selection,
+                        const struct listings *listings, size_t limit, struct error *error)
 {
     struct error unreadable;
     explanation->model = model_from_text(explanation->profile->model, &unreadable);
+    struct figures figures = figures_of(&selection->total, explanation->profile->width);
+    screen_paragraph(explanation->screen, STYLE_PLAIN, "%s cycles on %s",
+                     text_grouped(figure_whole(&figures, EVENT_CYCLES)).text, explanation->profile->cpu);
+    bool has_read = explain_sharing(explanation, selection, error);
     explain_spots(explanation, listings, limit);
     if (explanation->data) {
         explain_objects(explanation);
@@ -124,6 +126,7 @@ static void explain_all(struct explanation *explanation, const struct listings *
                  unreadable.message);
     model_close(explanation->model);
     sources_clear(&explanation->sources);
+    return has_read;
 }
 
 bool explain_print(const struct selection *selection, size_t limit, const struct screen *screen,
@@ -134,9 +137,9 @@ bool explain_print(const struct selection *selection, size_t limit, const struct
     bool has_data = profile_has_data(selection->profile);
     bool has_read =
         listings_read(&listings, selection, error) && (!has_data || data_read(&data, selection, error));
-    if (has_read)
-        explain_all(&(struct explanation){selection->profile, screen, .data = has_data ? &data : NULL},
-                    &listings, limit);
+    has_read = has_read &&
+               explain_all(&(struct explanation){selection->profile, screen, .data = has_data ? &data : NULL},
+                           selection, &listings, limit, error);
     data_clear(&data);
     listings_clear(&listings);
     return has_read;

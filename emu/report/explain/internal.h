@@ -47,5 +47,6 @@ void explain_accesses(struct explanation *explanation, const struct hot_spot *sp
                       struct bound_findings findings);
 
 /* For the whole selection. */
+bool explain_sharing(struct explanation *explanation, const struct selection *selection, struct error *error);
 void explain_objects(const struct explanation *explanation);
 void explain_curve(const struct explanation *explanation);

@@ -21,8 +21,11 @@ bool measuring_check(const struct measuring *how, struct error *error)
         return error_set(error, "a figure per call needs a function");
     if (how->per >= PER_VISIT && !query->region)
         return error_set(error, "a figure per %s needs a region", per_names[how->per]);
-    if (how->needs_calls && !query->function && !query->region)
+    if (how->limited & EVENT_BIT(EVENT_CALLS) && !query->function && !query->region)
         return error_set(error, "a limit on calls needs a function, such as malloc, or a region");
+    if (how->limited & EVENT_BIT(EVENT_ELAPSED_CYCLES) && query->function)
+        return error_set(
+            error, "a limit on elapsed_cycles needs a region, or the whole run, in place of a function");
     return true;
 }
 

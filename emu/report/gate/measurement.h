@@ -64,7 +64,7 @@ extern const char *const per_names[];
 struct measuring {
     struct query query; /* but for its grouping and order */
     enum per per;
-    bool needs_calls;
+    event_set limited; /* the events that have limits */
 };
 
 /* Fails if there is no function or region to count the calls of. The error is a clause. */

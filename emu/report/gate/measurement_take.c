@@ -231,7 +231,10 @@ static void take_totals(const struct taking *taking, const struct selection *sel
                         enum per per)
 {
     struct measurement *measurement = taking->measurement;
-    measurement->total = figures_for(taking, &selection->total);
+    struct tally total = selection->total;
+    total.of[EVENT_ELAPSED_CYCLES] =
+        measurement->events & EVENT_BIT(EVENT_ELAPSED_CYCLES) ? selection_elapsed(selection) : 0;
+    measurement->total = figures_for(taking, &total);
     measurement->total.of[EVENT_CALLS] =
         calls * figure_unit(&measurement->total, EVENT_CALLS) / (per == PER_ITERATION ? taking->divisor : 1);
     measurement->others = figures_for(taking, &selection->meanwhile);
@@ -284,11 +287,14 @@ static enum query_result take_selection(struct measurement *measurement, const s
                   how->query.region);
         return QUERY_NO_COST;
     }
+    if (selection_has_elapsed(selection) &&
+        (selection->profile->cores.count || how->limited & EVENT_BIT(EVENT_ELAPSED_CYCLES)))
+        measurement->events |= EVENT_BIT(EVENT_ELAPSED_CYCLES);
     if (how->per == PER_ITERATION && !how->query.function)
         calls = 0; /* The visits are the harness's affair. */
     if (calls) {
         measurement->events |= EVENT_BIT(EVENT_CALLS);
-    } else if (how->needs_calls || how->per == PER_CALL) {
+    } else if (how->limited & EVENT_BIT(EVENT_CALLS) || how->per == PER_CALL) {
         error_set(error,
                   "the calls of %s cannot be counted: it is inlined, or was entered before the region. Mark "
                   "it __attribute__((noinline)), or put bookmarks in it.",

@@ -260,6 +260,7 @@ static const struct key {
     {"cpus", read_cpus, FIELD(cpus), .alias = "cpu"},
     {"set", read_settings, FIELD(settings), .repeats = true},
     {"env", read_variables, FIELD(environment), .repeats = true, .keeps_quotes = true},
+    {"cores", read_count, FIELD(run.cores)},
     {"isa", read_text, FIELD(run.isa_level)},
     {"argv0", read_text, FIELD(run.argv0)},
     {"sysroot", read_text, FIELD(run.sysroot)},
@@ -392,7 +393,7 @@ struct measuring benchmark_measuring(const struct benchmark *benchmark)
         .all_threads = benchmark->all_threads,
     };
     return (struct measuring){query, benchmark->harness ? PER_ITERATION : benchmark->per,
-                              limits_events(&benchmark->limits) & EVENT_BIT(EVENT_CALLS)};
+                              limits_events(&benchmark->limits)};
 }
 
 static bool check_harness(const struct benchmark *benchmark, struct error *error)
@@ -414,9 +415,14 @@ static bool check_benchmark(const struct suite *suite, const struct benchmark *b
         return error_set(error, "has no command. Add one, such as: command = ./a.out");
     if (!benchmark->run.explain && limits_events(&benchmark->limits) & MISS_CLASS_EVENTS)
         return error_set(error, "has a limit on a class of misses, which needs: explain = yes");
-    if (benchmark->run.untimed && limits_events(&benchmark->limits) & TIME_EVENTS)
+    if (benchmark->run.untimed &&
+        limits_events(&benchmark->limits) & (TIME_EVENTS | EVENT_BIT(EVENT_ELAPSED_CYCLES)))
         return error_set(error,
                          "is untimed, so it can have no limit on cycles. Try: limits = instructions=1%%");
+    if (!benchmark->run.cores && limits_events(&benchmark->limits) & EVENT_BIT(EVENT_COHERENCE_MISSES))
+        return error_set(error, "has a limit on coherence_misses, which needs: cores = N");
+    if (benchmark->run.cores > (benchmark->harness ? 1 : MAX_CORES))
+        return error_set(error, "can have at most %d cores, or one with a harness", MAX_CORES);
     if (benchmark->run.visits && !benchmark->run.measure)
         return error_set(error, "has visits, which goes with: measure = NAME");
     if (benchmark->layouts < 1 || benchmark->layouts > MAX_LAYOUTS)
