@@ -160,7 +160,7 @@ void report_print_json(const struct report *report, FILE *out)
     struct event_list events =
         report->events.count
             ? report->events
-            : event_list_of(answer->events | (answer->has_elapsed ? EVENT_BIT(EVENT_ELAPSED_CYCLES) : 0));
+            : event_list_of(answer->events | (answer->has_elapsed && profile->cores.count ? EVENT_BIT(EVENT_ELAPSED_CYCLES) : 0));
 
     print_value(out, "{\n  \"schema\": ", json_integer(JSON_SCHEMA));
     print_value(out, ",\n  \"cpu\": ", json_text(profile->cpu));

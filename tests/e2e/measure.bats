@@ -1,7 +1,7 @@
 # run --measure and --untimed, against a full run of the same program.
 load common
 
-CACHE_EVENTS='.total | del(.cycles, .retiring) | with_entries(select(.key | startswith("stall_") | not))'
+CACHE_EVENTS='.total | del(.cycles, .elapsed_cycles, .retiring) | with_entries(select(.key | startswith("stall_") | not))'
 
 setup_file() {
     export X86 ARM

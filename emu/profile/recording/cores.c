@@ -2,23 +2,27 @@
 #include "profile/recording/data_recorder.h"
 #include "profile/recording/internal.h"
 
-/* Each core's are rounded by themselves, so that none gains another's fractions. */
-uint64_t recorder_whole_cycles(const struct recorder *recorder)
+/* Each core's cycles are rounded by themselves, so that none gains another's fractions. */
+static uint64_t slots_so_far(const struct recorder *recorder)
 {
     const struct run_clock *clock = &recorder->clock;
     uint64_t width = recorder->options.width, fraction = clock->cores[clock->core].slots % width;
-    return clock->whole_cycles +
-           (fraction + recorder_total(recorder, EVENT_CYCLES) - clock->counted.slots) / width;
+    return clock->whole_cycles * width + fraction + recorder_total(recorder, EVENT_CYCLES) - clock->counted.slots;
+}
+
+uint64_t recorder_whole_cycles(const struct recorder *recorder)
+{
+    return slots_so_far(recorder) / recorder->options.width;
 }
 
 /* Skipped instructions would shift it, but only stretches with none are measured. */
 struct moment recorder_now(const struct recorder *recorder)
 {
-    enum { ORIGIN_BITS = 61 }; /* so that such a shift cannot take it below zero */
+    /* Such a shift cannot take it below zero from here, nor can a wait of centuries make it overflow. */
+    const uint64_t origin = UINT64_C(1) << 56, waited = MIN(recorder->stacks.total.of[EVENT_WAIT_CYCLES], 4 * origin);
     const struct run_clock *clock = &recorder->clock;
-    uint64_t cycle = (UINT64_C(1) << ORIGIN_BITS) + recorder_whole_cycles(recorder) +
-                     recorder->stacks.total.of[EVENT_WAIT_CYCLES] + clock->lead;
-    return (struct moment){cycle, recorder->options.cores > 1 ? MIN(clock->turn_start, cycle) : cycle};
+    uint64_t slot = (origin + waited + clock->lead) * recorder->options.width + slots_so_far(recorder);
+    return (struct moment){slot, recorder->options.cores > 1 ? MIN(clock->turn_start, slot) : slot};
 }
 
 static void end_turn(struct recorder *recorder)
@@ -30,7 +34,7 @@ static void end_turn(struct recorder *recorder)
     clock->cores[clock->core].slots += counted.slots - clock->counted.slots;
     clock->cores[clock->core].instructions += counted.instructions - clock->counted.instructions;
     clock->counted = counted;
-    clock->latest = MAX(clock->latest, recorder_now(recorder).cycle);
+    clock->latest = MAX(clock->latest, recorder_now(recorder).slot);
 }
 
 void recorder_switch_core(struct recorder *recorder, const struct trace_event *event)
@@ -39,7 +43,7 @@ void recorder_switch_core(struct recorder *recorder, const struct trace_event *e
     end_turn(recorder);
     clock->core = event->value;
     clock->lead = event->length;
-    clock->turn_start = recorder_now(recorder).cycle;
+    clock->turn_start = recorder_now(recorder).slot;
     if (recorder->data)
         usage_tracker_switch_core(&recorder->data->tracker, clock->core);
 }
@@ -47,7 +51,7 @@ void recorder_switch_core(struct recorder *recorder, const struct trace_event *e
 void recorder_start_clock(struct recorder *recorder)
 {
     struct run_clock *clock = &recorder->clock;
-    clock->counting_from = clock->latest = recorder->regions.epoch_began = recorder_now(recorder).cycle;
+    clock->counting_from = clock->latest = recorder->regions.epoch_began = recorder_now(recorder).slot;
 }
 
 void recorder_stop_clock(struct recorder *recorder)

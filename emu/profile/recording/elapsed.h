@@ -1,4 +1,4 @@
-/* Time on the clock, as against the cycles spent: that of the run, of each core's work, and of regions. */
+/* Time on the clock, as against the cycles spent: that of the run, of each core's work, and of regions. All is in retire slots. */
 #pragma once
 
 #include "base/memory.h"
@@ -8,18 +8,18 @@
  * when zeroed. */
 struct occupancy {
     ARRAY(struct occupancy_edge {
-        uint64_t cycle;
+        uint64_t slot;
         int change;
     }) edges;         /* those that are not yet settled */
     size_t unsettled; /* how many the last attempt left */
     int64_t depth;
-    uint64_t since, cycles;
+    uint64_t since, slots;
 };
 
 /* `change` is 1 or -1. No later edge will come before `settled`. */
-void occupancy_add(struct occupancy *occupancy, uint64_t cycle, int change, uint64_t settled);
+void occupancy_add(struct occupancy *occupancy, uint64_t slot, int change, uint64_t settled);
 
-/* Returns the cycles, and frees the rest. It may be repeated. */
+/* Returns the slots, and frees the rest. It may be repeated. */
 uint64_t occupancy_finish(struct occupancy *occupancy);
 
 struct core_work {

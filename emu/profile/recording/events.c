@@ -257,7 +257,7 @@ static void end_epoch(struct recorder *recorder, const struct trace_event *event
     if (dump && lacks_some)
         dump->skipped++;
     leave_context(recorder);
-    regions_end_epoch(regions, lacks_some ? NULL : dump, recorder_now(recorder).cycle);
+    regions_end_epoch(regions, lacks_some ? NULL : dump, recorder_now(recorder).slot);
     enter_context(recorder);
 }
 

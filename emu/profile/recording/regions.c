@@ -161,15 +161,15 @@ static void count_visit(struct region *region, struct counts counts, uint64_t el
     }
 }
 
-void regions_end_epoch(struct regions *regions, struct region *dump, uint64_t cycle)
+void regions_end_epoch(struct regions *regions, struct region *dump, uint64_t slot)
 {
-    cycle = MAX(cycle, regions->epoch_began);
+    slot = MAX(slot, regions->epoch_began);
     if (dump) {
-        count_visit(dump, regions->epoch, cycle - regions->epoch_began);
+        count_visit(dump, regions->epoch, slot - regions->epoch_began);
         occupancy_add(&dump->open, regions->epoch_began, 1, 0);
-        occupancy_add(&dump->open, cycle, -1, 0);
+        occupancy_add(&dump->open, slot, -1, 0);
     }
-    regions->epoch_began = cycle;
+    regions->epoch_began = slot;
     *array_push(&regions->dumps) = dump;
     regions->epoch = (struct counts){0};
 }
@@ -192,15 +192,15 @@ void visit_list_begin(visit_list *visits, struct region *region, const struct co
 {
     struct visit *visit = array_push(visits);
     visit->region = region;
-    visit->began = now.cycle;
+    visit->began = now.slot;
     counts_subtract(&visit->counts, total);
-    occupancy_add(&region->open, now.cycle, 1, now.settled);
+    occupancy_add(&region->open, now.slot, 1, now.settled);
 }
 
 /* It may end on a core that has yet to catch up with the one on which it began. */
 void visit_list_end(visit_list *visits, struct visit *visit, const struct counts *total, struct moment now)
 {
-    uint64_t ended = MAX(now.cycle, visit->began);
+    uint64_t ended = MAX(now.slot, visit->began);
     counts_add(&visit->counts, total);
     count_visit(visit->region, visit->counts, ended - visit->began);
     occupancy_add(&visit->region->open, ended, -1, now.settled);

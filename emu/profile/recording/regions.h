@@ -38,7 +38,7 @@ struct context {
 
 /* A moment on the running core's clock, and the earliest at which another core's can be. */
 struct moment {
-    uint64_t cycle, settled;
+    uint64_t slot, settled;
 };
 
 struct visit {
@@ -84,7 +84,7 @@ struct context *regions_context(struct regions *regions, uint32_t thread, const 
 void regions_hold(struct regions *regions, visit_list *visits, const struct counts *total);
 void regions_release(struct regions *regions, visit_list *visits, const struct counts *total);
 
-void regions_end_epoch(struct regions *regions, struct region *dump, uint64_t cycle);
+void regions_end_epoch(struct regions *regions, struct region *dump, uint64_t slot);
 struct region *regions_dump_of(const struct regions *regions, const struct context *context); /* or NULL */
 
 struct visit *visit_list_find(const visit_list *visits, const struct region *region); /* or NULL */

@@ -33,10 +33,11 @@ static char *quote_command(char *const *words)
     return text;
 }
 
-static void put_elapsed(const struct writer *writer, struct inserter *row, uint64_t cycles)
+static void put_elapsed(const struct writer *writer, struct inserter *row, uint64_t slots)
 {
+    unsigned width = writer->recorder->options.width;
     if (writer->recorder->options.events & TIME_EVENTS)
-        put_number(row, cycles);
+        put_number(row, (slots + width / 2) / width);
     else
         put_null(row);
 }
