@@ -192,3 +192,16 @@ const char *path_beneath(const char *path, const char *folder)
     const char *rest = text_starts_with(path, folder) ? path + strlen(folder) : NULL;
     return rest && (*rest == '/' || !*rest) ? rest : NULL;
 }
+
+bool path_is_library(const char *path)
+{
+    static const char *const starts[] = {"/lib", "/usr/lib", "/usr/share/go", "/usr/local/go/", "/rustc/"};
+    static const char *const parts[] = {"/usr/include/", "/usr/local/include/", "/include/c++/", "/lib/gcc/",
+                                        "/lib/clang/",   "/.cargo/registry/",   "/pkg/mod/"};
+    bool is_library = false;
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        is_library |= text_starts_with(path, starts[i]);
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        is_library |= strstr(path, parts[i]) != NULL;
+    return is_library;
+}

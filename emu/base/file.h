@@ -36,3 +36,6 @@ bool file_replace(const char *path, const void *bytes, size_t size, struct error
 
 /* What follows `folder` in `path`, which is nothing or starts with a slash; or NULL if it is elsewhere. */
 const char *path_beneath(const char *path, const char *folder);
+
+/* Whether it is where systems and package managers keep libraries and their sources. */
+bool path_is_library(const char *path);

@@ -39,6 +39,10 @@ _Noreturn void out_of_memory(void);
          : NULL,                                                                                       \
      (array)->items + (array)->count)
 
+#define array_add_all(array, first, more)                                                       \
+    ((more) ? (void)memcpy(array_reserve(array, more), first, (more) * sizeof *(array)->items), \
+     (array)->count += (more) : 0)
+
 /* array_push for hot paths: the item is not zeroed. */
 #define array_append(array) ((void)array_reserve(array, 1), &(array)->items[(array)->count++])
 

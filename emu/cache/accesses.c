@@ -37,19 +37,24 @@ static inline void count(struct hierarchy *hierarchy, const struct request *requ
         classifier_count(hierarchy->classifier, kind, request->line);
 }
 
-static inline void count_miss(struct hierarchy *hierarchy, const struct level *level,
-                              const struct request *request)
+/* Returns flags for its transfer. */
+static inline unsigned count_miss(struct hierarchy *hierarchy, const struct level *level,
+                                  const struct request *request)
 {
     if (request->kind == REQUEST_PREFETCH)
-        return;
+        return 0;
     count(hierarchy, request, miss_at[level->name]);
     if (!level->below && level->name != LEVEL_L3 && !hierarchy->snoop.had_copy)
         count(hierarchy, request, MISS_L3);
     if (!classifies(hierarchy, level) || !request_is_data(request))
-        return;
+        return 0;
     enum miss_kind class = classifier_data_miss(hierarchy->classifier, level->name, request);
-    if (!hierarchy->snoop.is_miss)
-        count(hierarchy, request, class);
+    if (hierarchy->snoop.is_miss)
+        return 0;
+    count(hierarchy, request, class);
+    return class == MISS_L1D_CONFLICT  ? TRANSFER_L1D_CONFLICT
+           : class == MISS_L2_CONFLICT ? TRANSFER_L2_CONFLICT
+                                       : 0;
 }
 
 /* Lines entering and leaving */
@@ -124,7 +129,7 @@ static void take_from_core(const struct hierarchy *hierarchy, const struct reque
 static struct cache_line miss(struct hierarchy *hierarchy, struct level *level, const struct request *request,
                               struct transfer *transfer)
 {
-    count_miss(hierarchy, level, request);
+    transfer->flags |= count_miss(hierarchy, level, request);
     struct cache_line line = line_filled(request->line, ++hierarchy->fills);
     struct level *below = level->below;
     transfer->other = below ? below->name : LEVEL_MEMORY;

@@ -37,6 +37,9 @@ enum transfer_flag {
     TRANSFER_USES_PREFETCH = 1 << 1, /* `source` was a prefetch, and this is the first use of its line */
     TRANSFER_IS_LAST = 1 << 2,       /* of its access */
     TRANSFER_FROM_CORE = 1 << 3,     /* and not from `other`; `source` is a hash of the line */
+    /* With --explain, the fill was for a conflict miss at that level. */
+    TRANSFER_L1D_CONFLICT = 1 << 4,
+    TRANSFER_L2_CONFLICT = 1 << 5,
 };
 
 struct transfer {

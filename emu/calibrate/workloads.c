@@ -3,11 +3,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <spawn.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/command.h"
 #include "base/embedded.h"
 #include "base/file.h"
 #include "profile/reading/query.h"
@@ -23,19 +22,13 @@ static char *const as_modelled[] = {
 static char *run_natively(const struct workloads *workloads, char *const *command, struct error *error)
 {
     char *path = text_format("%s/output", workloads->folder), *output = NULL;
-    posix_spawn_file_actions_t streams;
-    posix_spawn_file_actions_init(&streams);
-    posix_spawn_file_actions_addopen(&streams, STDOUT_FILENO, path, O_WRONLY | O_CREAT, 0600);
-    pid_t child;
-    int status, failure = posix_spawn(&child, command[0], &streams, NULL, command, as_modelled);
-    if (failure)
-        error_set(error, "cannot run %s: %s. Set TMPDIR to a folder that programs can run from", command[0],
-                  strerror(failure));
-    else if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0 || status != 0)
+    int status = command_run(command, as_modelled, STDOUT_FILENO, path);
+    if (status < 0)
+        error_set(error, "cannot run %s: %m. Set TMPDIR to a folder that programs can run from", command[0]);
+    else if (status != 0)
         error_set(error, "the workloads did not run to their end. They need AVX2, and 600 MiB of memory");
     else
         output = file_read(path, MAX_OUTPUT, NULL, error);
-    posix_spawn_file_actions_destroy(&streams);
     unlink(path);
     free(path);
     return output;

@@ -40,6 +40,9 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     struct arguments *arguments = state->input;
 
     switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &arguments->query;
+        break;
     case OPTION_FUNCTION:
         arguments->query.function = value;
         break;
@@ -50,7 +53,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
         arguments->query.inclusive = true;
         break;
     case OPTION_EVENTS:
-        arguments->options.events = option_events(state, value);
+        arguments->options.events = take_code_events(value, state);
         break;
     case OPTION_THRESHOLD:
         arguments->options.threshold = option_threshold(state, value);
@@ -80,6 +83,7 @@ static const struct argp parser = {
            "Examples:\n"
            "  cyclometer annotate --function walk --events cycles,l2_misses\n"
            "  cyclometer annotate --source --source-map /build/project=.",
+    .children = (const struct argp_child[]){{&naming_argp, 0, NULL, 0}, {0}},
 };
 
 static bool annotate(const struct selection *selection, void *context, struct error *error)

@@ -2,17 +2,20 @@
 #include <ctype.h>
 #include <inttypes.h>
 
+#include "base/file.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "image/assemble.h"
 #include "timing/loop/loop.h"
 
-enum { OPTION_CPU = 0x100, OPTION_SET, OPTION_LOOP, OPTION_EXPLAIN };
-enum { CODE_ADDRESS = 0x400000 };
+enum { OPTION_CPU = 0x100, OPTION_SET, OPTION_LOOP, OPTION_EXPLAIN, OPTION_ASM };
+enum { CODE_ADDRESS = 0x400000, MAX_ASSEMBLY_BYTES = 1 << 20 };
 
 struct options {
     const char *cpu;
     ARRAY(const char *) settings;
     ARRAY(const char *) words; /* of the block, if it is on the command line */
+    const char *assembly;      /* or the name of a file of it */
     enum loop_shape shape;
     bool explain;
 };
@@ -23,11 +26,11 @@ struct timer {
     struct decoder *decoder;
 };
 
-typedef ARRAY(uint8_t) byte_list;
-
 static const struct argp_option option_table[] = {
     {"cpu", OPTION_CPU, "NAME|FILE", 0, "The model, which also gives the instruction set (default: zen5)", 0},
     {"set", OPTION_SET, "KEY=VALUE", 0, "Change a value of the model", 0},
+    {"asm", OPTION_ASM, "TEXT|FILE", 0,
+     "Take assembly, as listings show it, with ; or a new line after each instruction", 0},
     {"loop", OPTION_LOOP, NULL, 0, "Time it as a loop's body, adding a jump back if it ends in no branch", 0},
     {"explain", OPTION_EXPLAIN, NULL, 0, "Say what bounds it, and list its instructions", 0},
     {0},
@@ -48,6 +51,13 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
         return 0;
     case OPTION_EXPLAIN:
         options->explain = true;
+        return 0;
+    case OPTION_ASM:
+        options->assembly = value;
+        return 0;
+    case ARGP_KEY_END:
+        if (options->assembly && options->words.count)
+            argp_error(state, "--asm takes all of the text as one argument, so put it in quotes");
         return 0;
     case ARGP_KEY_ARG:
         *array_push(&options->words) = value;
@@ -74,6 +84,19 @@ static bool append_hex(byte_list *bytes, const char *text, struct error *error)
         }
     }
     return true;
+}
+
+static bool append_assembly(byte_list *bytes, enum isa isa, const char *argument, struct error *error)
+{
+    size_t size = strlen(argument);
+    char *text =
+        file_exists(argument) ? file_read(argument, MAX_ASSEMBLY_BYTES, &size, error) : text_copy(argument);
+    bool is_done =
+        text &&
+        (strlen(text) == size || error_set(error, "%s has a NUL byte: save it as UTF-8 text", argument)) &&
+        assemble(isa, text, bytes, error);
+    free(text);
+    return is_done;
 }
 
 static void print_cycles(int width, uint64_t millicycles)
@@ -130,7 +153,8 @@ static bool time_block(const struct timer *timer, const char *const *words, size
 {
     byte_list code = {0};
     struct loop loop = {.shape = timer->options->shape};
-    bool timed = true;
+    const char *assembly = timer->options->assembly;
+    bool timed = !assembly || append_assembly(&code, model_isa(timer->model), assembly, error);
     for (size_t i = 0; timed && i < count; i++)
         timed = append_hex(&code, words[i], error);
     timed = timed && loop_append(&loop, timer->decoder, code.items, code.count, CODE_ADDRESS, error) &&
@@ -173,7 +197,7 @@ static int time_blocks(const struct options *options)
 
     timer.decoder = decoder_open(model_isa(timer.model));
     int status = STATUS_OK;
-    if (options->words.count == 0) {
+    if (options->words.count == 0 && !options->assembly) {
         status = time_lines(&timer);
     } else if (!time_block(&timer, options->words.items, options->words.count, &error)) {
         complain("cannot time the block as %s: %s", isa_name(model_isa(timer.model)), error.message);
@@ -190,12 +214,13 @@ static int block_main(int argc, char **argv)
         .options = option_table,
         .parser = parse_option,
         .args_doc = "[HEX]",
-        .doc =
-            "Prints the cycles that each copy of a piece of machine code takes when it is unrolled, with "
-            "every access in L1. HEX is its bytes in memory's order. Without HEX it reads one block a line "
-            "from standard input, and prints a line for each: the cycles, or 'error: REASON'.\v"
-            "Example, for imul rax,rax; dec rcx; jnz:\n"
-            "  cyclometer block --cpu skylake --loop --explain 480fafc0 48ffc9 75f7",
+        .doc = "Prints the cycles that each copy of a piece of machine code takes when it is unrolled, with "
+               "every access in L1. HEX is its bytes in memory's order. Without that or --asm it reads one "
+               "block a line "
+               "from standard input, and prints a line for each: the cycles, or 'error: REASON'.\v"
+               "Examples, of the same loop:\n"
+               "  cyclometer block --loop --explain 480fafc0 48ffc9 75f7\n"
+               "  cyclometer block --loop --asm 'top: imul rax, rax; dec rcx; jnz top'",
     };
     struct options options = {.shape = LOOP_UNROLLED};
     argp_parse(&parser, argc, argv, 0, NULL, &options);

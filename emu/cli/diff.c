@@ -63,6 +63,9 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     struct event_list events;
     struct error error;
     switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &arguments->how.query;
+        break;
     case OPTION_FAIL_ABOVE:
         if (!limits_parse(&arguments->limits, value, &error))
             argp_error(state, "--fail-above: %s", error.message);
@@ -90,6 +93,8 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
         events = option_events(state, value);
         if (events.count > 1)
             argp_error(state, "--sort takes one event, not '%s'", value);
+        if (events.items[0] == EVENT_ELAPSED_CYCLES)
+            argp_error(state, "--sort: " ELAPSED_HAS_NO_PARTS);
         arguments->order = events.items[0];
         break;
     case OPTION_ROWS:
@@ -108,7 +113,8 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     case ARGP_KEY_END:
         if (state->arg_num != SIDE_COUNT)
             argp_error(state, "name two profiles, the old and then the new");
-        arguments->how.limited = limits_events(&arguments->limits);
+        arguments->how.limited =
+            limits_events(&arguments->limits) | (EVENT_BIT(arguments->order) & EVENT_BIT(EVENT_NS));
         if (!measuring_check(&arguments->how, &error))
             argp_error(state, "%s", error.message);
         break;
@@ -129,6 +135,7 @@ static const struct argp parser = {
         "  cyclometer diff before.db after.db --fail-above cycles=1%,l2_misses=0\n\n"
         "The exit status is 0, 1 if the gate fails or a name has no cost, or 2 if the profiles cannot be "
         "compared.",
+    .children = (const struct argp_child[]){{&naming_argp, 0, NULL, 0}, {0}},
 };
 
 struct diff {

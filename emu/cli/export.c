@@ -76,7 +76,7 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
         arguments->query.region = value;
         return 0;
     case OPTION_EVENTS:
-        arguments->events = option_events(state, value);
+        arguments->events = take_code_events(value, state);
         return 0;
     case OPTION_SOURCE_MAP:
         take_source_map(&arguments->sources, value, state);

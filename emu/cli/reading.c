@@ -1,6 +1,39 @@
 #include "cli/reading.h"
 
+#include "cli/option_values.h"
 #include "report/caveats.h"
+
+enum { OPTION_OWN_LINES = 0x4000, OPTION_SHORT_NAMES };
+
+static error_t parse_naming(int key, char *value UNUSED, struct argp_state *state)
+{
+    struct query *query = state->input;
+    if (key != OPTION_OWN_LINES && key != OPTION_SHORT_NAMES)
+        return ARGP_ERR_UNKNOWN;
+    *(key == OPTION_OWN_LINES ? &query->own_lines : &query->short_names) = true;
+    return 0;
+}
+
+const struct argp naming_argp = {
+    .options =
+        (const struct argp_option[]){
+            {"own-lines", OPTION_OWN_LINES, NULL, 0,
+             "Give code inlined from system and library headers to the line that used it", 0},
+            {"short-names", OPTION_SHORT_NAMES, NULL, 0,
+             "Name functions without their parameters and template arguments", 0},
+            {0},
+        },
+    .parser = parse_naming,
+};
+
+struct event_list take_code_events(const char *argument, const struct argp_state *state)
+{
+    struct event_list events = option_events(state, argument);
+    enum event other = events_first(event_list_set(&events) & ~PROFILE_EVENTS);
+    if (other != EVENT_COUNT)
+        argp_error(state, "instructions have no %s. See it with: cyclometer report", event_name(other));
+    return events;
+}
 
 void take_profile_path(const char **path, const char *argument, const struct argp_state *state)
 {

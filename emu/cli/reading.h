@@ -10,7 +10,11 @@
 #define SOURCE_MAP_HELP "Look for sources that were under the folder OLD in NEW; may be repeated"
 #define ALL_THREADS_HELP "Include what other threads and processes did during the function or region"
 
-/* These exit on bad usage. */
+/* A child parser for --own-lines and --short-names, whose input is a struct query. */
+extern const struct argp naming_argp;
+
+/* These exit on bad usage. The first is for listings and exports, which have only what instructions own. */
+struct event_list take_code_events(const char *argument, const struct argp_state *state);
 void take_profile_path(const char **path, const char *argument, const struct argp_state *state);
 void take_source_map(struct sources *sources, const char *argument, const struct argp_state *state);
 

@@ -25,7 +25,9 @@ const char *const report_format_names[] = {
 
 static const struct argp_option option_table[] = {
     {"by", OPTION_BY, "ROWS", 0,
-     "function (the default), line, instruction, module, region, path, thread, process, data or sharing", 0},
+     "function (the default), line, instruction, module, region, path, thread, process, visit, time, data, "
+     "field or sharing",
+     0},
     {"function", OPTION_FUNCTION, "NAME", 0, "Only the cost inside this function; with no --by, one row", 0},
     {"region", OPTION_REGION, "NAME", 0, "Only the cost inside this region; with no --by, one row", 0},
     {"inclusive", OPTION_INCLUSIVE, NULL, 0, "Include callees", 0},
@@ -68,6 +70,12 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     struct report_options *options = state->input;
     struct query *query = &options->query;
     switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = query;
+        return 0;
+    case ARGP_KEY_END:
+        options->given |= query->own_lines || query->short_names;
+        return 0;
     case OPTION_BY:
         set_grouping(state, query, parse_grouping(state, value));
         break;
@@ -108,7 +116,9 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     return 0;
 }
 
-const struct argp report_argp = {.options = option_table, .parser = parse_option};
+const struct argp report_argp = {.options = option_table,
+                                 .parser = parse_option,
+                                 .children = (const struct argp_child[]){{&naming_argp, 0, NULL, 0}, {0}}};
 
 struct query report_options_query(const struct report_options *options)
 {
@@ -118,12 +128,13 @@ struct query report_options_query(const struct report_options *options)
         query.by = BY_FUNCTION;
     if (options->events.count)
         query.order = options->events.items[0];
-    else if (query.by == BY_DATA || query.by == BY_SHARING)
-        query.order = query.by == BY_DATA ? EVENT_L1D_READ_MISSES : EVENT_COHERENCE_MISSES;
-    query.adds_writes = query.by == BY_DATA && !options->events.count;
+    else if (grouping_is_of_data(query.by) || query.by == BY_SHARING)
+        query.order = query.by == BY_SHARING ? EVENT_COHERENCE_MISSES : EVENT_L1D_READ_MISSES;
+    query.adds_writes = grouping_is_of_data(query.by) && !options->events.count;
 
     /* Whoever placed a bookmark wants to see its region, however small. */
-    if (!options->has_threshold && options->format == REPORT_TABLE && query.by != BY_REGION)
+    if (!options->has_threshold && options->format == REPORT_TABLE && query.by != BY_REGION &&
+        !grouping_is_in_order(query.by))
         query.threshold = TABLE_THRESHOLD;
     return query;
 }
@@ -131,7 +142,7 @@ struct query report_options_query(const struct report_options *options)
 bool report_options_suit_run(const struct report_options *options, struct run_options *run)
 {
     event_set events = event_list_set(&options->events);
-    run->explain |= options->query.by == BY_DATA || events & MISS_CLASS_EVENTS;
+    run->explain |= grouping_is_of_data(options->query.by) || events & MISS_CLASS_EVENTS;
     event_set lacking = run->untimed ? events & (TIME_EVENTS | EVENT_BIT(EVENT_ELAPSED_CYCLES)) : 0;
     bool lacks_cores =
         !run->cores && (options->query.by == BY_SHARING || events & EVENT_BIT(EVENT_COHERENCE_MISSES));
@@ -162,7 +173,7 @@ static bool print_answer(const struct report *report, const struct request *requ
         report_print_table(report, &screen);
     fflush(request->out);
 
-    if (report->query->by == BY_REGION && !report->profile->regions.count)
+    if ((report->query->by == BY_REGION || report->query->by == BY_VISIT) && !report->profile->regions.count)
         complain("the program has no regions. Mark one with CYCLOMETER_BEGIN and CYCLOMETER_END,\n"
                  "or use 'cyclometer run --between FROM,TO'.");
     return true;

@@ -206,7 +206,8 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
             argp_error(state, "%s goes with --measure NAME", options->visits ? "--visits" : "--warm-up");
         break;
     case ARGP_KEY_NO_ARGS:
-        argp_error(state, "name a program to run");
+        if (!options->may_lack_command)
+            argp_error(state, "name a program to run");
         break;
     default:
         return ARGP_ERR_UNKNOWN;

@@ -1,4 +1,4 @@
-/* cyclometer sweep: one program on several models, with as few executions as will serve them. */
+/* cyclometer sweep: programs on models, with as few executions as will serve them. */
 #include "report/sweep.h"
 
 #include <errno.h>
@@ -12,36 +12,22 @@
 #include "cli/replay.h"
 #include "cli/report_options.h"
 #include "cli/run_options.h"
+#include "cli/sweep_variant.h"
 #include "report/caveats.h"
 #include "sim/interruption.h"
-#include "sim/simulation.h"
 
 enum { OPTION_VARY = 0x3000, MAX_ROWS = 256 };
 
-struct axis {
-    char *key; /* The values are in the same piece of memory. */
-    ARRAY(const char *) values;
-};
-
 struct arguments {
-    ARRAY(struct axis) axes;
+    axis_list axes;
     size_t row_count;
     const char *folder;
     struct run_options run;
     struct report_options report;
 };
 
-/* What it takes to make one row. */
-struct variant {
-    struct model *model;
-    uint64_t layout, cores;
-    char *profile_path;
-    size_t execution; /* the index of the first variant that shares it */
-};
-
 struct job {
     const struct arguments *arguments;
-    struct program program;
     char *folder;
     struct variant *variants;
     struct sweep sweep;
@@ -52,7 +38,12 @@ static bool parse_axis(struct arguments *arguments, const char *text, struct err
 {
     struct axis *axis = array_push(&arguments->axes);
     char *rest = axis->key = text_copy(text + strspn(text, " \t"));
-    text_lower_case(text_trim(strsep(&rest, "=")));
+    text_trim(strsep(&rest, "="));
+    if (strncasecmp(axis->key, VARIABLE_KEY, strlen(VARIABLE_KEY)) == 0)
+        memcpy(axis->key, VARIABLE_KEY, sizeof VARIABLE_KEY - 1);
+    else
+        text_lower_case(axis->key);
+    arguments->run.may_lack_command |= text_equal(axis->key, PROGRAM_KEY);
     for (char *value; (value = strsep(&rest, ","));)
         if (*(value = text_trim(value)))
             *array_push(&axis->values) = value;
@@ -97,85 +88,73 @@ static const struct argp parser = {
     .options =
         (const struct argp_option[]){
             {"vary", OPTION_VARY, "KEY=A,B,C", 0,
-             "A value of the model, or cpu, cores or layout. With several, every combination is a row", 0},
+             "A value of the model; or cpu, cores, layout, program, arg or env.NAME. With several, every "
+             "combination is a row",
+             0},
             {"output", 'o', "FOLDER", 0, "Keep each row's profile there, as 1.db, 2.db and so on", 0},
             {0},
         },
     .parser = parse_option,
     .args_doc = "--vary KEY=A,B,C [--] PROGRAM [ARG...]",
-    .doc = "Times PROGRAM on several models, and prints a row for each. The program's output goes to "
-           "standard error."
+    .doc = "Times PROGRAM in several ways, and prints a row for each. The program's output goes to "
+           "standard error. An arg takes the place of {} in the arguments, or else comes after them."
            "\vExamples:\n"
            "  cyclometer sweep --vary l2.size=256K,512K,1M,2M ./a.out\n"
            "  cyclometer sweep --vary cpu=skylake,zen5 --region parse ./a.out\n"
-           "  cyclometer sweep --vary layout=1,2,3,4,5 ./a.out\n\n"
-           "With --events that name no cycles, it is quicker. Rows share one "
-           "execution, except that each cpu and each layout needs its own. 'cyclometer cpus "
+           "  cyclometer sweep --vary layout=1,2,3,4,5 ./a.out\n"
+           "  cyclometer sweep --vary program=./O2,./O3 --vary arg=10,1000 -- --size={}\n\n"
+           "With --events that name no cycles, it is quicker. Rows that differ only in the model's values "
+           "share one "
+           "execution. 'cyclometer cpus "
            "zen5' lists the keys.",
     .children = (const struct argp_child[]){{&run_argp, 0, NULL, 1},
                                             {&report_argp, 0, "What each row shows:", 2},
                                             {0}},
 };
 
-static bool open_variant(const struct job *job, const struct sweep_row *row, struct variant *variant,
-                         struct error *error)
+/* A CPU or a program that is in no row would be left out in silence. */
+static bool check_all_used(const struct job *job, struct error *error)
 {
-    const struct run_options *run = &job->arguments->run;
-    const char **settings = allocate(run->settings.count + MAX_SWEEP_KEYS, sizeof *settings);
-    struct model_request request = {run->cpu, job->program.isa, settings, 0};
-    array_each(setting, &run->settings)
-        settings[request.setting_count++] = *setting;
-
-    bool is_valid = true;
-    variant->layout = run->layout;
-    variant->cores = run->cores;
-    for (size_t i = 0; i < job->sweep.key_count; i++) {
-        const char *key = job->sweep.keys[i], *value = row->values[i];
-        if (text_equal(key, "cpu"))
-            request.cpu = value;
-        else if (text_equal(key, CORES_KEY))
-            is_valid &= (text_to_count(value, &variant->cores) && variant->cores - 1 < MAX_CORES) ||
-                        error_set(error, "cores go from 1 to %d, not '%s'", MAX_CORES, value);
-        else if (!text_equal(key, LAYOUT_KEY))
-            settings[request.setting_count++] = text_format("%s=%s", key, value);
-        else if (!text_to_count(value, &variant->layout))
-            is_valid = error_set(error, "a layout is a whole number, not '%s'", value);
-    }
-    variant->model = is_valid ? model_open(&request, error) : NULL;
-    for (size_t i = run->settings.count; i < request.setting_count; i++)
-        free((char *)settings[i]);
-    free(settings);
-    return variant->model;
+    array_each(axis, &job->arguments->axes)
+        array_each(value, &axis->values) {
+            bool is_used = false;
+            array_each(row, &job->sweep.rows)
+                is_used |= row->values[axis - job->arguments->axes.items] == *value;
+            if (!is_used)
+                return error_set(error,
+                                 "%s=%s has no partner: each cpu needs a program of its instruction set, and "
+                                 "each program a cpu",
+                                 axis->key, *value);
+        }
+    return true;
 }
 
-/* With several cores, the model's times decide how the threads interleave. */
-static bool can_share_execution(const struct variant *a, const struct variant *b)
-{
-    return a->layout == b->layout && a->cores == b->cores && a->cores <= 1 &&
-           simulation_same_guest(a->model, b->model);
-}
-
-/* Every model is checked before anything runs. The last key changes fastest. */
+/* Every row is checked before anything runs. The last key changes fastest. */
 static bool plan(struct job *job, struct error *error)
 {
     const struct arguments *arguments = job->arguments;
     array_each(axis, &arguments->axes)
         job->sweep.keys[job->sweep.key_count++] = axis->key;
     for (size_t index = 0; index < arguments->row_count; index++) {
+        struct variant *variant = &job->variants[job->sweep.rows.count], *first = job->variants;
         struct sweep_row *row = array_push(&job->sweep.rows);
         for (size_t i = arguments->axes.count, rest = index; i-- > 0;) {
             const struct axis *axis = &arguments->axes.items[i];
             row->values[i] = axis->values.items[rest % axis->values.count];
             rest /= axis->values.count;
         }
-        struct variant *variant = &job->variants[index], *first = job->variants;
-        if (!open_variant(job, row, variant, error))
+        if (!variant_open(variant, &arguments->run, &arguments->axes, row->values, error))
             return false;
-        while (first != variant && !can_share_execution(first, variant))
+        if (model_isa(variant->model) != variant->program.isa) {
+            variant_close(variant);
+            job->sweep.rows.count--;
+            continue;
+        }
+        while (first != variant && !variants_share_execution(first, variant))
             first++;
         variant->execution = first - job->variants;
     }
-    return true;
+    return check_all_used(job, error);
 }
 
 static bool make_folder(struct job *job, struct error *error)
@@ -211,11 +190,9 @@ static bool needs_code(const struct arguments *arguments)
 static bool execute(struct job *job, size_t execution, struct error *error)
 {
     struct simulation_target targets[MAX_ROWS];
-    struct run_options options = job->arguments->run;
-    options.layout = job->variants[execution].layout;
-    options.cores = job->variants[execution].cores;
+    struct run_options options = job->variants[execution].options;
     options.untimed |= !needs_timing(job->arguments) && options.cores <= 1;
-    struct simulation_request request = {.program = &job->program,
+    struct simulation_request request = {.program = &job->variants[execution].program,
                                          .options = &options,
                                          .targets = targets,
                                          .totals_only = !needs_code(job->arguments)};
@@ -298,10 +275,9 @@ static void clear_job(struct job *job)
     for (size_t i = 0; i < job->sweep.rows.count; i++) {
         answer_clear(&job->sweep.rows.items[i].answer);
         profile_close(job->sweep.rows.items[i].profile);
-        model_close(job->variants[i].model);
         if (is_scratch && job->variants[i].profile_path)
             unlink(job->variants[i].profile_path);
-        free(job->variants[i].profile_path);
+        variant_close(&job->variants[i]);
     }
     if (is_scratch && job->folder)
         rmdir(job->folder);
@@ -309,7 +285,6 @@ static void clear_job(struct job *job)
     free(job->variants);
     free(job->sweep.rows.items);
     replay_clear(&job->input);
-    program_release(&job->program);
 }
 
 static int sweep_main(int argc, char **argv)
@@ -322,15 +297,10 @@ static int sweep_main(int argc, char **argv)
         return STATUS_BAD_INPUT;
 
     struct error error;
-    struct job job = {.arguments = &arguments};
-    int status = STATUS_BAD_INPUT;
-    if (program_find(&job.program, arguments.run.command[0], arguments.run.sysroot, &error) ==
-        PROGRAM_RUNNABLE) {
-        job.variants = allocate(arguments.row_count, sizeof *job.variants);
-        status = run_job(&job, &error);
-        warn_once_of_each_kind(&job.sweep);
-        clear_job(&job);
-    }
+    struct job job = {&arguments, .variants = allocate(arguments.row_count, sizeof *job.variants)};
+    int status = run_job(&job, &error);
+    warn_once_of_each_kind(&job.sweep);
+    clear_job(&job);
     if (status != STATUS_OK)
         complain("%s", error.message);
 
@@ -343,5 +313,5 @@ static int sweep_main(int argc, char **argv)
     return status;
 }
 
-const struct command sweep_command = {"sweep", "Time a program on several CPUs, cache shapes or layouts",
+const struct command sweep_command = {"sweep", "Compare CPUs, cache shapes, layouts, programs or arguments",
                                       sweep_main};

@@ -59,6 +59,11 @@ enum __attribute__((packed)) operation {
     OP_COUNT
 };
 
+static inline bool operation_is_float(enum operation operation)
+{
+    return operation >= OP_FLOAT_ADD && operation <= OP_FLOAT_DIVIDE;
+}
+
 enum trait {
     TRAIT_ZERO_IDIOM = 1 << 0,        /* gives zero whatever its inputs, so it lists no sources */
     TRAIT_REGISTER_COPY = 1 << 1,     /* copies a whole register to another: renaming could do it */

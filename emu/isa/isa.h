@@ -10,6 +10,11 @@ static inline const char *isa_name(enum isa isa)
     return isa_names[isa];
 }
 
+struct arithmetic {
+    unsigned vector_bytes;     /* 0 unless it works on several lanes */
+    unsigned float_operations; /* A fused multiply-add is two in each lane. */
+};
+
 /* What the rest of the program needs to know of an instruction set. */
 struct isa_descriptor {
     uint16_t elf_machine;
@@ -18,6 +23,10 @@ struct isa_descriptor {
     uint8_t frame_pointer;  /* if locals lie below it */
     uint8_t register_stack; /* its top, if it has one */
     uint8_t call_push;      /* bytes by which a call moves it */
+    const char *assembler;  /* the GNU one's command on this host */
+    const char *directives; /* that make it take our listings' syntax, and every instruction */
+    const char *branches;   /* a regular expression for the mnemonics that take a target */
+    struct arithmetic (*arithmetic)(const struct instruction *instruction);
     const char *(*register_name)(uint8_t number);
     int (*dwarf_register)(uint8_t number); /* of a general one; otherwise -1 */
 };

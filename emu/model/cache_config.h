@@ -43,10 +43,13 @@ struct cache_config {
     enum cache_inclusion inclusion;
 };
 
+enum page_size { PAGES_OF_4K, PAGES_OF_2M };
+
 struct memory_config {
     uint32_t latency;
     uint32_t bandwidth;
     bool duplex;
+    uint32_t page_size;  /* an enum page_size */
     uint32_t saturation; /* in hundredths: how many cores, each with `bandwidth`, take all that there is */
 };
 

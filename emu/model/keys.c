@@ -7,6 +7,8 @@ enum { MAX_CYCLES = 10000, MAX_KERNEL_CYCLES = 10000000, MAX_ENTRIES = 1 << 16, 
 /* In the order of the bits of enum fusion. */
 static const char *const fusion_names[] = {"test", "compare", "count", "alu", "aes"};
 
+static const char *const page_size_names[] = {[PAGES_OF_4K] = "4K", [PAGES_OF_2M] = "2M"};
+
 #define KEY(name, field, meaning, ...)                                 \
     {                                                                  \
         name, meaning, offsetof(struct parameters, field), __VA_ARGS__ \
@@ -195,6 +197,8 @@ const struct key model_keys[] = {
     CYCLES("memory.latency", hierarchy.memory.latency, 1, "cycles from the start of an access to its data"),
     FRACTION("memory.bandwidth", hierarchy.memory.bandwidth, "bytes a cycle; 0 for no limit"),
     FLAG("memory.duplex", hierarchy.memory.duplex, "lines that are written back take none of that"),
+    CHOICE("memory.page_size", hierarchy.memory.page_size, page_size_names,
+           "4K, or 2M for huge pages wherever whole ones fit in data that is from no file"),
     FRACTION("memory.saturation", hierarchy.memory.saturation,
              "cores that, at that rate, take all that there is; 0 for no limit"),
     CYCLES("coherence.latency", hierarchy.coherence.latency, 0,

@@ -48,8 +48,12 @@ static void map(struct annotator *annotator, const struct trace_event *event)
     struct page_table *table = annotator->hierarchy->page_table;
     struct map *tags = &annotator->chip->spaces.file_tags;
     bool is_file = event->value == MAP_FOR_IMAGE || event->value == MAP_FOR_FILE;
+    bool is_huge = annotator->parameters->hierarchy.memory.page_size == PAGES_OF_2M && !event->other &&
+                   event->value != MAP_FOR_FILE && event->value != MAP_FOR_SHARING;
+    if (is_huge)
+        hierarchy_set_huge_pages(annotator->hierarchy, event->address, event->length, true);
     enum backing backing = event->value == MAP_FOR_SHARING ? BACKED_BY_SHARING
-                           : is_file                       ? BACKED_BY_FILE
+                           : is_file && !is_huge           ? BACKED_BY_FILE
                                                            : BACKED_BY_ZEROS;
     if (event->other && !map_get(tags, event->other))
         map_put(tags, event->other, (void *)((uintptr_t)table->tag + 1));

@@ -349,15 +349,31 @@ static void list_accesses(struct plan *plan, const struct block *block, const st
     plan->access_count = accesses.count;
 }
 
+static void drop_ports(struct uop *uop)
+{
+    uop->ports = 0;
+    for (struct uop_access *access = uop->accesses; access < uop->accesses + MAX_ACCESSES; access++)
+        access->ports = access->data_ports = 0;
+}
+
+static void relieve(struct uop *uop, const uint8_t *reliefs)
+{
+    if (reliefs[uop->instruction] & (RELIEF_OF_PORTS | RELIEF_OF_WORK))
+        drop_ports(uop);
+    if (reliefs[uop->instruction] & RELIEF_OF_WORK)
+        uop->slots = uop->latency = 0;
+    if (*reliefs & RELIEF_OF_FETCH)
+        memset(uop->delivered, 0, sizeof uop->delivered);
+}
+
 /* Each uop keeps its registers, addresses and latency. */
 static void keep_only_dependences(struct plan *plan, const struct instruction *slowed)
 {
     plan->fetch = (struct fetch_plan){0};
     plan->branch.flow = FLOW_NEXT;
     for (struct uop *uop = plan->uops; uop < plan->uops + plan->uop_count; uop++) {
-        uop->ports = uop->slots = 0;
-        for (struct uop_access *access = uop->accesses; access < uop->accesses + MAX_ACCESSES; access++)
-            access->ports = access->data_ports = 0;
+        uop->slots = 0;
+        drop_ports(uop);
         memset(uop->delivered, 0, sizeof uop->delivered);
         uop->latency += &plan->block->instructions[uop->instruction] == slowed;
     }
@@ -398,10 +414,14 @@ struct plan *plan_compile(struct planner *planner, const struct block *block)
     plan->fetch = delivery_plan(compiler.parameters, block, deliveries);
     array_each(uop, &compiler.uops) {
         memcpy(uop->delivered, deliveries[uop->instruction].slot, sizeof uop->delivered);
+        if (planner->reliefs)
+            relieve(uop, planner->reliefs);
         fixed[uop->instruction].retiring += planner->limits == ALL_LIMITS ? uop->slots : 0;
         plan->places += MAX(uop->slots, 1);
         plan->uops[plan->uop_count++] = *uop;
     }
+    if (planner->reliefs && *planner->reliefs & RELIEF_OF_FETCH)
+        plan->fetch = (struct fetch_plan){0};
     list_accesses(plan, block, &compiler.parameters->core);
     if (planner->limits == ONLY_DEPENDENCES)
         keep_only_dependences(plan, planner->slowed);

@@ -122,12 +122,16 @@ struct plan {
 /* Loop analysis plans with all limits but one taken away, to see what that one alone would allow. */
 enum plan_limits { ALL_LIMITS, ONLY_DEPENDENCES, ONLY_FRONT_END };
 
+/* A trial lifts some limits from some instructions. A block's fetch goes by its first. */
+enum relief { RELIEF_OF_PORTS = 1 << 0, RELIEF_OF_WORK = 1 << 1, RELIEF_OF_FETCH = 1 << 2 };
+
 /* Remembers the cost of each form that it has met. Plans must not outlive it. Set `model`, and zero the rest.
  */
 struct planner {
     const struct model *model;
     enum plan_limits limits;
     const struct instruction *slowed; /* one to make a cycle slower, or NULL */
+    const uint8_t *reliefs;           /* for each instruction of the block, or NULL */
     struct map forms;
 };
 

@@ -23,10 +23,10 @@ struct recorder;
 struct recorder *recorder_open(struct recorder_options options);
 void recorder_close(struct recorder *recorder);
 
-/* Takes a batch of records, with what the other stages made of it. `timed` is NULL if the pipeline did not
- * run. */
+/* Takes a batch of records, of at most so many instructions, with what the other stages made of it. `timed`
+ * is NULL if the pipeline did not run. */
 void recorder_read(struct recorder *recorder, const struct record *first, const struct record *end,
-                   const struct outcomes *outcomes, const struct timed_batch *timed);
+                   uint64_t instructions, const struct outcomes *outcomes, const struct timed_batch *timed);
 
 /* All that has been counted so far. Time is in slots. */
 uint64_t recorder_total(const struct recorder *recorder, enum event event);

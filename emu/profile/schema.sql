@@ -278,6 +278,24 @@ CREATE TABLE call (
     $COUNTS
 );
 
+-- Costs over time. Format 1 has none.
+
+-- A region's visits, from 0 in the order of their ending. Each row has a power of two of them, so that there
+-- are at most 256 rows.
+CREATE TABLE visit_cost (region INTEGER NOT NULL REFERENCES region, first INTEGER NOT NULL, visits INTEGER NOT NULL, $COUNTS);
+
+-- The same visits, gathered by cycles for each instruction, in quarters of an octave.
+CREATE TABLE visit_pace (
+    region INTEGER NOT NULL REFERENCES region,
+    first INTEGER NOT NULL,
+    last INTEGER NOT NULL,
+    visits INTEGER NOT NULL,
+    $COUNTS
+);
+
+-- The run in at most 64 parts, of about as many instructions each but for the last.
+CREATE TABLE period_cost (id INTEGER PRIMARY KEY, $COUNTS);
+
 -- The views. Time is in cycles here.
 
 CREATE VIEW total AS SELECT $SUMS, (SELECT elapsed_cycles FROM run) AS elapsed_cycles FROM context;
@@ -296,6 +314,13 @@ FROM region
 JOIN context_region ON context_region.region = region.id
 JOIN context ON context.id = context_region.context
 GROUP BY region.id;
+
+CREATE VIEW by_visit AS
+SELECT region.name AS region, first, visit_cost.visits, $SUMS
+FROM visit_cost JOIN region ON region.id = visit_cost.region
+GROUP BY region.id, first;
+
+CREATE VIEW by_time AS SELECT id AS period, $SUMS FROM period_cost GROUP BY id;
 
 CREATE VIEW by_module AS
 SELECT module.name, module.path, module.base, module.build_id, $SUMS

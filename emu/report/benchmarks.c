@@ -22,7 +22,7 @@ static bool add_row(struct profile *profile, const struct profile_region *region
     struct selection selection;
     bool is_made =
         selection_make(&selection, profile, &(struct query){.region = region->name}, error) == QUERY_ANSWERED;
-    struct figures sum = figures_of(&selection.total, profile->width);
+    struct figures sum = profile_figures(profile, &selection.total);
     *array_push(rows) = (struct benchmark_row){region, figures_mean(&sum, region->iterations)};
     if (selection.meanwhile.of[EVENT_INSTRUCTIONS] * 100 >
         selection.total.of[EVENT_INSTRUCTIONS] * NOTABLE_PERCENT_MEANWHILE)

@@ -50,7 +50,7 @@ bool event_list_check_answer(const struct event_list *list, const struct answer 
                              struct error *error)
 {
     array_each(event, list)
-        if (!(answer->events & EVENT_BIT(*event)))
+        if (!(events_with_ns(answer->events) & EVENT_BIT(*event)))
             return *event == EVENT_ELAPSED_CYCLES
                        ? error_set(error, ELAPSED_HAS_NO_PARTS)
                        : error_set(error, "%s is not counted by %s", event_name(*event), grouping_name(by));

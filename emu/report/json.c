@@ -1,5 +1,7 @@
 #include "report/json.h"
 
+#include <math.h>
+
 #include "report/printable.h"
 
 void json_print(json_t *json, FILE *out)
@@ -7,6 +9,11 @@ void json_print(json_t *json, FILE *out)
     json_dumpf(json, out, JSON_FIGURES | JSON_ENSURE_ASCII | JSON_INDENT(2));
     fputc('\n', out);
     json_decref(json);
+}
+
+json_t *json_rounded(double number)
+{
+    return json_real(round(number * THOUSANDTHS) / THOUSANDTHS);
 }
 
 json_t *json_text(const char *text)

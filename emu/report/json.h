@@ -19,6 +19,9 @@ static inline json_t *json_count(uint64_t count)
     return json_integer((json_int_t)count);
 }
 
+/* To three decimals. */
+json_t *json_rounded(double number);
+
 /* A string, whatever its bytes; or null for NULL. */
 json_t *json_text(const char *text);
 

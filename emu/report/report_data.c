@@ -1,6 +1,5 @@
 /* Reports for programs to read: JSON and CSV. Both have the same fields. */
 #include <inttypes.h>
-#include <math.h>
 
 #include "report/json.h"
 #include "report/report.h"
@@ -25,6 +24,14 @@ enum field {
     FIELD_THREADS,
     FIELD_FIELDS,
     FIELD_DEPTH,
+    FIELD_REGION,
+    FIELD_FIRST,
+    FIELD_VISITS,
+    FIELD_DATA,
+    FIELD_FIELD,
+    FIELD_OFFSET,
+    FIELD_SIZE,
+    FIELD_LATE,
     FIELD_COUNT,
 };
 
@@ -55,10 +62,21 @@ static const struct {
     [FIELD_THREADS] = {"threads", FOR(SHARING)},
     [FIELD_FIELDS] = {"fields", FOR(SHARING)},
     [FIELD_DEPTH] = {"depth", FOR(TREE)},
+    [FIELD_REGION] = {"region", FOR(VISIT)},
+    [FIELD_FIRST] = {"first", FOR(VISIT) | FOR(TIME)},
+    [FIELD_VISITS] = {"visits", FOR(VISIT)},
+    [FIELD_DATA] = {"data", FOR(FIELD)},
+    [FIELD_FIELD] = {"field", FOR(FIELD)},
+    [FIELD_OFFSET] = {"offset", FOR(FIELD)},
+    [FIELD_SIZE] = {"size", FOR(FIELD)},
+    [FIELD_LATE] = {"late_prefetches", FOR(DATA) | FOR(FIELD)},
 };
 
-static bool has_field(const struct query *query, enum field field)
+static bool has_field(const struct report *report, enum field field)
 {
+    const struct query *query = report->query;
+    if (field == FIELD_LATE && (report->events.count || !(report->profile->events & TIME_EVENTS)))
+        return false;
     enum grouping by = query->by;
     if (by == BY_NOTHING)
         by = query->function ? BY_FUNCTION : BY_REGION;
@@ -71,6 +89,7 @@ static json_t *field_value(const struct row *row, enum field field)
     const struct profile_module *module = row->module;
     switch (field) {
     case FIELD_CALLS:
+    case FIELD_VISITS:
         return json_count(row->calls);
     case FIELD_INLINED:
         return json_boolean(row->inlined);
@@ -108,6 +127,20 @@ static json_t *field_value(const struct row *row, enum field field)
         return json_text(row->sharing.threads);
     case FIELD_FIELDS:
         return json_text(row->sharing.fields);
+    case FIELD_REGION:
+        return json_text(row->region ? row->region->name : NULL);
+    case FIELD_FIRST:
+        return row->is_rest ? json_null() : json_count(row->first);
+    case FIELD_DATA:
+        return json_text(row->data.object);
+    case FIELD_FIELD:
+        return json_text(row->data.field);
+    case FIELD_OFFSET:
+    case FIELD_SIZE:
+        return row->data.size ? json_count(field == FIELD_SIZE ? row->data.size : row->data.offset)
+                              : json_null();
+    case FIELD_LATE:
+        return json_count(row->data.late_prefetches);
     default:
         return json_integer(row->depth);
     }
@@ -125,7 +158,7 @@ static void add_visits(json_t *object, const struct report *report, const struct
     json_t *mean = json_object();
     array_each(event, &events) {
         double value = report_visit_mean(row, *event);
-        json_object_set_new(mean, event_name(*event), json_real(round(value * THOUSANDTHS) / THOUSANDTHS));
+        json_object_set_new(mean, event_name(*event), json_rounded(value));
     }
     json_object_set_new(object, "least", json_add_figures(json_object(), &visit.least, &events));
     json_object_set_new(object, "mean", mean);
@@ -138,7 +171,7 @@ static json_t *row_object(const struct report *report, const struct row *row)
     json_t *object =
         json_add_figures(json_pack("{so}", "name", json_text(row->name)), &row->figures, &events);
     for (enum field field = 0; field < FIELD_COUNT; field++)
-        if (has_field(report->query, field))
+        if (has_field(report, field))
             json_object_set_new(object, fields[field].name, field_value(row, field));
     if (report_has_visits(report, row))
         add_visits(object, report, row);
@@ -158,9 +191,10 @@ void report_print_json(const struct report *report, FILE *out)
     const struct profile *profile = report->profile;
     const struct answer *answer = report->answer;
     struct event_list events =
-        report->events.count
-            ? report->events
-            : event_list_of(answer->events | (answer->has_elapsed && profile->cores.count ? EVENT_BIT(EVENT_ELAPSED_CYCLES) : 0));
+        report->events.count ? report->events
+                             : event_list_of(answer->events | (answer->has_elapsed && profile->cores.count
+                                                                   ? EVENT_BIT(EVENT_ELAPSED_CYCLES)
+                                                                   : 0));
 
     print_value(out, "{\n  \"schema\": ", json_integer(JSON_SCHEMA));
     print_value(out, ",\n  \"cpu\": ", json_text(profile->cpu));
@@ -191,7 +225,9 @@ void report_print_csv(const struct report *report, FILE *out)
 {
     /* Unless asked for, the newer events come last, which leaves the other columns where scripts expect
      * them. */
-    struct event_list last = event_list_of(report->events.count ? 0 : report->answer->events & NEWER_EVENTS);
+    event_set newer =
+        NEWER_EVENTS | (grouping_is_of_data(report->query->by) ? EVENT_BIT(EVENT_STALL_MEMORY) : 0);
+    struct event_list last = event_list_of(report->events.count ? 0 : report->answer->events & newer);
     struct event_list events = events_of(report);
     events = event_list_among(&events, ~event_list_set(&last));
     struct table table = {0};
@@ -199,7 +235,7 @@ void report_print_csv(const struct report *report, FILE *out)
     array_each(event, &events)
         table_column(&table, event_name(*event), COLUMN_NUMBER);
     for (enum field field = 0; field < FIELD_COUNT; field++)
-        if (has_field(report->query, field))
+        if (has_field(report, field))
             table_column(&table, fields[field].name, COLUMN_TEXT);
     array_each(event, &last)
         table_column(&table, event_name(*event), COLUMN_NUMBER);
@@ -209,7 +245,7 @@ void report_print_csv(const struct report *report, FILE *out)
         array_each(event, &events)
             table_cell(&table, STYLE_PLAIN, "%s", figure_text(&row->figures, *event).text);
         for (enum field field = 0; field < FIELD_COUNT; field++)
-            if (has_field(report->query, field))
+            if (has_field(report, field))
                 add_csv_field(&table, field_value(row, field));
         array_each(event, &last)
             table_cell(&table, STYLE_PLAIN, "%s", figure_text(&row->figures, *event).text);

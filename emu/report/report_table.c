@@ -17,7 +17,13 @@ static const struct event_list usual_core_events =
 /* For rows that have no time, such as data objects. */
 static const struct event_list usual_data_events =
     EVENT_LIST(EVENT_L1D_READ_MISSES, EVENT_L1D_WRITE_MISSES, EVENT_L2_READ_MISSES, EVENT_L2_WRITE_MISSES,
-               EVENT_COHERENCE_MISSES, EVENT_LOADS, EVENT_STORES);
+               EVENT_COHERENCE_MISSES, EVENT_LOADS, EVENT_STORES, EVENT_STALL_MEMORY);
+
+static const struct event_list usual_field_events =
+    EVENT_LIST(EVENT_LOADS, EVENT_STORES, EVENT_L1D_READ_MISSES, EVENT_STALL_MEMORY, EVENT_L2_MISSES,
+               EVENT_L1D_WRITE_MISSES);
+
+enum { BAR_WIDTH = 20 };
 
 static const char *inline_mark(const struct row *row)
 {
@@ -42,15 +48,17 @@ void report_add_name(struct table *table, enum style style, const char *before, 
 bool report_has_visits(const struct report *report, const struct row *row)
 {
     const struct query *query = report->query;
-    return row->region && row->calls && !query->function && !(query->all_threads && query->region) &&
+    return query->by != BY_VISIT && row->region && row->calls && !query->function &&
+           !(query->all_threads && query->region) &&
            (!query->region || text_equal(query->region, row->region->name));
 }
 
 struct visit_figures report_visit_figures(const struct report *report, const struct row *row)
 {
-    unsigned width = report->profile->width;
-    return (struct visit_figures){figures_apart(&row->region->least, width),
-                                  figures_apart(&row->region->most, width)};
+    const struct profile *profile = report->profile;
+    return (struct visit_figures){
+        figures_with_ns(figures_apart(&row->region->least, profile->width), profile->frequency),
+        figures_with_ns(figures_apart(&row->region->most, profile->width), profile->frequency)};
 }
 
 double report_visit_mean(const struct row *row, enum event event)
@@ -65,7 +73,9 @@ struct layout {
     const struct report *report;
     struct table table;
     struct event_list events;
-    bool has_share, has_own, has_visits, has_calls, has_text, has_function, has_module, has_sharing;
+    bool has_share, has_own, has_visits, has_calls, has_text, has_function, has_module, has_sharing, has_late,
+        has_object;
+    uint64_t longest_bar;         /* of the first event; 0 for no bars */
     ARRAY(bool) branch_continues; /* in a tree, by depth */
 };
 
@@ -75,7 +85,8 @@ static struct event_list choose_events(const struct report *report)
         return report->events;
     event_set counted = report->answer->events;
     if (!(counted & EVENT_BIT(EVENT_INSTRUCTIONS)))
-        return event_list_among(&usual_data_events, counted);
+        return event_list_among(report->query->by == BY_FIELD ? &usual_field_events : &usual_data_events,
+                                counted);
     return event_list_among(report->profile->cores.count > 1 ? &usual_core_events : &usual_events, counted);
 }
 
@@ -85,7 +96,7 @@ static struct layout choose_layout(const struct report *report)
     enum grouping by = query->by;
     bool by_calls = by == BY_CALLER || by == BY_CALLEE;
     bool regions = by == BY_REGION || (by == BY_NOTHING && !query->function);
-    return (struct layout){
+    struct layout layout = {
         .report = report,
         .events = choose_events(report),
         .has_share = by != BY_NOTHING && !query->adds_writes,
@@ -96,7 +107,13 @@ static struct layout choose_layout(const struct report *report)
         .has_sharing = by == BY_SHARING,
         .has_function = by == BY_LINE,
         .has_module = by_calls || by == BY_FUNCTION,
+        .has_late = grouping_is_of_data(by) && !report->events.count && report->profile->events & TIME_EVENTS,
+        .has_object = by == BY_FIELD,
     };
+    array_each(row, &report->answer->rows)
+        if (grouping_is_in_order(by))
+            layout.longest_bar = MAX(layout.longest_bar, row->tally.of[layout.events.items[0]]);
+    return layout;
 }
 
 static void add_columns(struct layout *layout)
@@ -111,11 +128,15 @@ static void add_columns(struct layout *layout)
     table_column(table, grouping_name(by), keeps_end ? COLUMN_KEEP_END : COLUMN_TEXT);
     if (layout->has_text)
         table_column(table, "text", COLUMN_TEXT);
+    if (layout->has_object)
+        table_column(table, "data", COLUMN_TEXT);
     if (layout->has_function)
         table_column(table, "function", COLUMN_TEXT);
     table_column(table, event_name(layout->events.items[0]), COLUMN_NUMBER);
     if (layout->has_share)
         table_column(table, "share", COLUMN_NUMBER);
+    if (layout->longest_bar)
+        table_column(table, "", COLUMN_OPTIONAL);
     if (layout->has_own)
         table_column(table, "self", COLUMN_NUMBER);
     if (layout->has_visits) {
@@ -128,6 +149,8 @@ static void add_columns(struct layout *layout)
     for (size_t i = 1; i < layout->events.count; i++)
         table_column(table, event_name(layout->events.items[i]),
                      COLUMN_NUMBER | (layout->report->events.count ? 0 : COLUMN_OPTIONAL));
+    if (layout->has_late)
+        table_column(table, "late_prefetches", COLUMN_NUMBER | COLUMN_OPTIONAL);
     if (layout->has_module)
         table_column(table, "module", COLUMN_OPTIONAL);
     if (layout->has_sharing) {
@@ -198,11 +221,18 @@ static void add_row(struct layout *layout, const struct row *row, enum style sty
     add_name(layout, row, style);
     if (layout->has_text)
         table_cell(table, style, "%s", row->instruction ? row->instruction->text : "");
+    if (layout->has_object)
+        table_cell(table, style, "%s", row->data.object ? row->data.object : "");
     if (layout->has_function)
         table_cell(table, style, "%s", row->function ? row->function->name : "");
     add_number(layout, style, true, figure_whole(&row->figures, first));
     if (layout->has_share)
         table_cell(table, style == STYLE_PLAIN ? share_style(share) : style, "%s", share_percent(share).text);
+    if (layout->longest_bar)
+        table_cell(table, STYLE_ACCENT, "%s",
+                   style == STYLE_PLAIN
+                       ? share_bar(share_of(row->tally.of[first], layout->longest_bar), BAR_WIDTH).text
+                       : "");
     if (layout->has_own)
         table_cell(table, style, "%s", row->own ? share_percent(share_of(row->own, total)).text : "");
     if (layout->has_visits)
@@ -211,6 +241,8 @@ static void add_row(struct layout *layout, const struct row *row, enum style sty
         add_number(layout, style, row->calls && !row->is_rest, row->calls);
     for (size_t i = 1; i < layout->events.count; i++)
         add_number(layout, style, true, figure_whole(&row->figures, layout->events.items[i]));
+    if (layout->has_late)
+        add_number(layout, style, true, row->data.late_prefetches);
     if (layout->has_module)
         table_cell(table, STYLE_FAINT, "%s", row->module ? row->module->name : "");
     if (layout->has_sharing && row->sharing.kind) {
@@ -241,12 +273,13 @@ void report_print_table(const struct report *report, const struct screen *screen
 
     struct layout layout = choose_layout(report);
     add_columns(&layout);
-    array_each(row, &answer->rows)
+    struct row total = {.name = "total", .tally = answer->total, .figures = answer->total_figures};
+    array_each(row, &answer->rows) {
         add_row(&layout, row, row->is_rest ? STYLE_FAINT : STYLE_PLAIN);
+        total.data.late_prefetches += row->data.late_prefetches;
+    }
     if (report->query->by != BY_NOTHING)
-        add_row(&layout,
-                &(struct row){.name = "total", .tally = answer->total, .figures = answer->total_figures},
-                STYLE_STRONG);
+        add_row(&layout, &total, STYLE_STRONG);
     table_print(&layout.table, screen);
     if (answer->hidden && !answer->adds_up)
         screen_paragraph(screen, STYLE_FAINT, "The rest, %s under %g%%, show with --threshold 0.",

@@ -156,15 +156,6 @@ static const char *cause_name(enum event cause)
     return text_starts_with(name, "stall_") ? name + strlen("stall_") : name;
 }
 
-static enum event main_cause(const struct tally *tally)
-{
-    enum event largest = EVENT_RETIRING;
-    for (enum event cause = largest; event_is_cause(cause); cause++)
-        if (tally->of[cause] > tally->of[largest])
-            largest = cause;
-    return largest;
-}
-
 static void print_causes(const struct summary *summary)
 {
     struct table table = {0};
@@ -174,7 +165,7 @@ static void print_causes(const struct summary *summary)
     table_column(&table, "", COLUMN_OPTIONAL);
 
     struct tally left = summary->profile->total;
-    for (enum event cause; left.of[cause = main_cause(&left)]; left.of[cause] = 0) {
+    for (enum event cause; left.of[cause = tally_main_cause(&left)]; left.of[cause] = 0) {
         double share = share_of(left.of[cause], left.of[EVENT_CYCLES]);
         table_cell(&table, STYLE_PLAIN, "%s", event_name(cause));
         table_cell(&table, STYLE_PLAIN, "%s", text_grouped(figure_whole(&summary->total, cause)).text);
@@ -215,7 +206,7 @@ static void print_rows(const struct summary *summary, const struct answer *answe
         if (by != BY_PROCESS)
             table_cell(&table, STYLE_PLAIN, "%s", row->calls ? text_grouped(row->calls).text : "");
         if (summary->is_timed)
-            table_cell(&table, STYLE_PLAIN, "%s", share > 0 ? cause_name(main_cause(&row->tally)) : "");
+            table_cell(&table, STYLE_PLAIN, "%s", share > 0 ? cause_name(tally_main_cause(&row->tally)) : "");
     }
     size_t all = answer->rows.count + (answer->hidden ? answer->hidden - 1 : 0);
     if (all > shown) {
@@ -266,8 +257,8 @@ bool summary_print(FILE *out, struct profile *profile, struct error *error)
     summary.has_cores = profile->cores.count > 1;
     summary.total = figures_of(&summary.profile->total, summary.profile->width);
 
-    const struct query functions = {.by = BY_FUNCTION, .threshold = 0.5}, regions = {.by = BY_REGION},
-                       processes = {.by = BY_PROCESS};
+    const struct query functions = {.own_lines = true, .by = BY_FUNCTION, .threshold = 0.5},
+                       regions = {.by = BY_REGION}, processes = {.by = BY_PROCESS};
     bool answered = query_run(summary.profile, &functions, &summary.functions, error) == QUERY_ANSWERED &&
                     query_run(summary.profile, &regions, &summary.regions, error) == QUERY_ANSWERED &&
                     (profile->processes.count == 1 ||

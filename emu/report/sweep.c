@@ -1,27 +1,37 @@
 #include "report/sweep.h"
 
-#include <math.h>
-
 #include "base/text.h"
 #include "report/json.h"
 #include "report/share.h"
 
 static const struct event_list usual_events =
-    EVENT_LIST(EVENT_CYCLES, EVENT_L1D_READ_MISSES, EVENT_L2_MISSES, EVENT_L3_MISSES, EVENT_MISPREDICTS,
+    EVENT_LIST(EVENT_NS, EVENT_CYCLES, EVENT_L1D_READ_MISSES, EVENT_L2_MISSES, EVENT_L3_MISSES,
+               EVENT_MISPREDICTS, EVENT_INSTRUCTIONS);
+
+static const struct event_list usual_core_events =
+    EVENT_LIST(EVENT_ELAPSED_CYCLES, EVENT_CYCLES, EVENT_NS, EVENT_COHERENCE_MISSES, EVENT_L3_MISSES,
                EVENT_INSTRUCTIONS);
 
-static const struct event_list usual_core_events = EVENT_LIST(
-    EVENT_ELAPSED_CYCLES, EVENT_CYCLES, EVENT_COHERENCE_MISSES, EVENT_L3_MISSES, EVENT_INSTRUCTIONS);
+static bool compares_cpus(const struct sweep *sweep)
+{
+    const struct profile *first = sweep->rows.items->profile;
+    array_each(row, &sweep->rows)
+        if (!text_equal(row->profile->cpu, first->cpu) || row->profile->frequency != first->frequency)
+            return first->events & TIME_EVENTS;
+    return false;
+}
 
+/* Between CPUs it is the time that counts, so that leads a table. */
 static struct event_list choose_events(const struct sweep *sweep, enum report_format format)
 {
-    event_set counted = sweep->rows.items->answer.events;
+    event_set counted = sweep->rows.items->answer.events,
+              ns = compares_cpus(sweep) ? events_with_ns(counted) & EVENT_BIT(EVENT_NS) : 0;
     if (sweep->events.count)
         return sweep->events;
     bool has_cores = sweep->rows.items->profile->cores.count;
     if (format == REPORT_TABLE)
-        return event_list_among(has_cores ? &usual_core_events : &usual_events, counted);
-    return event_list_of(has_cores ? counted : counted & PROFILE_EVENTS);
+        return event_list_among(has_cores ? &usual_core_events : &usual_events, counted | ns);
+    return event_list_of((has_cores ? counted : counted & PROFILE_EVENTS) | ns);
 }
 
 /* "l2.size=256K l2.ways=4", leaving out the key `omitted` unless that is NULL. The caller frees it. */
@@ -113,14 +123,13 @@ static json_t *row_object(const struct sweep *sweep, const struct sweep_row *row
         json_object_set_new(settings, sweep->keys[i], json_text(row->values[i]));
     json_object_set_new(object, "settings", settings);
     json_object_set_new(object, "cpu", json_text(row->profile->cpu));
+    json_object_set_new(object, "accuracy", json_text(row->profile->accuracy));
     json_object_set_new(object, "complete", json_boolean(row->profile->complete));
     json_object_set_new(object, "warnings", json_warnings(&row->answer.warnings));
     if (has_scaling(sweep)) {
         struct scaling scaling = scaling_of(sweep, row);
-        json_object_set_new(object, "speed_up",
-                            json_real(round(scaling.speed_up * THOUSANDTHS) / THOUSANDTHS));
-        json_object_set_new(object, "efficiency",
-                            json_real(round(scaling.efficiency * THOUSANDTHS) / THOUSANDTHS));
+        json_object_set_new(object, "speed_up", json_rounded(scaling.speed_up));
+        json_object_set_new(object, "efficiency", json_rounded(scaling.efficiency));
     }
     if (sweep->query.by != BY_NOTHING) {
         json_t *parts = json_array();
@@ -237,6 +246,21 @@ static void print_range(const struct screen *screen, const struct range *range, 
     free(spread);
 }
 
+static void print_models(const struct sweep *sweep, const struct screen *screen)
+{
+    screen_newline(screen);
+    array_each(row, &sweep->rows) {
+        const struct profile *profile = row->profile;
+        const struct sweep_row *first = sweep->rows.items;
+        while (!text_equal(first->profile->cpu, profile->cpu) ||
+               first->profile->frequency != profile->frequency)
+            first++;
+        if (first == row)
+            screen_paragraph(screen, STYLE_FAINT, "%s at %.3g GHz: %s", profile->cpu,
+                             (double)profile->frequency / 1e9, profile->accuracy);
+    }
+}
+
 static void print_grid(struct grid *grid, const range_list *ranges, FILE *out)
 {
     bool has_parts = grid->sweep->query.by != BY_NOTHING;
@@ -252,6 +276,8 @@ static void print_grid(struct grid *grid, const range_list *ranges, FILE *out)
         table_print(&grid->table, &screen);
         array_each(range, ranges)
             print_range(&screen, range, grid->events->items[0]);
+        if (compares_cpus(grid->sweep))
+            print_models(grid->sweep, &screen);
     } else {
         table_print_csv(&grid->table, out);
     }

@@ -105,8 +105,8 @@ void lane_record(void *context, const struct batch *batch, size_t slot)
     if (batch->treatment == TREAT_SKIM && !batch->has_events)
         return;
     uint64_t start = stage_clock_start(lane->clock);
-    recorder_read(lane->recorder, batch_first(batch), batch->end, &lane->outcomes[slot],
-                  times(lane, batch) ? &lane->timed[slot] : NULL);
+    recorder_read(lane->recorder, batch_first(batch), batch->end, batch->to - batch->from,
+                  &lane->outcomes[slot], times(lane, batch) ? &lane->timed[slot] : NULL);
     if (lane->outcomes[slot].accesses.count > 4 * BATCH_WORDS) /* after a long string */
         clear_slot(lane, slot);
     stage_clock_stop(lane->clock, STAGE_RECORDER, start);

@@ -9,7 +9,8 @@ enum { MAX_CLOCK_SCALE = 1000000 };
 
 /* The defaults when zeroed. It owns its arrays and the strings in `environment`. */
 struct run_options {
-    char **command; /* the program and its arguments, ended by NULL */
+    char **command;        /* the program and its arguments, ended by NULL */
+    bool may_lack_command; /* A sweep has the programs. */
 
     const char *cpu;
     ARRAY(const char *) settings; /* KEY=VALUE */

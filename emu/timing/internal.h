@@ -99,6 +99,7 @@ struct pipeline {
     ARRAY(uint8_t) heats;       /* by block id */
     struct window history_window, load_window, waiting_window, store_window;
     struct memory_timing memory;
+    passage_list *passages; /* or NULL */
 };
 
 static inline uint64_t pipeline_cycle(const struct pipeline *pipeline, uint64_t slot)
@@ -142,6 +143,9 @@ uint64_t pipeline_finish_store(struct pipeline *pipeline, const struct access_ou
 /* interpret.c and compile.c. The second gives NULL if it cannot be done. */
 void pipeline_interpret(struct pipeline *pipeline);
 const void *pipeline_compile(const struct pipeline *pipeline, struct jit *jit, const struct plan *plan);
+
+/* watch.c: as pipeline_interpret. */
+void pipeline_interpret_watched(struct pipeline *pipeline);
 
 /* stalls.c: adds the stalls from `first` up to the end of the history. `blocks` is the batch's first. */
 void pipeline_find_stalls(struct pipeline *pipeline, const struct retirement *first,

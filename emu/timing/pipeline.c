@@ -136,7 +136,7 @@ static void interpret(struct pipeline *pipeline)
     enum { USUAL_PLAN_SIZE = sizeof(struct plan) + 4 * sizeof(struct uop) };
     const struct plan *plan = pipeline->block->plan;
     host_prefetch(pipeline->block[OUTCOME_LOOKAHEAD].plan, USUAL_PLAN_SIZE);
-    pipeline_interpret(pipeline);
+    (unlikely(pipeline->passages) ? pipeline_interpret_watched : pipeline_interpret)(pipeline);
     uint8_t *heat = &pipeline->heats.items[plan->block_id];
     if (*heat < JIT_HOT && ++*heat == JIT_HOT && pipeline->code && plan->is_plain &&
         plan->places <= USUAL_PLACES)

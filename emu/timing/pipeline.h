@@ -28,5 +28,18 @@ void pipeline_join(struct pipeline *pipeline, struct interconnect *interconnect,
 /* Writes over `timed`. */
 void pipeline_run(struct pipeline *pipeline, const struct outcomes *outcomes, struct timed_batch *timed);
 
+/* One instruction's way through, in cycles. A branch that fuses has none of its own. */
+struct passage {
+    const struct block_outcome *block;
+    uint16_t instruction; /* its index there */
+    uint64_t renamed, started, finished, retired;
+    uint16_t port_cycles[MAX_PORTS];
+};
+
+typedef ARRAY(struct passage) passage_list;
+
+/* For a pipeline with no code: it adds to the list from now on, which is slow. NULL stops that. */
+void pipeline_watch(struct pipeline *pipeline, passage_list *passages);
+
 /* Time so far, which is the sum of every stall and of the fixed costs' `retiring`. */
 uint64_t pipeline_slots(const struct pipeline *pipeline);

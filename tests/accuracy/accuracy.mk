@@ -16,7 +16,8 @@ SHRUNK ?= 30
 PLACEMENT ?= near
 MEASURED_CORES := tests/accuracy/two_cores/$(CPU).csv
 
-.PHONY: accuracy accuracy-here accuracy-loops accuracy-cores accuracy-cores-here accuracy-stated accuracy-tools
+.PHONY: accuracy accuracy-here accuracy-loops accuracy-cores accuracy-cores-here accuracy-advice accuracy-advice-here \
+	accuracy-stated accuracy-tools
 
 $(BUILD)/accuracy/inputs/commands.tsv: $(wildcard tests/accuracy/programs/*)
 	@.ci/packages install accuracy
@@ -50,6 +51,17 @@ accuracy-cores: all $(BUILD)/accuracy/two_cores
 accuracy-cores-here: $(BUILD)/accuracy/two_cores
 	tests/accuracy/two_cores/measure $< >$(BUILD)/accuracy/two_cores.csv
 	mv $(BUILD)/accuracy/two_cores.csv $(MEASURED_CORES)
+
+$(BUILD)/accuracy/advice: tests/accuracy/advice/kernels.c
+	@mkdir -p $(@D)
+	@gcc -O2 -g -mavx2 -mfma -falign-loops=64 -fno-tree-vectorize -fno-tree-loop-distribute-patterns -Iinclude -o $@ $<
+
+accuracy-advice: all $(BUILD)/accuracy/advice
+	@BUILD='$(BUILD)' tests/accuracy/advice/compare $(BUILD)/accuracy/advice '$(CPU)' tests/accuracy/advice/$(CPU).csv
+
+accuracy-advice-here: $(BUILD)/accuracy/advice
+	tests/accuracy/advice/measure $< >$<.csv
+	mv $<.csv tests/accuracy/advice/$(CPU).csv
 
 accuracy-stated: accuracy-tools
 	@BUILD='$(BUILD)' tests/accuracy/stated

@@ -47,7 +47,7 @@ static void run(struct guest *guest, uint64_t offset, enum flow flow, uint64_t n
     struct block_outcome outcome[1 + OUTCOME_LOOKAHEAD] = {{&plan, .block_id = block->id}};
     struct outcomes outcomes = {.blocks = {outcome, .count = 1},
                                 .charges = {&guest->charge, .count = guest->charge.amount != 0}};
-    recorder_read(guest->recorder, &record, record_after(&record), &outcomes, NULL);
+    recorder_read(guest->recorder, &record, record_after(&record), MAX_BLOCK_INSTRUCTIONS, &outcomes, NULL);
     guest->charge.amount = 0;
     guest->function = align_down(next, FUNCTION_SPACING);
 }
@@ -57,7 +57,7 @@ static void emit(struct guest *guest, enum record_kind kind, struct trace_event 
     struct record *record = allocate(1, sizeof *record + sizeof event);
     *record = (struct record){kind, sizeof event / sizeof *record->words, .block_id = NOT_A_BLOCK};
     memcpy(record->words, &event, sizeof event);
-    recorder_read(guest->recorder, record, record_after(record), &(struct outcomes){0}, NULL);
+    recorder_read(guest->recorder, record, record_after(record), 0, &(struct outcomes){0}, NULL);
     free(record);
 }
 

@@ -158,10 +158,31 @@ static int dwarf_register(uint8_t number)
     return number >= AARCH64_X0 && number <= AARCH64_SP ? number - AARCH64_X0 : -1;
 }
 
+/* A form is like "fmla v.4s,v.4s,lane.s". */
+static struct arithmetic arithmetic(const struct instruction *instruction)
+{
+    const char *form = instruction->form->text, *vector = strstr(form, "v.");
+    char *element = NULL;
+    unsigned lanes = vector ? strtoul(vector + strlen("v."), &element, 10) : 1;
+    unsigned bytes = vector                ? lanes << strcspn("bhsd", (char[]){*element, '\0'})
+                     : strstr(form, " q,") ? 16
+                                           : 0;
+    bool is_fused = strstr(form, "fml") || strstr(form, "madd") || strstr(form, "msub");
+    return (struct arithmetic){bytes, operation_is_float(instruction->operation) ? lanes << is_fused : 0};
+}
+
 const struct instruction_set aarch64_instruction_set = {
     .descriptor = {.elf_machine = EM_AARCH64,
                    .default_model = "neoverse-n1",
                    .stack_pointer = AARCH64_SP,
+#ifdef __aarch64__
+                   .assembler = "as",
+#else
+                   .assembler = "aarch64-linux-gnu-as",
+#endif
+                   .directives = ".arch armv8.6-a+crypto+sha3+fp16",
+                   .branches = "bl?|b\\.[a-z]+|[ct]bn?z",
+                   .arithmetic = arithmetic,
                    .register_name = aarch64_register_name,
                    .dwarf_register = dwarf_register},
     .open = open_decoder,

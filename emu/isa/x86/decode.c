@@ -1,4 +1,5 @@
 /* x86-64 as an instruction set: facts from Zydis, and text from Capstone where it can be trusted. */
+#include "base/text.h"
 #include "isa/printer.h"
 #include "isa/x86/facts.h"
 
@@ -110,6 +111,26 @@ static int dwarf_register(uint8_t number)
     return number >= X86_GENERAL && number < X86_VECTOR ? numbers[number - X86_GENERAL] : -1;
 }
 
+/* A form is like "vfmadd231pd ymm,ymm,m256". */
+static struct arithmetic arithmetic(const struct instruction *instruction)
+{
+    const char *form = instruction->form->text;
+    size_t length = strcspn(form, " ");
+    const char *type = form + length - MIN(length, 2);
+    bool is_typed = type[1] == 's' || type[1] == 'd', is_packed = is_typed && *type == 'p';
+    bool is_scalar = (is_typed && *type == 's') || strstr(form, "cvtsi2") || strstr(form, "2si ") ||
+                     strstr(form, "movd ") || strstr(form, "movq ") ||
+                     instruction->traits & (TRAIT_REGISTER_COPY | TRAIT_ZERO_IDIOM);
+    unsigned bytes = is_scalar             ? 0
+                     : strstr(form, "zmm") ? 64
+                     : strstr(form, "ymm") ? 32
+                     : strstr(form, "xmm") ? 16
+                                           : 0;
+    unsigned lanes = is_packed ? bytes / (type[1] == 's' ? sizeof(float) : sizeof(double)) : 1;
+    bool is_fused = text_starts_with(form, "vfm") || text_starts_with(form, "vfnm");
+    return (struct arithmetic){bytes, operation_is_float(instruction->operation) ? lanes << is_fused : 0};
+}
+
 const struct instruction_set x86_64_instruction_set = {
     .descriptor = {.elf_machine = EM_X86_64,
                    .default_model = "zen5",
@@ -117,6 +138,14 @@ const struct instruction_set x86_64_instruction_set = {
                    .frame_pointer = X86_RBP,
                    .register_stack = X86_X87,
                    .call_push = 8,
+#ifdef __x86_64__
+                   .assembler = "as",
+#else
+                   .assembler = "x86_64-linux-gnu-as",
+#endif
+                   .directives = ".intel_syntax noprefix",
+                   .branches = "j[a-z]+|loop[a-z]*|call",
+                   .arithmetic = arithmetic,
                    .register_name = x86_register_name,
                    .dwarf_register = dwarf_register},
     .open = open_decoder,

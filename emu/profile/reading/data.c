@@ -125,6 +125,9 @@ static void add_use(struct data *data, const struct data_use *use)
     }
     data_counts_add(&last->counts, &use->counts);
     last->steps += use->steps;
+    last->offset_step =
+        greatest_common_divisor(greatest_common_divisor(last->offset_step, use->offset_step),
+                                MAX(last->offset, use->offset) - MIN(last->offset, use->offset));
     last->stride.steps += use->stride.bytes == last->stride.bytes ? use->stride.steps : 0;
 }
 
@@ -134,22 +137,77 @@ static bool read_uses(struct data *data, const struct selection *selection, stru
         selection->profile,
         "SELECT instruction, context, object, steps, stride, stride_steps, last_address, windows, "
         "window_lines, window_l1d_sets, window_l2_sets, lines_fetched, bytes_used, useful_prefetches, "
-        "late_prefetches, wasted_prefetches, %s FROM data_use "
+        "late_prefetches, wasted_prefetches, %s, %s FROM data_use "
         "ORDER BY instruction, object, stores > 0, stride_steps DESC, id",
-        selection->profile->store->count_columns);
+        selection->profile->store->count_columns,
+        selection->profile->format > 1 ? "offset, offset_step, size" : "0, 0, 0");
     while (cursor_next(&cursor)) {
         struct data_use use = {.instruction = read_owner(&cursor, selection)};
-        struct data_object *object = cursor_link(&cursor, &data->objects);
-        if (!use.instruction || !object)
+        use.object = cursor_link(&cursor, &data->objects);
+        if (!use.instruction || !use.object)
             continue;
-        use.object = object;
         use.steps = cursor_number(&cursor);
         use.stride.bytes = cursor_number(&cursor);
         use.stride.steps = cursor_number(&cursor);
         use.last_address = cursor_number(&cursor);
         read_counts(&cursor, &use.counts);
-        data_counts_add(&object->counts, &use.counts);
+        use.offset = cursor_number(&cursor);
+        use.offset_step = cursor_number(&cursor);
+        use.size = cursor_number(&cursor);
         add_use(data, &use);
+    }
+    return cursor_close(&cursor, error);
+}
+
+/* A guess at how much of its instruction's wait a use caused: slow paths, by the latency of each. */
+static uint64_t weight_of(const struct data *data, const struct data_use *use)
+{
+    enum { MEMORY_IN_L2_LATENCIES = 20 };
+    const struct data_counts *counts = &use->counts;
+    uint64_t l2 = data->caches.items[CLASSIFIED_L2].latency,
+             last = data->caches.items[data->caches.count - 1].latency;
+    return (counts->lines_fetched + counts->tally.of[EVENT_DTLB_MISSES]) * l2 +
+           tally_l2_data_misses(&counts->tally) * last +
+           counts->tally.of[EVENT_L3_MISSES] * l2 * MEMORY_IN_L2_LATENCIES + 1;
+}
+
+/* The uses from `first` on that have its instruction share `slots` exactly. */
+static void share_wait(struct data *data, struct data_use *first, uint64_t slots)
+{
+    struct data_use *end = first;
+    uint64_t weight = 0;
+    for (; end < data->uses.items + data->uses.count && end->instruction == first->instruction; end++)
+        weight += weight_of(data, end);
+    for (struct data_use *use = first; use < end; use++) {
+        uint64_t part = (unsigned __int128)slots * weight_of(data, use) / MAX(weight, 1);
+        weight -= weight_of(data, use);
+        use->counts.tally.of[EVENT_STALL_MEMORY] += part;
+        slots -= part;
+    }
+}
+
+static int by_instruction(const void *instruction, const void *use)
+{
+    const void *other = ((const struct data_use *)use)->instruction;
+    return (instruction > other) - (instruction < other);
+}
+
+static bool read_waits(struct data *data, const struct selection *selection, struct error *error)
+{
+    if (!(selection->profile->events & TIME_EVENTS) || !data->uses.count)
+        return true;
+    struct cursor cursor =
+        cursor_open(selection->profile,
+                    "SELECT instruction, context, stall_memory FROM instruction_cost WHERE stall_memory");
+    while (cursor_next(&cursor)) {
+        const struct profile_instruction *instruction = read_owner(&cursor, selection);
+        struct data_use *use = instruction ? bsearch(instruction, data->uses.items, data->uses.count,
+                                                     sizeof *use, by_instruction)
+                                           : NULL;
+        while (use && use > data->uses.items && use[-1].instruction == instruction)
+            use--;
+        if (use)
+            share_wait(data, use, cursor_number(&cursor));
     }
     return cursor_close(&cursor, error);
 }
@@ -207,6 +265,8 @@ static int busiest_first(const void *left, const void *right)
 
 static void rank_objects(struct data *data)
 {
+    array_each(use, &data->uses)
+        data_counts_add(&data->objects.items[use->object->id].counts, &use->counts);
     array_each(object, &data->objects)
         if (tally_accesses(&object->counts.tally))
             *array_push(&data->busiest) = object;
@@ -230,8 +290,8 @@ bool data_read(struct data *data, const struct selection *selection, struct erro
                          profile->path);
     bool has_read = data_check_selection(selection, error) && load_instructions(profile, error) &&
                     read_caches(data, profile, error) && data_read_objects(data, profile, error) &&
-                    read_uses(data, selection, error) && read_evictors(data, selection, error) &&
-                    read_reuse(&data->reuse, selection, error);
+                    read_uses(data, selection, error) && read_waits(data, selection, error) &&
+                    read_evictors(data, selection, error) && read_reuse(&data->reuse, selection, error);
     rank_objects(data);
     return has_read;
 }

@@ -18,7 +18,7 @@ static inline uint64_t data_cache_size(const struct data_cache *cache)
 
 /* The counts that add up over instructions and objects. */
 struct data_counts {
-    struct tally tally;
+    struct tally tally; /* with its share of its instructions' stall_memory */
     uint64_t windows, window_lines, window_sets[CLASSIFIED_COUNT];
     uint64_t lines_fetched, bytes_used;
     uint64_t useful_prefetches, late_prefetches, wasted_prefetches;

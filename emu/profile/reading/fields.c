@@ -88,3 +88,84 @@ struct field data_object_field(const struct data_object *object, uint64_t offset
     descend(&field, type, offset);
     return field;
 }
+
+const struct data_type *data_object_element(const struct data_object *object)
+{
+    const struct data_type *type = object->type;
+    while (type->element)
+        type = type->element;
+    return type;
+}
+
+static const struct data_member *member_at(const struct data_type *type, uint64_t offset)
+{
+    array_each(member, &type->members)
+        if (offset - member->offset < member->size)
+            return member;
+    return NULL;
+}
+
+/* For accesses of `size` bytes, at `offset` and at multiples of `step` from there. A walk that begins in an
+ * array stays in it. */
+static void narrow(struct field *field, const struct data_type *type, uint64_t offset, uint64_t step,
+                   uint64_t size)
+{
+    for (bool is_in_array = false; type->size;) {
+        offset %= type->size;
+        step = greatest_common_divisor(step, type->size) % type->size;
+        if (type->element) {
+            extend(field, "[]");
+            type = type->element;
+            is_in_array = true;
+            continue;
+        }
+        if (!type->members.count)
+            return;
+        const struct data_member *first = member_at(type, offset), *last = member_at(type, offset + size - 1);
+        if (!first || !size || step >= first->size || (last != first && (step || !last))) {
+            extend(field, " (several members)");
+            return;
+        }
+        extend(field, "%s%s%s%s", *first->name ? "." : "", first->name, last != first ? ".." : "",
+               last != first ? last->name : "");
+        if (!is_in_array) {
+            field->offset += first->offset;
+            field->size = last->offset + last->size - first->offset;
+        }
+        if (last != first)
+            return;
+        offset -= first->offset;
+        type = first->type;
+    }
+}
+
+static void describe_offsets(struct field *field, const struct data_use *use)
+{
+    if (use->size && use->offset_step == 0) {
+        *field = (struct field){.offset = use->offset, .size = use->size};
+        extend(field, "+%" PRIu64, field->offset);
+    } else if (use->size && use->offset_step > use->size) {
+        *field = (struct field){.offset = use->offset % use->offset_step, .size = use->size};
+        extend(field, "+%" PRIu64 " of each %" PRIu64 " bytes", field->offset, use->offset_step);
+    } else {
+        *field = (struct field){"any offset", .size = use->size};
+    }
+}
+
+bool data_use_field(const struct data_use *use, struct field *field)
+{
+    const struct data_object *object = use->object;
+    const struct data_type *type = object->type;
+    bool is_variable = text_equal(object->kind, "variable");
+    if (!type || !type->size || (use->offset >= type->size && !data_object_is_array(object))) {
+        describe_offsets(field, use);
+        return false;
+    }
+    *field = (struct field){.size = data_object_element(object)->size};
+    extend(field, "%s%s", is_variable ? object->name : type->name,
+           !is_variable && !type->members.count ? "[]" : "");
+    for (; type->element; type = type->element)
+        extend(field, "[]");
+    narrow(field, type, use->offset, use->offset_step, use->size);
+    return true;
+}

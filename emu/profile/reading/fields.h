@@ -17,3 +17,11 @@ bool data_object_is_array(const struct data_object *object);
 /* The same for an object. The path is a whole name: "totals[1].hits"; for a block, "counter[1].hits" or
  * "counter.hits", after its type; or with no type, "totals+8" for a stretch of `size` bytes. */
 struct field data_object_field(const struct data_object *object, uint64_t offset, uint64_t size);
+
+/* What is left of a typed object's type without its outer arrays. */
+const struct data_type *data_object_element(const struct data_object *object);
+
+/* What a use touches in any element: "particles[].position.x", "node.keys[]", or "p.x..y" for an access that
+ * spans members. Its offset is in the element. If the type is unknown, it is "+8 of each 64 bytes", and this
+ * returns false. */
+bool data_use_field(const struct data_use *use, struct field *field);

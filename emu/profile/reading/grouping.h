@@ -30,4 +30,5 @@ struct gathered_row *gathering_row(struct gathering *gathering, uint64_t key);
 typedef bool gatherer(struct gathering *gathering, struct error *error);
 
 gatherer gather_nothing, gather_functions, gather_lines, gather_instructions, gather_modules, gather_regions,
-    gather_paths, gather_threads, gather_data, gather_sharing, gather_callers, gather_callees, gather_tree;
+    gather_paths, gather_threads, gather_visits, gather_periods, gather_data, gather_sharing, gather_callers,
+    gather_callees, gather_tree;

@@ -1,6 +1,8 @@
-/* Rows by data object, and by shared line. */
+/* Rows by data object, by field, and by shared line. */
+#include "base/hash.h"
 #include "base/text.h"
 #include "profile/reading/cursor.h"
+#include "profile/reading/fields.h"
 #include "profile/reading/grouping.h"
 #include "profile/reading/sharing.h"
 
@@ -22,50 +24,81 @@ static const enum event data_events[] = {
     EVENT_L2_CAPACITY,
     EVENT_L2_CONFLICT,
     EVENT_COHERENCE_MISSES,
+    EVENT_STALL_MEMORY,
 };
-
-static void add_row(struct gathering *gathering, const char *name, const struct tally *tally)
-{
-    if (tally_is_zero(tally))
-        return;
-    struct row *row = &gathering_row(gathering, gathering->rows.count)->row;
-    row->name = text_copy(name);
-    row->tally = *tally;
-}
-
-bool gather_data(struct gathering *gathering, struct error *error)
-{
-    struct data data;
-    bool has_read = data_read(&data, gathering->selection, error);
-    struct tally owned = {0}, total = {0};
-    array_each(object, &data.objects) {
-        add_row(gathering, object->name, &object->counts.tally);
-        tally_add(&owned, &object->counts.tally);
-    }
-    data_clear(&data);
-
-    /* What no object owns are the misses of instruction fetches, and the loads and stores that touched
-     * nothing, such as a copy of no bytes. */
-    struct answer *answer = gathering->answer;
-    struct tally code = {0}, idle = {0};
-    answer->events = 0;
-    for (const enum event *event = data_events; event < data_events + COUNT_OF(data_events); event++) {
-        answer->events |= EVENT_BIT(*event) & gathering->selection->profile->events;
-        total.of[*event] = MAX(answer->total.of[*event], owned.of[*event]);
-        struct tally *rest = *event == EVENT_LOADS || *event == EVENT_STORES ? &idle : &code;
-        rest->of[*event] = total.of[*event] - owned.of[*event];
-    }
-    answer->total = total;
-    add_row(gathering, "[code]", &code);
-    add_row(gathering, "[no data]", &idle);
-    return has_read;
-}
 
 static const char *keep_and_free(const struct gathering *gathering, char *text)
 {
     const char *kept = names_intern(&gathering->selection->profile->store->strings, text)->text;
     free(text);
     return kept;
+}
+
+static void add_row(struct gathering *gathering, const char *name, const struct data_counts *counts)
+{
+    if (tally_is_zero(&counts->tally) && !counts->late_prefetches)
+        return;
+    struct row *row = &gathering_row(gathering, gathering->rows.count)->row;
+    row->name = text_copy(name);
+    row->tally = counts->tally;
+    row->data.object = name;
+    row->data.late_prefetches = counts->late_prefetches;
+}
+
+static void add_to_field(struct gathering *gathering, const struct data_use *use)
+{
+    struct field field;
+    bool is_typed = data_use_field(use, &field);
+    uint64_t key =
+        hash_more(hash_bytes(field.path, strlen(field.path)), &use->object->id, sizeof use->object->id);
+    struct row *row = &gathering_row(gathering, key)->row;
+    if (!row->name) {
+        row->name = text_format("%s%s", field.path, is_typed ? "" : " (type unknown)");
+        row->data.object = use->object->name;
+        row->data.field = is_typed ? keep_and_free(gathering, text_copy(field.path)) : NULL;
+        row->data.offset = field.offset;
+    }
+    row->data.size = MAX(row->data.size, field.size);
+    row->data.late_prefetches += use->counts.late_prefetches;
+    tally_add(&row->tally, &use->counts.tally);
+}
+
+bool gather_data(struct gathering *gathering, struct error *error)
+{
+    const struct profile *profile = gathering->selection->profile;
+    if (gathering->by == BY_FIELD && profile->format == 1)
+        return error_set(error, "%s has no fields. An earlier Cyclometer made it, so run the program again.",
+                         profile->path);
+    struct data data;
+    bool has_read = data_read(&data, gathering->selection, error);
+    struct tally owned = {0}, total = {0};
+    array_each(object, &data.objects) {
+        if (gathering->by == BY_DATA)
+            add_row(gathering, object->name, &object->counts);
+        tally_add(&owned, &object->counts.tally);
+    }
+    array_each(use, &data.uses)
+        if (gathering->by == BY_FIELD && (!tally_is_zero(&use->counts.tally) || use->counts.late_prefetches))
+            add_to_field(gathering, use);
+    data_clear(&data);
+
+    /* What no object owns are the misses of instruction fetches, and the loads and stores that touched
+     * nothing, such as a copy of no bytes. */
+    struct answer *answer = gathering->answer;
+    struct data_counts code = {0}, idle = {0};
+    answer->events = 0;
+    for (const enum event *event = data_events; event < data_events + COUNT_OF(data_events); event++) {
+        answer->events |= EVENT_BIT(*event) & profile->events;
+        total.of[*event] = MAX(answer->total.of[*event], owned.of[*event]);
+        struct tally *rest = *event == EVENT_LOADS || *event == EVENT_STORES || *event == EVENT_STALL_MEMORY
+                                 ? &idle.tally
+                                 : &code.tally;
+        rest->of[*event] = total.of[*event] - owned.of[*event];
+    }
+    answer->total = total;
+    add_row(gathering, "[code]", &code);
+    add_row(gathering, "[no data]", &idle);
+    return has_read;
 }
 
 bool gather_sharing(struct gathering *gathering, struct error *error)

@@ -1,8 +1,10 @@
 #include "profile/reading/load.h"
 
+#include "base/file.h"
 #include "base/text.h"
 #include "profile/format.h"
 #include "profile/reading/cursor.h"
+#include "profile/reading/naming.h"
 
 /* Makes `array` as long as `table`, so that its items never move, and opens a cursor on the rows. */
 #define open_table(profile, array, table, columns)                                      \
@@ -140,6 +142,7 @@ static bool load_files(struct profile *profile, struct error *error)
         file->path = cursor_text(&row);
         file->digest = cursor_optional_text(&row);
         file->is_newer = cursor_number(&row);
+        file->is_library = path_is_library(file->path);
     }
     name_files(profile);
     return cursor_close(&row, error);
@@ -369,10 +372,13 @@ bool load_instructions(struct profile *profile, struct error *error)
         instruction->is_plt = cursor_number(&row);
         instruction->is_guessed = cursor_number(&row);
     }
-    if (cursor_close(&row, error))
-        return true;
-    profile->instructions.count = 0;
-    return false;
+    if (!cursor_close(&row, error)) {
+        profile->instructions.count = 0;
+        return false;
+    }
+    if (profile->has_own_lines)
+        naming_place_instructions(profile);
+    return true;
 }
 
 bool load_paths(struct profile *profile, struct error *error)

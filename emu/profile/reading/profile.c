@@ -66,7 +66,7 @@ struct profile *profile_open(const char *path, struct error *error)
 
 bool profile_check_events(const struct profile *profile, event_set events, struct error *error)
 {
-    enum event lacking = events_first(events & ~profile->events &
+    enum event lacking = events_first(events & ~events_with_ns(profile->events) &
                                       ~(profile->has_elapsed ? EVENT_BIT(EVENT_ELAPSED_CYCLES) : 0));
     if (lacking == EVENT_COUNT)
         return true;

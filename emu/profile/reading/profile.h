@@ -23,7 +23,7 @@ struct profile_file {
     const char *path;
     const char *name;   /* the shortest end of the path that no other file here shares */
     const char *digest; /* or NULL */
-    bool is_newer;
+    bool is_newer, is_library;
 };
 
 struct profile_line {
@@ -50,6 +50,7 @@ struct profile_scope {
     const struct profile_function *function, *outer_function;
     const struct profile_scope *parent; /* NULL unless inlined */
     struct profile_line call_line;
+    struct profile_line used_at; /* with own lines, that of all its code, if it is from a library */
 };
 
 enum profile_flow {
@@ -138,7 +139,7 @@ struct profile {
     const char *version, *command, *isa, *cpu, *accuracy, *model_digest, *model, *ending;
     unsigned format, rules, width;
     uint64_t frequency, guessed_instructions;
-    bool cold, complete;
+    bool cold, complete, has_own_lines;
     int exit_status;
     struct coverage coverage;
     event_set events; /* that the run counted, of those that belong to instructions */
@@ -182,6 +183,11 @@ static inline bool profile_has_outermost(const struct profile *profile)
 static inline bool profile_has_benchmarks(const struct profile *profile)
 {
     return profile->regions.count && profile->regions.items->is_benchmark;
+}
+
+static inline struct figures profile_figures(const struct profile *profile, const struct tally *tally)
+{
+    return figures_with_ns(figures_of(tally, profile->width), profile->frequency);
 }
 
 /* What to go by if the user names no event. */

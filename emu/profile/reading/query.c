@@ -16,6 +16,8 @@ static const struct {
     [BY_PROCESS] = {"process", gather_threads}, [BY_DATA] = {"data", gather_data},
     [BY_CALLER] = {"caller", gather_callers},   [BY_CALLEE] = {"callee", gather_callees},
     [BY_SHARING] = {"sharing", gather_sharing}, [BY_TREE] = {"tree", gather_tree},
+    [BY_VISIT] = {"visit", gather_visits},      [BY_TIME] = {"time", gather_periods},
+    [BY_FIELD] = {"field", gather_data},
 };
 
 const char *grouping_name(enum grouping by)
@@ -61,6 +63,8 @@ static char *name_row(const struct query *query, const struct gathered_row *gath
 
 static uint64_t weight_of(const struct query *query, const struct tally *tally)
 {
+    if (query->by == BY_FIELD && query->adds_writes) /* The first field of a line takes all of its misses. */
+        return tally_accesses(tally);
     return tally->of[query->order] + (query->adds_writes ? tally->of[EVENT_L1D_WRITE_MISSES] : 0);
 }
 
@@ -114,10 +118,15 @@ static void arrange_as_tree(struct gathering *gathering, enum event order)
 
 static bool is_shown(const struct query *query, const struct answer *answer, const struct row *row)
 {
+    enum { FEW_MISSES = 100 };
     uint64_t count = weight_of(query, &row->tally);
     bool is_recursion = (query->by == BY_CALLER || query->by == BY_CALLEE) && row->calls &&
                         !row->tally.of[EVENT_INSTRUCTIONS];
     if (query->threshold <= 0 || query->by == BY_NOTHING || is_recursion)
+        return true;
+    if (query->by == BY_FIELD && query->adds_writes && tally_l1d_misses(&row->tally) > FEW_MISSES &&
+        100.0 * (double)tally_l1d_misses(&row->tally) >=
+            query->threshold * (double)tally_l1d_misses(&answer->total))
         return true;
     return count && 100.0 * (double)count >= query->threshold * (double)weight_of(query, &answer->total);
 }
@@ -135,6 +144,7 @@ static void keep_rows(struct answer *answer, const struct query *query, struct g
             answer->hidden++;
             tally_add(&rest.tally, &row->tally);
             rest.calls += row->calls;
+            rest.data.late_prefetches += row->data.late_prefetches;
         }
     }
     if (answer->hidden && answer->adds_up) {
@@ -143,13 +153,20 @@ static void keep_rows(struct answer *answer, const struct query *query, struct g
     }
 }
 
-static void work_out_figures(struct answer *answer, unsigned width)
+static void work_out_figures(struct answer *answer, const struct profile *profile)
 {
     struct tally so_far = {0};
-    array_each(row, &answer->rows)
-        row->figures =
-            answer->adds_up ? figures_of_part(&so_far, &row->tally, width) : figures_of(&row->tally, width);
-    answer->total_figures = figures_of(&answer->total, width);
+    uint64_t ns_so_far = 0;
+    array_each(row, &answer->rows) {
+        if (!answer->adds_up)
+            so_far = (struct tally){0}, ns_so_far = 0;
+        row->figures = figures_of_part(&so_far, &row->tally, profile->width);
+        row->figures.of[EVENT_NS] = profile_figures(profile, &so_far).of[EVENT_NS] - ns_so_far;
+        ns_so_far += row->figures.of[EVENT_NS];
+        row->tally.of[EVENT_NS] = row->tally.of[EVENT_CYCLES]; /* for its share */
+    }
+    answer->total_figures = profile_figures(profile, &answer->total);
+    answer->total.of[EVENT_NS] = answer->total.of[EVENT_CYCLES];
 }
 
 /* Among regions, only the whole of one has an elapsed time. */
@@ -174,7 +191,7 @@ bool query_answer(const struct selection *selection, const struct query *asked, 
 {
     struct query *query = &(struct query){0};
     *query = *asked;
-    if (query->order == EVENT_CYCLES)
+    if (query->order == EVENT_CYCLES || query->order == EVENT_NS)
         query->order = main_event_of(selection->profile->events);
     assert(selection->functions || (query->by != BY_CALLER && query->by != BY_CALLEE));
     *answer = (struct answer){0};
@@ -191,7 +208,8 @@ bool query_answer(const struct selection *selection, const struct query *asked, 
     if (gathered) {
         add_elapsed(&gathering);
         answer->total.of[EVENT_ELAPSED_CYCLES] = answer->has_elapsed ? selection_elapsed(selection) : 0;
-        array_sort_with(&gathering.rows, largest_first, (void *)query);
+        if (!grouping_is_in_order(query->by))
+            array_sort_with(&gathering.rows, largest_first, (void *)query);
         if (query->by == BY_TREE && gathering.rows.count)
             arrange_as_tree(&gathering, query->order);
         if (!tally_is_zero(&unplaced))
@@ -200,7 +218,7 @@ bool query_answer(const struct selection *selection, const struct query *asked, 
         tally_add(&answer->total, &unplaced);
         keep_rows(answer, query, &gathering);
     }
-    work_out_figures(answer, selection->profile->width);
+    work_out_figures(answer, selection->profile);
 
     array_each(row, &gathering.rows)
         free((*row)->row.name);

@@ -13,7 +13,10 @@ enum grouping {
     BY_PATH,
     BY_THREAD,
     BY_PROCESS,
+    BY_VISIT, /* These two come in the order of time. */
+    BY_TIME,
     BY_DATA,
+    BY_FIELD,
     BY_SHARING,
     BY_CALLER, /* These two need a function, */
     BY_CALLEE,
@@ -26,9 +29,11 @@ struct query {
     const char *region;
     bool inclusive;
     bool all_threads; /* It includes what other threads did meanwhile, and so a function's callees too. */
+    bool own_lines, short_names; /* These last for as long as the profile is open: see naming.h. */
     enum grouping by;
     enum event order; /* Rows come largest first. Instructions stand in for cycles that were not counted. */
-    bool adds_writes; /* The order is that of L1D's read and write misses together. */
+    bool adds_writes; /* The order is that of L1D's read and write misses together; for fields, of loads and
+                         stores. */
     double threshold; /* in per cent of the total of `order` */
 };
 
@@ -50,6 +55,12 @@ struct row {
         const char *kind, *threads, *fields; /* as phrases */
         uint64_t address;
     } sharing;
+    struct {
+        const char *object, *field; /* The second is NULL if the type is unknown. */
+        uint64_t offset, size;
+        uint64_t late_prefetches;
+    } data;
+    uint64_t first; /* its first visit, or the instructions before its period */
 
     uint64_t calls;            /* or a region's visits */
     bool inlined, out_of_line; /* how the function ran; it may be both */
@@ -86,6 +97,16 @@ void answer_clear(struct answer *answer);
 struct selection;
 bool query_answer(const struct selection *selection, const struct query *asked, struct answer *answer,
                   struct error *error);
+
+static inline bool grouping_is_in_order(enum grouping by)
+{
+    return by == BY_VISIT || by == BY_TIME;
+}
+
+static inline bool grouping_is_of_data(enum grouping by)
+{
+    return by == BY_DATA || by == BY_FIELD;
+}
 
 /* "function", "line" and so on. */
 const char *grouping_name(enum grouping by);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "profile/reading/lookup.h"
+#include "profile/reading/naming.h"
 #include "profile/reading/scan.h"
 
 static void select_contexts(struct selection *selection)
@@ -87,8 +88,13 @@ static enum query_result select_costs(struct selection *selection, const struct 
         enum query_result result = lookup_function(profile, query->function, selection->functions, error);
         if (result != QUERY_ANSWERED)
             return result;
-        select_scopes(selection);
     }
+    if (query->own_lines)
+        naming_use_own_lines(profile, selection->functions);
+    if (query->short_names)
+        naming_shorten(profile);
+    if (query->function)
+        select_scopes(selection);
 
     if (!add_up(selection, error))
         return QUERY_FAILED;

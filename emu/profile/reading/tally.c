@@ -35,6 +35,14 @@ struct figures figures_of_part(struct tally *so_far, const struct tally *part, u
     return change;
 }
 
+struct figures figures_with_ns(struct figures figures, uint64_t frequency)
+{
+    enum { NS_IN_A_SECOND = 1000000000 };
+    unsigned __int128 scaled = (unsigned __int128)figures.of[EVENT_CYCLES] * NS_IN_A_SECOND + frequency / 2;
+    figures.of[EVENT_NS] = MIN(scaled / MAX(frequency, 1), LARGEST_FIGURE);
+    return figures;
+}
+
 struct figures figures_mean(const struct figures *sum, uint64_t count)
 {
     struct figures mean = {.is_mean = true};

@@ -43,6 +43,15 @@ static inline uint64_t tally_l2_data_misses(const struct tally *tally)
     return tally->of[EVENT_L2_READ_MISSES] + tally->of[EVENT_L2_WRITE_MISSES];
 }
 
+static inline enum event tally_main_cause(const struct tally *tally)
+{
+    enum event largest = EVENT_RETIRING;
+    for (enum event cause = largest; event_is_cause(cause); cause++)
+        if (tally->of[cause] > tally->of[largest])
+            largest = cause;
+    return largest;
+}
+
 enum { THOUSANDTHS = 1000 };
 
 /* In its own unit. The difference of any two fits in 63 bits. */
@@ -84,6 +93,9 @@ struct figures figures_of(const struct tally *tally, unsigned width);
 
 /* Rounds `cycles` by itself, for a tally such as the least of each event, whose causes are no parts of it. */
 struct figures figures_apart(const struct tally *tally, unsigned width);
+
+/* Works out `ns` from `cycles`. */
+struct figures figures_with_ns(struct figures figures, uint64_t frequency);
 
 /* The mean of `count`, which is not zero, that have this sum. */
 struct figures figures_mean(const struct figures *sum, uint64_t count);

@@ -196,6 +196,8 @@ void recorder_finish(struct recorder *recorder)
 {
     struct paths *paths = &recorder->stacks.paths;
     recorder_end_threads(recorder);
+    recorder_end_period(recorder);
+    sampler_finish(&recorder->sampler);
     if (!recorder->is_skipping)
         recorder_stop_clock(recorder);
     if (paths->other) {

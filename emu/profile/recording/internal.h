@@ -7,6 +7,7 @@
 #include "profile/recording/inclusive.h"
 #include "profile/recording/meanwhile.h"
 #include "profile/recording/regions.h"
+#include "profile/recording/sampler.h"
 #include "profile/recording/spaces.h"
 
 /* Like a thread, each epoch has accounts of its own, so a program that makes them in a loop must meet a
@@ -15,6 +16,8 @@ enum { MAX_EPOCHS = 4000 };
 
 /* Threads are pooled once there are this many accounts beyond each instruction's first. */
 enum { MAX_REPEATED_INSTRUCTIONS = 500000 };
+
+enum { PERIOD_INSTRUCTIONS = 1000, MAX_PERIODS = 64 };
 
 struct thread {
     uint32_t number;
@@ -50,8 +53,11 @@ struct recorder {
     struct families families;
     struct inclusive inclusive; /* empty unless there are too many paths */
     struct meanwhile meanwhile;
+    struct sampler sampler;
+    struct series periods;       /* Its items are PERIOD_INSTRUCTIONS long. */
+    struct counts before_period; /* the total by the end of the last */
     ARRAY(struct plt_use) plt_uses;
-    ARRAY(struct block_costs *) batch; /* the costs of each block of the running batch */
+    ARRAY(struct block_costs *) batch; /* the costs of each block of the running batch, or NULL */
     ARRAY(struct thread *) threads;    /* the live ones */
     struct space_states spaces;
     ARRAY(struct recorded_process) processes; /* from number 1 */
@@ -93,6 +99,8 @@ void recorder_end_threads(struct recorder *recorder);
 /* To the last instruction of a block that the running thread has just run. */
 void recorder_charge_last(struct recorder *recorder, struct block_costs *costs, enum event event,
                           uint64_t amount);
+
+void recorder_end_period(struct recorder *recorder);
 
 /* Makes room for more transient paths. */
 void recorder_shorten_paths(struct recorder *recorder);

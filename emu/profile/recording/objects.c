@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/file.h"
 #include "base/hash.h"
 #include "base/text.h"
 #include "image/demangle.h"
@@ -75,24 +76,15 @@ struct origin {
     struct source_line line;
 };
 
-static bool is_system_path(const char *path)
-{
-    static const char *const prefixes[] = {"/lib", "/usr/lib", "/rustc/"};
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (text_starts_with(path, prefixes[i]))
-            return true;
-    return strstr(path, "/usr/include/") || strstr(path, "/include/c++/");
-}
-
 static bool is_users(const struct origin *origin)
 {
     if (!origin->info->module->image)
         return true;
     const struct image_facts *facts = image_facts(origin->info->module->image);
-    if (!facts->is_program && is_system_path(facts->path))
+    if (!facts->is_program && path_is_library(facts->path))
         return false;
     /* In a program with debug information, code that has none came from a static library. */
-    return origin->line.file ? !is_system_path(origin->line.file) : !facts->has_debug_info;
+    return origin->line.file ? !path_is_library(origin->line.file) : !facts->has_debug_info;
 }
 
 /* Goes out through the calls on the stack, inlined ones too, to the first that the user wrote. If that
@@ -149,7 +141,7 @@ static char *name_after_lone_call(const struct code *code, const char *what, uin
         return text_format("[%s of skipped code]", what);
     struct image *image = range->module->image;
     struct source_place place = source_locate(image_source(image), address - 1 - range->bias);
-    while (place.line.file && is_system_path(place.line.file) && place.scope && place.scope->parent)
+    while (place.line.file && path_is_library(place.line.file) && place.scope && place.scope->parent)
         place = (struct source_place){place.scope->call, place.scope->parent};
     *line = place.line;
     if (!place.scope || !place.line.file)

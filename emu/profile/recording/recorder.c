@@ -18,6 +18,7 @@ struct recorder *recorder_open(struct recorder_options options)
     recorder_start_clock(recorder);
     *array_push(&recorder->processes) = (struct recorded_process){.command = ""};
     recorder_switch_thread(recorder, 1);
+    sampler_note_context(&recorder->sampler, 0, recorder->stacks.context);
     return recorder;
 }
 
@@ -35,6 +36,8 @@ void recorder_close(struct recorder *recorder)
     free(recorder->threads.items);
     free(recorder->plt_uses.items);
     free(recorder->batch.items);
+    free(recorder->periods.bins.items);
+    sampler_clear(&recorder->sampler);
     regions_clear(&recorder->regions);
     inclusive_clear(&recorder->inclusive);
     families_clear(&recorder->families);
@@ -224,6 +227,7 @@ static void run_plt(struct recorder *recorder, const struct block_costs *plt, co
 {
     struct call_tracker *tracker = &recorder->thread->tracker;
     struct block_costs *copy = block_table_copy_plt(&recorder->table, plt, tracker->departure.info);
+    recorder->batch.items[block] = copy;
     if (unlikely(!tracker->departure.info)) {
         run_in_parts(recorder, copy, record, charges, block);
         return;
@@ -265,6 +269,7 @@ static NOINLINE void read_any_block(struct recorder *recorder, struct reading *r
         costs = block_table_copy_shared(
             &recorder->table, costs,
             call_tracker_identify(&recorder->thread->tracker, &recorder->code, costs->outer_function));
+    recorder->batch.items[reading->block] = costs;
     if (recorder->data)
         data_recorder_read(recorder->data, costs, &reading->cache_events);
     if (costs->kind == BLOCK_OF_PLT)
@@ -327,6 +332,7 @@ static inline void read_some(struct recorder *recorder, struct reading *reading)
         if (record->kind == RECORD_KERNEL_WORK)
             count_kernel_work(recorder, reading->kernel_cost++);
         recorder_take_event(recorder, record);
+        sampler_note_context(&recorder->sampler, reading->block, recorder->stacks.context);
         reading->record = record_after(record);
         return;
     }
@@ -335,6 +341,7 @@ static inline void read_some(struct recorder *recorder, struct reading *reading)
         read_stretch(recorder, reading, costs);
         return;
     }
+    recorder->batch.items[reading->block] = NULL;
     if (recorder->thread)
         read_any_block(recorder, reading, costs);
     else if (recorder->data)
@@ -343,10 +350,46 @@ static inline void read_some(struct recorder *recorder, struct reading *reading)
     reading->record = record_after(record);
 }
 
+static uint64_t period_end(const struct recorder *recorder)
+{
+    return (recorder->periods.items + series_items_in_bin(&recorder->periods)) * PERIOD_INSTRUCTIONS;
+}
+
+void recorder_end_period(struct recorder *recorder)
+{
+    struct counts counts = recorder->stacks.total;
+    counts_subtract(&counts, &recorder->before_period);
+    series_add(&recorder->periods, &counts, series_items_in_bin(&recorder->periods), MAX_PERIODS);
+    recorder->before_period = recorder->stacks.total;
+}
+
+/* The place by which so many instructions have run, or else `end`. */
+static const struct record *find_place(const struct record *record, const struct record *end,
+                                       uint64_t instructions)
+{
+    for (uint64_t passed = 0; record < end && passed < instructions; record = record_after(record))
+        passed += record->kind == RECORD_BLOCK ? block_completed_instructions(record->block) : 0;
+    return record;
+}
+
+/* A period ends with the block that completes it, wherever the batch does. */
+static void read_periods(struct recorder *recorder, struct reading *reading, uint64_t instructions)
+{
+    const uint64_t *counted = &recorder->stacks.total.of[EVENT_INSTRUCTIONS];
+    for (const struct record *end = reading->end; reading->record < end;) {
+        uint64_t left = period_end(recorder) - *counted;
+        reading->end = left > instructions ? end : find_place(reading->record, end, left);
+        while (reading->record < reading->end)
+            read_some(recorder, reading);
+        while (*counted >= period_end(recorder))
+            recorder_end_period(recorder);
+    }
+}
+
 #define FIRST_AND_END(array) (array)->items, (array)->count ? (array)->items + (array)->count : (array)->items
 
 void recorder_read(struct recorder *recorder, const struct record *first, const struct record *end,
-                   const struct outcomes *outcomes, const struct timed_batch *timed)
+                   uint64_t instructions, const struct outcomes *outcomes, const struct timed_batch *timed)
 {
     const struct timed_batch *times = timed ? timed : &(struct timed_batch){0};
     struct reading reading = {
@@ -358,9 +401,11 @@ void recorder_read(struct recorder *recorder, const struct record *first, const 
         .kernel_cost = outcomes->kernel_costs.items,
         .cache_events = {FIRST_AND_END(&outcomes->caches.events), times->late_prefetches.items},
     };
-    array_extend(&recorder->batch, outcomes->blocks.count);
-    while (reading.record < end)
-        read_some(recorder, &reading);
+    array_extend(&recorder->batch, (size_t)((const char *)end - (const char *)first) / sizeof *first);
+    read_periods(recorder, &reading, instructions);
+    sampler_read(&recorder->sampler, &(struct recorded_batch){outcomes, timed, recorder->batch.items,
+                                                              recorder->stacks.total.of[EVENT_INSTRUCTIONS],
+                                                              recorder->clock.core});
     if (recorder->data) /* The caches may have been emptied after the last block. */
         data_recorder_read(recorder->data, NULL, &reading.cache_events);
     if (unlikely(paths_are_crowded(&recorder->stacks.paths)))

@@ -6,12 +6,17 @@
  * kept. */
 enum { MAX_MEANWHILE_CONTEXTS = 1000 };
 
+enum { MAX_VISIT_ROWS = 256 };
+
 void regions_clear(struct regions *regions)
 {
     array_each(context, &regions->contexts)
         map_clear(&(*context)->children);
-    array_each(region, &regions->all)
+    array_each(region, &regions->all) {
         occupancy_finish(&(*region)->open);
+        free((*region)->series.bins.items);
+        free((*region)->paces.items);
+    }
     free(regions->contexts.items);
     free(regions->all.items);
     free(regions->dumps.items);
@@ -148,6 +153,8 @@ void regions_release(struct regions *regions, visit_list *visits, const struct c
 static void count_visit(struct region *region, struct counts counts, uint64_t elapsed)
 {
     counts = counts_with_cycles(counts);
+    series_add(&region->series, &counts, 1, MAX_VISIT_ROWS);
+    paces_add(&region->paces, region->visits, &counts);
     if (region->visits++ == 0) {
         region->least = counts;
         region->least_elapsed = elapsed;

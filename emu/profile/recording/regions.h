@@ -4,7 +4,7 @@
 #include "base/names.h"
 #include "image/image.h"
 #include "profile/recording/elapsed.h"
-#include "profile/recording/ledger.h"
+#include "profile/recording/series.h"
 
 struct region {
     uint32_t id;
@@ -18,6 +18,8 @@ struct region {
     bool is_benchmark;
     uint64_t iterations; /* of that, in all its visits */
     struct counts least, most;
+    struct series series;
+    pace_list paces;
     struct occupancy open;
     uint64_t least_elapsed, most_elapsed, sum_elapsed; /* of a visit */
     uint32_t holders;                                  /* paused threads that are in it */

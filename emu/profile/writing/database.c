@@ -94,6 +94,8 @@ struct database *database_create(const char *path, event_set events)
     /* A draft that fails is thrown away, and one that does not is flushed as it is committed. */
     execute(database, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN");
     create_tables(database, "emu/profile/schema.sql");
+    if (events & TIME_EVENTS)
+        create_tables(database, "emu/profile/slices.sql");
     if (events & OBJECT_EVENTS)
         create_tables(database, "emu/profile/objects.sql");
     if (events & MISS_CLASS_EVENTS)

@@ -32,8 +32,10 @@ struct source_line line_of_region(const struct region *region);
 void write_warnings(struct writer *writer, const struct run_facts *facts);
 void write_aliases(struct writer *writer); /* and names stripped functions that were called by name */
 void write_code(struct writer *writer);
-void write_costs(struct writer *writer); /* and counts `guessed_instructions` */
-void write_data(struct writer *writer);  /* after order_instructions */
+void write_costs(struct writer *writer);  /* and counts `guessed_instructions` */
+void write_data(struct writer *writer);   /* after order_instructions */
+void write_slices(struct writer *writer); /* likewise */
+void write_series(struct writer *writer);
 void write_objects(struct writer *writer);
 void write_cores(struct writer *writer);
 void write_sharing(struct writer *writer);

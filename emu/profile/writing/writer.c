@@ -207,6 +207,9 @@ bool profile_write(struct recorder *recorder, const struct run_facts *facts, con
     if (!facts->totals_only) {
         write_code(&writer);
         write_costs(&writer);
+        write_series(&writer);
+        if (recorder->options.events & TIME_EVENTS)
+            write_slices(&writer);
         if (recorder_follows_objects(recorder))
             write_objects(&writer);
         if (recorder->data)

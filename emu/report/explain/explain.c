@@ -1,35 +1,12 @@
+/* Finds the hot spots, and has each one studied. */
 #include "report/explain/explain.h"
 
-#include <inttypes.h>
 #include <limits.h>
 
 #include "base/text.h"
-#include "report/explain/internal.h"
+#include "report/explain/study.h"
 
 #define LEAST_SHARE 0.03 /* of the cycles, for any but the hottest to be explained */
-
-struct phrase phrase_of_place(const struct profile_instruction *instruction)
-{
-    struct phrase phrase;
-    if (instruction->line.file)
-        snprintf(phrase.text, sizeof phrase.text, "%s:%u", instruction->line.file->name,
-                 instruction->line.number);
-    else
-        snprintf(phrase.text, sizeof phrase.text, "%s+0x%" PRIx64, instruction->module->name,
-                 instruction->address);
-    return phrase;
-}
-
-struct phrase phrase_of_size(uint64_t bytes)
-{
-    const char *unit = "BKMG";
-    double size = (double)bytes;
-    for (; size >= 1024 && unit[1]; unit++)
-        size /= 1024;
-    struct phrase phrase;
-    snprintf(phrase.text, sizeof phrase.text, "%.4g%c", size, *unit);
-    return phrase;
-}
 
 static int hottest_first(const void *left, const void *right)
 {
@@ -39,108 +16,180 @@ static int hottest_first(const void *left, const void *right)
     return a->members.items[0]->instruction->id < b->members.items[0]->instruction->id ? -1 : 1;
 }
 
-/* The lines that it has in the same copy of a function as its last instruction, which closes a loop. */
-static struct phrase phrase_of_lines(const struct hot_spot *spot, const struct profile_instruction *last)
+static bool is_within(const struct profile_scope *scope, const struct profile_scope *outer)
 {
-    unsigned low = UINT_MAX, high = 0;
+    while (scope && (scope->function != outer->function || scope->parent != outer->parent))
+        scope = scope->parent;
+    return scope;
+}
+
+/* The innermost copy of a function that holds nearly all of the spot: a compiler moves stray instructions. */
+static const struct profile_scope *holder_of(const struct hot_spot *spot)
+{
+    const double nearly_all = 0.9;
+    const struct profile_scope *scope = hot_spot_worst(spot, EVENT_INSTRUCTIONS)->instruction->scope;
+    for (; scope->parent; scope = scope->parent) {
+        uint64_t held = 0;
+        array_each(member, &spot->members)
+            held +=
+                is_within((*member)->instruction->scope, scope) ? (*member)->tally.of[EVENT_INSTRUCTIONS] : 0;
+        if (spot->rounds && share_of(held, spot->tally.of[EVENT_INSTRUCTIONS]) >= nearly_all)
+            break;
+    }
+    return scope;
+}
+
+/* Where a spot is in the function that holds it. */
+struct extent {
+    const struct profile_scope *holder;
+    const struct profile_file *file; /* or NULL */
+    unsigned low, high;
+};
+
+static struct extent extent_of(const struct hot_spot *spot)
+{
+    struct extent extent = {holder_of(spot), .low = UINT_MAX};
     array_each(member, &spot->members) {
-        const struct profile_instruction *instruction = (*member)->instruction;
-        if (instruction->scope == last->scope && instruction->line.file == last->line.file &&
-            instruction->line.number) {
-            low = MIN(low, instruction->line.number);
-            high = MAX(high, instruction->line.number);
-        }
+        struct profile_line line = (*member)->instruction->line;
+        const struct profile_scope *scope = (*member)->instruction->scope;
+        for (; scope->parent && scope->function != extent.holder->function; scope = scope->parent)
+            line = scope->call_line;
+        const struct profile_line *start = &scope->function->line;
+        if (scope->function != extent.holder->function || !line.number ||
+            (start->file && (line.file != start->file || line.number < start->number)))
+            continue;
+        extent = (struct extent){extent.holder, line.file, MIN(extent.low, line.number),
+                                 MAX(extent.high, line.number)};
     }
-    struct phrase phrase = phrase_of_place(last->line.file ? last : spot->members.items[0]->instruction);
-    if (last->line.file && low < high)
-        snprintf(phrase.text, sizeof phrase.text, "%s:%u-%u", last->line.file->name, low, high);
-    return phrase;
+    return extent;
 }
 
-static void explain_spot(struct explanation *explanation, const struct hot_spot *spot, size_t rank,
-                         double share)
+static void begin_spot(const struct study *study, size_t rank, double share)
 {
-    const struct screen *screen = explanation->screen;
-    const struct profile_instruction *last = spot->members.items[spot->members.count - 1]->instruction;
-    double cycles = share_of(spot->tally.of[EVENT_CYCLES], explanation->profile->width);
-    uint64_t instructions = spot->tally.of[EVENT_INSTRUCTIONS];
-    screen_newline(screen);
-    if (spot->rounds) {
-        screen_paragraph(screen, STYLE_STRONG, "%zu. The loop in %s at %s takes %s of the cycles", rank,
-                         last->scope->function->name, phrase_of_lines(spot, last).text,
-                         share_percent(share).text);
-        say(explanation, "It goes round %s times, at %.1f instructions and %.2f cycles a round%s.",
-            text_grouped(spot->rounds).text, share_of(instructions, spot->rounds),
-            cycles / (double)spot->rounds, spot->makes_calls ? ", not counting what it calls" : "");
+    struct explanation *explanation = study->explanation;
+    struct extent extent = extent_of(study->spot);
+    const char *function = extent.holder->function->name;
+    struct phrase place = !extent.file ? phrase_of_place(study->spot->members.items[0]->instruction)
+                          : extent.low < extent.high
+                              ? phrase_of("%s:%u-%u", extent.file->name, extent.low, extent.high)
+                              : phrase_of("%s:%u", extent.file->name, extent.low);
+    struct phrase cost =
+        phrase_of("%s%s of the cycles", study->kind ? "about " : "", share_percent(share).text);
+    if (study->kind)
+        cost = phrase_of("%s, in the %s visits to '%s'", cost.text,
+                         study->kind == &study->kinds->slow ? "slow" : "quick", study->kinds->region->name);
+    uint64_t instructions = study->tally.of[EVENT_INSTRUCTIONS];
+    if (study->rounds) {
+        begin_finding(explanation, "loop", "%zu. The loop in %s at %s takes %s", rank, function, place.text,
+                      cost.text);
+        say(explanation, "It goes round %s%s, at %.1f instructions and %.2f cycles a round%s.",
+            study->kind ? "about " : "", text_times(study->rounds).text,
+            share_of(instructions, study->rounds), study_cycles_a_round(study),
+            study->spot->makes_calls ? ", not counting what it calls" : "");
     } else {
-        screen_paragraph(screen, STYLE_STRONG, "%zu. %s, outside any loop of its own, takes %s of the cycles",
-                         rank, spot->listing->outer_function->name, share_percent(share).text);
+        begin_finding(explanation, "code", "%zu. %s, outside any loop of its own, takes %s", rank, function,
+                      cost.text);
         say(explanation, "It runs %s instructions, at %.2f a cycle.", text_grouped(instructions).text,
-            cycles > 0 ? (double)instructions / cycles : 0);
+            share_of(instructions * explanation->profile->width, study->tally.of[EVENT_CYCLES]));
     }
-    struct bound_findings findings = explain_bounds(explanation, spot);
-    if (explanation->data)
-        explain_accesses(explanation, spot, findings);
+    json_object_update_new(explanation->finding,
+                           json_pack("{so so so so so so}", "function", json_text(function), "file",
+                                     json_text(extent.file ? extent.file->path : NULL), "line",
+                                     extent.file ? json_integer(extent.low) : json_null(), "cycles",
+                                     json_count(study->tally.of[EVENT_CYCLES] / explanation->profile->width),
+                                     "share", json_rounded(share), "rounds", json_count(study->rounds)));
 }
 
-static void explain_spots(struct explanation *explanation, const struct listings *listings, size_t limit)
+/* Closes the study. */
+static void explain_study(struct study *study, size_t *rank)
 {
-    struct tally total = {0};
-    hot_spot_list spots = {0};
-    array_each(listing, &listings->all) {
-        tally_add(&total, &listing->tally);
-        hot_spots_find(&spots, listing);
+    const struct selection *selection = study->explanation->selection;
+    double share = share_of(study->tally.of[EVENT_CYCLES], selection->total.of[EVENT_CYCLES]);
+    if ((*rank == 0 || share >= LEAST_SHARE) && *rank < study->explanation->options.loops) {
+        begin_spot(study, ++*rank, share);
+        explain_causes(study);
+        bool is_near_peak = explain_peak(study);
+        explain_accesses(study);
+        if (!study_is_of_runtime(study) && study->slices.count)
+            explain_execution(study);
+        explain_calls(study);
+        explain_advice(study, is_near_peak);
+        if (study->explanation->options.timelines)
+            explain_timeline(study);
     }
-    array_sort(&spots, hottest_first);
+    study_close(study);
+}
 
-    for (size_t i = 0; i < MIN(spots.count, limit); i++) {
-        double share = share_of(spots.items[i].tally.of[EVENT_CYCLES], total.of[EVENT_CYCLES]);
-        if (i == 0 || share >= LEAST_SHARE)
-            explain_spot(explanation, &spots.items[i], i + 1, share);
+static void explain_spot(struct explanation *explanation, const struct hot_spot *spot, size_t *rank)
+{
+    struct study study;
+    study_open(&study, explanation, spot, NULL, NULL);
+    const struct visit_kinds *kinds = study_find_kinds(&study);
+    if (kinds) {
+        study_close(&study);
+        study_open(&study, explanation, spot, kinds, &kinds->slow);
+        explain_study(&study, rank);
+        study_open(&study, explanation, spot, kinds, &kinds->quick);
     }
+    explain_study(&study, rank);
+}
+
+static void explain_spots(struct explanation *explanation)
+{
+    hot_spot_list spots = {0};
+    array_each(listing, &explanation->listings.all)
+        hot_spots_find(&spots, listing);
+    array_sort(&spots, hottest_first);
+    size_t rank = 0;
+    array_each(spot, &spots)
+        if (rank < explanation->options.loops &&
+            (rank == 0 || share_of(spot->tally.of[EVENT_CYCLES],
+                                   explanation->selection->total.of[EVENT_CYCLES]) >= LEAST_SHARE))
+            explain_spot(explanation, spot, &rank);
     hot_spots_clear(&spots);
 }
 
-static bool explain_all(struct explanation *explanation, const struct selection *selection,
-                        const struct listings *listings, size_t limit, struct error *error)
+bool explanation_make(struct explanation *explanation, const struct selection *selection,
+                      struct explain_options options, struct error *error)
 {
+    struct profile *profile = selection->profile;
+    *explanation = (struct explanation){selection, profile, options, .findings = json_array()};
+    if (!listings_read(&explanation->listings, selection, error) ||
+        (profile_has_data(profile) && !data_read(&explanation->data, selection, error)) ||
+        !slices_read(&explanation->slices, profile, error) ||
+        !visit_kinds_read(&explanation->kinds, profile, error))
+        return false;
     struct error unreadable;
-    explanation->model = model_from_text(explanation->profile->model, &unreadable);
-    struct figures figures = figures_of(&selection->total, explanation->profile->width);
-    screen_paragraph(explanation->screen, STYLE_PLAIN, "%s cycles on %s",
-                     text_grouped(figure_whole(&figures, EVENT_CYCLES)).text, explanation->profile->cpu);
-    bool has_read = explain_sharing(explanation, selection, error);
-    explain_spots(explanation, listings, limit);
-    if (explanation->data) {
-        explain_objects(explanation);
-        explain_curve(explanation);
-    } else {
-        screen_newline(explanation->screen);
-        screen_paragraph(explanation->screen, STYLE_FAINT,
-                         "To learn which data misses and why, record with: cyclometer %s --explain %s",
-                         profile_has_benchmarks(explanation->profile) ? "bench" : "run",
-                         explanation->profile->command);
-    }
-    if (!explanation->model)
-        complain("no loop's instructions were timed, since this version cannot read the profile's model: %s",
+    if ((explanation->model = model_from_text(profile->model, &unreadable)))
+        explanation->trials =
+            trials_open(explanation->model, &explanation->slices.code, profile->instructions.count);
+    else
+        complain("no loop was timed again, since this version cannot read the profile's model: %s",
                  unreadable.message);
-    model_close(explanation->model);
-    sources_clear(&explanation->sources);
-    return has_read;
+    if (!explain_sharing(explanation, error))
+        return false;
+    explain_visits(explanation);
+    explain_spots(explanation);
+    return true;
 }
 
-bool explain_print(const struct selection *selection, size_t limit, const struct screen *screen,
-                   struct error *error)
+void explanation_clear(struct explanation *explanation)
 {
-    struct listings listings = {0};
-    struct data data = {0};
-    bool has_data = profile_has_data(selection->profile);
-    bool has_read =
-        listings_read(&listings, selection, error) && (!has_data || data_read(&data, selection, error));
-    has_read = has_read &&
-               explain_all(&(struct explanation){selection->profile, screen, .data = has_data ? &data : NULL},
-                           selection, &listings, limit, error);
-    data_clear(&data);
-    listings_clear(&listings);
-    return has_read;
+    json_decref(explanation->findings);
+    sources_clear(&explanation->sources);
+    free(explanation->kinds.items);
+    trials_close(explanation->trials);
+    slices_clear(&explanation->slices);
+    model_close(explanation->model);
+    data_clear(&explanation->data);
+    listings_clear(&explanation->listings);
+}
+
+json_t *explain_find(const struct selection *selection, struct explain_options options, struct error *error)
+{
+    struct explanation explanation;
+    json_t *findings =
+        explanation_make(&explanation, selection, options, error) ? json_incref(explanation.findings) : NULL;
+    explanation_clear(&explanation);
+    return findings;
 }

@@ -4,7 +4,6 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "model/parameters.h"
 #include "report/explain/internal.h"
 
 #define LEAST_COST 0.01  /* of the cycles, that a line's misses could take at their full latency */
@@ -106,19 +105,20 @@ static void advise_padding(struct explanation *explanation, const struct sharing
 
     if (writer->use->object != other->use->object || writer->use->offset != other->use->offset) {
         bool is_heap = text_equal(writer->use->object->kind, "heap");
-        advise(explanation, "giving %s a line of its own, with %s%" PRIu64 "%s.", writer->use->object->name,
-               is_heap ? "aligned_alloc(" : "alignas(", line->size,
+        advise(explanation, "padding", "giving %s a line of its own, with %s%" PRIu64 "%s.",
+               writer->use->object->name, is_heap ? "aligned_alloc(" : "alignas(", line->size,
                is_heap ? ", ...) and a size that is a multiple of that" : ") on it and on its neighbour");
     } else if (array) {
-        advise(explanation,
+        advise(explanation, "padding",
                "padding each element of %.*s%s to %" PRIu64 " bytes, as a struct with alignas(%" PRIu64
                "); or working in a "
                "local variable, and storing it once.",
                array, one, text_equal(writer->use->object->kind, "variable") ? "" : "[]", line->size,
                line->size);
     } else {
-        advise(explanation, "moving %s and %s to different lines, with alignas(%" PRIu64 ") on %s.", one, two,
-               line->size, writer->field.offset > other->field.offset ? one : two);
+        advise(explanation, "padding",
+               "moving %s and %s to different lines, with alignas(%" PRIu64 ") on %s.", one, two, line->size,
+               writer->field.offset > other->field.offset ? one : two);
     }
 }
 
@@ -131,17 +131,15 @@ static void explain_line(struct explanation *explanation, const struct sharing_l
                                            [SHARING_MIGRATION] = "A thread's moves from core to core take",
                                            [SHARING_PASSED_ON] = "Cores pass on"};
     char *name = line->address ? sharing_name_line(line) : text_copy(line->uses.items->object->name);
-    screen_newline(explanation->screen);
-    screen_paragraph(explanation->screen, STYLE_STRONG, "%s %s: %s coherence misses, %s of all",
-                     headings[line->kind], name, text_grouped(line->misses).text,
-                     share_percent(share_of(line->misses, all_misses)).text);
+    begin_finding(explanation, "sharing", "%s %s: %s coherence misses, %s of all", headings[line->kind], name,
+                  text_grouped(line->misses).text, share_percent(share_of(line->misses, all_misses)).text);
     free(name);
     if (!line->address) {
         say(explanation,
             "Its lines are written on one core and then used on another, most at %s, but none goes back and "
             "forth.",
             phrase_of_place(line->uses.items->instruction).text);
-        advise(explanation, "having the thread that writes each part use it too.");
+        advise(explanation, "placement", "having the thread that writes each part use it too.");
         return;
     }
     visit_list visits = find_visits(line);
@@ -151,16 +149,18 @@ static void explain_line(struct explanation *explanation, const struct sharing_l
     if (line->kind == SHARING_FALSE || line->kind == SHARING_MIXED)
         advise_padding(explanation, line, &visits);
     if (line->kind == SHARING_TRUE)
-        advise(explanation, "a copy for each thread, combined at the end; or passing on more at a time. They "
-                            "use the same bytes, so "
-                            "padding would not help.");
+        advise(explanation, "private_copies",
+               "a copy for each thread, combined at the end; or passing on more at a time. They "
+               "use the same bytes, so "
+               "padding would not help.");
     if (line->kind == SHARING_MIGRATION)
-        advise(explanation, "no more threads than cores, or pinning each to one.");
+        advise(explanation, "placement", "no more threads than cores, or pinning each to one.");
     free(visits.items);
 }
 
-bool explain_sharing(struct explanation *explanation, const struct selection *selection, struct error *error)
+bool explain_sharing(struct explanation *explanation, struct error *error)
 {
+    const struct selection *selection = explanation->selection;
     const struct tally *total = &selection->total;
     struct sharing_report report;
     if (!total->of[EVENT_COHERENCE_MISSES] || !explanation->model)

@@ -2,7 +2,6 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "report/explain/explain.h"
 #include "report/explain/internal.h"
 #include "report/table.h"
 
@@ -25,9 +24,8 @@ static void add_object(struct table *table, const struct data *data, const struc
     table_end_row(table);
 }
 
-void explain_objects(const struct explanation *explanation)
+void explain_print_objects(const struct data *data, const struct screen *screen)
 {
-    const struct data *data = explanation->data;
     static const char *const numbers[] = {"lines fetched", "L1D misses", "L2 misses", "line use"};
     struct table table = {0};
     table_column(&table, "data", COLUMN_TEXT);
@@ -42,8 +40,8 @@ void explain_objects(const struct explanation *explanation)
         if (share_of(data->busiest.items[i]->counts.lines_fetched, fetched) >= LEAST_SHARE)
             add_object(&table, data, data->busiest.items[i]);
     if (table.cells.count) {
-        screen_newline(explanation->screen);
-        table_print(&table, explanation->screen);
+        screen_newline(screen);
+        table_print(&table, screen);
     }
     table_clear(&table);
 }
@@ -130,9 +128,8 @@ static uint64_t next_size(const struct data *data, uint64_t lines, const char **
     return next;
 }
 
-void explain_curve(const struct explanation *explanation)
+void explain_print_curve(const struct data *data, const struct screen *screen)
 {
-    const struct data *data = explanation->data;
     const struct reuse_histogram *reuse = &data->reuse;
     uint64_t accesses = reuse_histogram_misses(reuse, 0), line_size = data->caches.items->line_size;
     if (accesses == 0)
@@ -157,11 +154,11 @@ void explain_curve(const struct explanation *explanation)
         table_cell(&table, STYLE_ACCENT, "%s", share_bar(share_of(misses, most), BAR_WIDTH).text);
     } while (misses > reuse->first_uses);
 
-    screen_newline(explanation->screen);
-    screen_paragraph(explanation->screen, STYLE_STRONG,
+    screen_newline(screen);
+    screen_paragraph(screen, STYLE_STRONG,
                      "The miss-ratio curve, for a fully associative LRU cache with no prefetching");
-    table_print(&table, explanation->screen);
-    screen_paragraph(explanation->screen, STYLE_PLAIN,
+    table_print(&table, screen);
+    screen_paragraph(screen, STYLE_PLAIN,
                      "The working set is %s. First uses of a line, which miss at any size: %s.",
                      phrase_of_size(reuse_histogram_working_set(reuse) * line_size).text,
                      text_grouped(reuse->first_uses).text);

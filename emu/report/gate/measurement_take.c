@@ -164,7 +164,7 @@ static bool add_lines_with_callees(struct taking *taking, const struct selection
 
 static struct figures figures_for(const struct taking *taking, const struct tally *tally)
 {
-    struct figures figures = figures_of(tally, taking->profile->width);
+    struct figures figures = profile_figures(taking->profile, tally);
     return taking->divisor ? figures_mean(&figures, taking->divisor) : figures;
 }
 
@@ -172,7 +172,7 @@ static void finish_breakdowns(struct taking *taking)
 {
     struct measurement *measurement = taking->measurement;
     for (enum breakdown_kind kind = 0; kind < BREAKDOWN_COUNT; kind++) {
-        measurement->breakdowns[kind].events = taking->profile->events;
+        measurement->breakdowns[kind].events = measurement->events & events_with_ns(PROFILE_EVENTS);
         map_each(slot, &taking->sums[kind]) {
             struct sum *sum = slot->value;
             sum->entry.figures = figures_for(taking, &sum->tally);
@@ -290,6 +290,7 @@ static enum query_result take_selection(struct measurement *measurement, const s
     if (selection_has_elapsed(selection) &&
         (selection->profile->cores.count || how->limited & EVENT_BIT(EVENT_ELAPSED_CYCLES)))
         measurement->events |= EVENT_BIT(EVENT_ELAPSED_CYCLES);
+    measurement->events |= how->limited & EVENT_BIT(EVENT_NS);
     if (how->per == PER_ITERATION && !how->query.function)
         calls = 0; /* The visits are the harness's affair. */
     if (calls) {

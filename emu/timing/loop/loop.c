@@ -161,6 +161,7 @@ static void weigh_demand(const struct loop_simulation *simulation, const struct 
 
     uint32_t ports = busiest_ports(&last);
     analysis->ports = ports_format(model_ports(model), ports);
+    analysis->port_count = __builtin_popcount(ports);
     analysis->bounds[BOUND_PORTS] = ports ? port_time(&last, ports) : 0;
     array_each(work, &last.work)
         if ((work->ports & ~ports) == 0 && work->instruction < loop->body.count)

@@ -43,6 +43,7 @@ struct loop_analysis {
     bool bound_is_tight;          /* it accounts for nine tenths of the time; if not, limits combine */
     unsigned slots;               /* that a round takes to rename */
     struct ports_text ports;      /* the busiest set */
+    unsigned port_count;
     bool on_ports[MAX_LOOP_INSTRUCTIONS]; /* which instructions can run on no others */
     bool on_chain[MAX_LOOP_INSTRUCTIONS]; /* which are on the longest chain from one round to the next */
 };
