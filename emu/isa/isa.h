@@ -25,7 +25,7 @@ struct isa_descriptor {
     uint8_t call_push;      /* bytes by which a call moves it */
     const char *assembler;  /* the GNU one's command on this host */
     const char *directives; /* that make it take our listings' syntax, and every instruction */
-    const char *branches;   /* a regular expression for the mnemonics that take a target */
+    const char *branches;   /* a regular expression for the mnemonics that take an address in the code */
     struct arithmetic (*arithmetic)(const struct instruction *instruction);
     const char *(*register_name)(uint8_t number);
     int (*dwarf_register)(uint8_t number); /* of a general one; otherwise -1 */

@@ -10,6 +10,7 @@ CREATE TABLE cache (
 );
 
 -- What one instruction did to one object in one direction. Software prefetches have rows of their own.
+-- From format 2, ids go by instruction, object and direction, and then with the most `stride_steps` first.
 CREATE TABLE data_use (
     id INTEGER PRIMARY KEY,
     instruction INTEGER NOT NULL REFERENCES instruction,

@@ -30,10 +30,8 @@ static void add_call(struct listed_instruction *site, const struct scanned_cost 
     tally_add(&call->tally, &cost->tally);
 }
 
-static bool read_costs(struct map *entries, const struct selection *selection, enum scan_table table,
-                       struct error *error)
+static bool read_costs(struct map *entries, struct scan scan, struct error *error)
 {
-    struct scan scan = scan_start(selection, table);
     while (scan_next(&scan)) {
         struct listed_instruction *listed = entry_for(entries, scan.cost.instruction);
         if (scan.cost.callee)
@@ -66,12 +64,12 @@ static void append(struct listings *listings, const struct listed_instruction *l
         tally_add(&listing->calls_tally, &call->tally);
 }
 
-bool listings_read(struct listings *listings, const struct selection *selection, struct error *error)
+static bool read_listings(struct listings *listings, struct scan instructions, struct error *error)
 {
-    *listings = (struct listings){0};
+    const struct selection *selection = instructions.selection;
     struct map entries = {0};
-    bool sound = read_costs(&entries, selection, SCAN_INSTRUCTIONS, error) &&
-                 read_costs(&entries, selection, SCAN_CALLS_FROM, error);
+    bool sound = read_costs(&entries, instructions, error) &&
+                 read_costs(&entries, scan_start(selection, SCAN_CALLS_FROM), error);
     array_each(instruction, &selection->profile->instructions) {
         const struct listed_instruction *listed = map_get(&entries, instruction->id);
         if (listed)
@@ -80,6 +78,34 @@ bool listings_read(struct listings *listings, const struct selection *selection,
     array_each(listing, &listings->all)
         array_sort(&listing->code, listing_order);
     map_free_values(&entries);
+    return sound;
+}
+
+bool listings_read(struct listings *listings, const struct selection *selection, struct error *error)
+{
+    *listings = (struct listings){0};
+    return read_listings(listings, scan_start(selection, SCAN_INSTRUCTIONS), error);
+}
+
+bool listings_read_hot(struct listings *listings, const struct selection *selection, double share,
+                       struct error *error)
+{
+    *listings = (struct listings){0};
+    size_t count = selection->profile->functions.count;
+    uint64_t *cycles = allocate(count, sizeof *cycles), most = 0;
+    struct scan scan = scan_start(selection, SCAN_SCOPES);
+    while (scan_next(&scan)) {
+        uint64_t sum = cycles[scan.cost.scope->outer_function->id] += scan.cost.tally.of[EVENT_CYCLES];
+        most = MAX(most, sum);
+    }
+    bool *is_hot = allocate(count, sizeof *is_hot);
+    for (size_t id = 0; id < count; id++)
+        is_hot[id] =
+            cycles[id] == most || (double)cycles[id] >= share * (double)selection->total.of[EVENT_CYCLES];
+    bool sound =
+        scan_finish(&scan, error) && read_listings(listings, scan_start_within(selection, is_hot), error);
+    free(cycles);
+    free(is_hot);
     return sound;
 }
 

@@ -29,6 +29,12 @@ struct listings {
 
 /* Clear them afterwards, even after a failure. */
 bool listings_read(struct listings *listings, const struct selection *selection, struct error *error);
+
+/* Only the hottest function, and those with that share of the cycles, are whole. The rest have just their
+ * calls. */
+bool listings_read_hot(struct listings *listings, const struct selection *selection, double share,
+                       struct error *error);
+
 void listings_clear(struct listings *listings);
 
 /* The instruction's text, with the name of where it goes. The caller frees it. */

@@ -79,3 +79,19 @@ error: ud2 always raises a signal
     equal "$(tr -s ' ' <<<"${lines[1]}")" "tuning 2 1 0.0% 0.0%"
     equal "$(tr -s ' ' <<<"${lines[2]}")" "held-out 1 0 25.0% 25.0%"
 }
+
+@test "--asm takes text or a file as users save it, on both instruction sets" {
+    equal "$(cyclometer block --cpu skylake --loop --asm 'top: imul rax, rax; dec rcx; jnz top')" "$(cyclometer block --cpu skylake --loop 480fafc0 48ffc9 75f7)"
+    printf '\xef\xbb\xbfIMUL RAX, RAX\r\n\r\n  imul rax, qword ptr [rbx + 0x8]\r\njne 0x1600 <f+0x20>\r\n' >'my loop.s'
+    equal "$(cyclometer block --cpu skylake --loop --asm 'my loop.s')" 6.000
+    equal "$(cyclometer block --cpu neoverse-n1 --loop --asm 'fmul d0, d0, d1; subs x0, x0, #1; b.ne #0x400')" 3.000
+}
+
+@test "--asm names what it cannot assemble" {
+    run -2 cyclometer block --asm $'nop\nfoo rax'
+    contains "$output" "line 2: no such instruction"
+    run -2 cyclometer block --asm 'mov rax, rbxx'
+    contains "$output" "'rbxx' is neither a register nor a label"
+    run -2 env PATH=/nowhere "$BUILD/cyclometer" block --asm nop
+    contains "$output" "GNU Binutils"
+}

@@ -152,7 +152,7 @@ place() {
 }
 
 @test "a chain, a port and a branch are each named" {
-    contains "$(explained loops --function chain)" "bound by a dependence chain of 6.00 cycles"
+    contains "$(explained loops --function chain)" "A dependence chain of 6.00 cycles"
     contains "$(explained loops --function ports)" "bound by execution ports"
     contains "$(explained loops --function branches)" "bound by branches"
 }
@@ -160,7 +160,9 @@ place() {
 @test "misses that hide behind a slower limit are not blamed" {
     run -0 explained loops --function divides
     contains "$output" "to run \`div"
-    [[ ${output,,} != *memory* ]]
+    contains "$output" "That wait hides behind another limit"
+    contains "$output" "Try: no division"
+    [[ $output != *"bound by memory"* && $output != *"in L1."* ]]
 }
 
 @test "an unrolled walk has the stride that its source has" {

@@ -9,7 +9,7 @@ rows_equal_runs() {
     cat input | cyclometer sweep --vary "$key=$values" --format json "$@" >sweep.json
     for value in ${values//,/ }; do
         cyclometer run -q "$prefix$value" "$@" <input >/dev/null
-        equal "$(jq -c ".rows[$row] | del(.name, .settings, .cpu, .complete, .warnings)" sweep.json)" \
+        equal "$(jq -c ".rows[$row] | del(.name, .settings, .cpu, .accuracy, .ns, .complete, .warnings)" sweep.json)" \
             "$(cyclometer report --format json | jq -c .total)"
         row=$((row + 1))
     done
@@ -93,4 +93,39 @@ setup() {
 @test "a program that crashes gives no table" {
     run -2 cyclometer sweep --vary l1d.ways=4,12 "$(guest null_store.c -static)"
     contains "$output" SIGSEGV
+}
+
+# settings_and FILTER: for each row of the sweep in sweep.json, the values that were varied and one figure.
+settings_and() {
+    jq -c "[.rows[] | [.settings[], $1]]" sweep.json
+}
+
+@test "programs, arguments and variables each get their rows" {
+    cp "$(guest fields.c -static)" once
+    cp "$(guest fields.c -static -DFACTOR=2)" twice
+    per_visit='(.stores / 1000 | round)'
+    cyclometer sweep --vary program=./once,./twice --vary arg=1,3 --region counted --format json -- 'count={}' >sweep.json
+    equal "$(settings_and "$per_visit")" '[["./once","1",1],["./once","3",3],["./twice","1",2],["./twice","3",6]]'
+    cyclometer sweep --vary program=./once,./twice --region counted --format json -- ./once count=5 >sweep.json
+    equal "$(settings_and "$per_visit")" '[["./once",5],["./twice",10]]'
+    cyclometer sweep --vary arg=count=2,count=4 --region counted --format json ./once >sweep.json
+    equal "$(settings_and "$per_visit")" '[["count=2",2],["count=4",4]]'
+    cyclometer sweep --vary ENV.Count=7,9 --region counted --format json ./once >sweep.json
+    equal "$(settings_and "$per_visit")" '[["7",7],["9",9]]'
+    run -2 cyclometer sweep --vary program=./once,./missing
+    contains "$output" missing
+    run -2 cyclometer sweep --vary env.=1 ./once
+    contains "$output" "name the variable"
+}
+
+@test "CPUs are compared in nanoseconds, across instruction sets, and unchecked ones say so" {
+    x86=$(guest fields.c -static) arm=$(GUEST_CC=aarch64-linux-gnu-gcc guest fields.c -static)
+    cyclometer sweep --vary cpu=zen3,goldencove,neoverse-n1 --vary "program=$x86,$arm" --format json -- count=1 >sweep.json
+    equal "$(jq -c '[.rows[] | [.cpu, (.cycles / .ns * 10 | round)]][:2]' sweep.json)" '[["zen3",35],["goldencove",49]]'
+    equal "$(jq -c '[.rows[2:][] | .settings[]]' sweep.json)" "[\"neoverse-n1\",\"$arm\"]"
+    run -0 cyclometer sweep --vary cpu=zen3,goldencove "$x86" count=1
+    contains "$(tr -s ' ' <<<"$output")" "cpu ns change cycles"
+    contains "$output" "goldencove at 4.9 GHz: Not checked against hardware."
+    run -2 cyclometer sweep --vary cpu=zen3,zen5 --vary "program=$x86,$arm"
+    contains "$output" "has no partner"
 }

@@ -181,7 +181,7 @@ const struct instruction_set aarch64_instruction_set = {
                    .assembler = "aarch64-linux-gnu-as",
 #endif
                    .directives = ".arch armv8.6-a+crypto+sha3+fp16",
-                   .branches = "bl?|b\\.[a-z]+|[ct]bn?z",
+                   .branches = "adrp?|bl?|b\\.[a-z]+|[ct]bn?z",
                    .arithmetic = arithmetic,
                    .register_name = aarch64_register_name,
                    .dwarf_register = dwarf_register},

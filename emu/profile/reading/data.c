@@ -1,5 +1,6 @@
 #include "profile/reading/data.h"
 
+#include "base/text.h"
 #include "profile/reading/cursor.h"
 #include "profile/reading/load.h"
 
@@ -101,7 +102,8 @@ static void read_counts(struct cursor *cursor, struct data_counts *counts)
     counts->useful_prefetches = cursor_number(cursor);
     counts->late_prefetches = cursor_number(cursor);
     counts->wasted_prefetches = cursor_number(cursor);
-    cursor_tally(cursor, &counts->tally);
+    events_each(event, cursor->profile->events & DATA_EVENTS)
+        counts->tally.of[event] = cursor_number(cursor);
 }
 
 /* Takes two columns, an instruction and a context. Returns the first if the selection has them. */
@@ -133,14 +135,18 @@ static void add_use(struct data *data, const struct data_use *use)
 
 static bool read_uses(struct data *data, const struct selection *selection, struct error *error)
 {
+    char *counts = text_copy("");
+    events_each(event, selection->profile->events & DATA_EVENTS)
+        text_append(&counts, "%s, ", event_name(event));
     struct cursor cursor = cursor_open(
         selection->profile,
         "SELECT instruction, context, object, steps, stride, stride_steps, last_address, windows, "
         "window_lines, window_l1d_sets, window_l2_sets, lines_fetched, bytes_used, useful_prefetches, "
-        "late_prefetches, wasted_prefetches, %s, %s FROM data_use "
-        "ORDER BY instruction, object, stores > 0, stride_steps DESC, id",
-        selection->profile->store->count_columns,
-        selection->profile->format > 1 ? "offset, offset_step, size" : "0, 0, 0");
+        "late_prefetches, wasted_prefetches, %s%s FROM data_use "
+        "ORDER BY %s id",
+        counts, selection->profile->format > 1 ? "offset, offset_step, size" : "0, 0, 0",
+        selection->profile->format > 1 ? "" : "instruction, object, stores > 0, stride_steps DESC,");
+    free(counts);
     while (cursor_next(&cursor)) {
         struct data_use use = {.instruction = read_owner(&cursor, selection)};
         use.object = cursor_link(&cursor, &data->objects);
@@ -216,25 +222,25 @@ static bool read_evictors(struct data *data, const struct selection *selection, 
 {
     struct cursor cursor =
         cursor_open(selection->profile, "SELECT instruction, context, victim, object, l1d FROM data_eviction "
-                                        "JOIN data_use ON data_use.id = use ORDER BY victim, object");
-    const struct data_object *last_victim = NULL, *last_evictor = NULL;
-    uint64_t by_evictor = 0;
+                                        "JOIN data_use ON data_use.id = use");
+    struct map by_pair = {0};
     while (cursor_next(&cursor)) {
         bool is_selected = read_owner(&cursor, selection);
         struct data_object *victim = cursor_link(&cursor, &data->objects);
         const struct data_object *evictor = cursor_link(&cursor, &data->objects);
         uint64_t lines = cursor_number(&cursor);
-        if (!is_selected || !victim)
+        if (!is_selected || !victim || !evictor || !lines)
             continue;
-        by_evictor = lines + (victim == last_victim && evictor == last_evictor ? by_evictor : 0);
+        uint64_t key = pair_key(victim->id, evictor->id),
+                 by_evictor = (uintptr_t)map_get(&by_pair, key) + lines;
+        map_put(&by_pair, key, (void *)MAX(by_evictor, 1));
         victim->evicted += lines;
         if (by_evictor > victim->evicted_by_evictor) {
             victim->evictor = evictor;
             victim->evicted_by_evictor = by_evictor;
         }
-        last_victim = victim;
-        last_evictor = evictor;
     }
+    map_clear(&by_pair);
     return cursor_close(&cursor, error);
 }
 

@@ -6,6 +6,11 @@
 #include "profile/reading/selection.h"
 #include "profile/reuse_histogram.h"
 
+/* Those that a data access can have. */
+#define DATA_EVENTS                                                                                      \
+    (EVENT_RANGE(EVENT_LOADS, EVENT_STORES) | EVENT_RANGE(EVENT_L1D_READ_MISSES, EVENT_SPLIT_ACCESSES) | \
+     OBJECT_EVENTS)
+
 struct data_cache {
     const char *name;
     uint64_t line_size, sets, ways, latency;

@@ -6,27 +6,6 @@
 #include "profile/reading/grouping.h"
 #include "profile/reading/sharing.h"
 
-static const enum event data_events[] = {
-    EVENT_LOADS,
-    EVENT_STORES,
-    EVENT_L1D_READ_MISSES,
-    EVENT_L1D_WRITE_MISSES,
-    EVENT_L2_READ_MISSES,
-    EVENT_L2_WRITE_MISSES,
-    EVENT_L2_MISSES,
-    EVENT_L3_MISSES,
-    EVENT_DTLB_MISSES,
-    EVENT_SPLIT_ACCESSES,
-    EVENT_L1D_COLD,
-    EVENT_L1D_CAPACITY,
-    EVENT_L1D_CONFLICT,
-    EVENT_L2_COLD,
-    EVENT_L2_CAPACITY,
-    EVENT_L2_CONFLICT,
-    EVENT_COHERENCE_MISSES,
-    EVENT_STALL_MEMORY,
-};
-
 static const char *keep_and_free(const struct gathering *gathering, char *text)
 {
     const char *kept = names_intern(&gathering->selection->profile->store->strings, text)->text;
@@ -86,14 +65,13 @@ bool gather_data(struct gathering *gathering, struct error *error)
      * nothing, such as a copy of no bytes. */
     struct answer *answer = gathering->answer;
     struct data_counts code = {0}, idle = {0};
-    answer->events = 0;
-    for (const enum event *event = data_events; event < data_events + COUNT_OF(data_events); event++) {
-        answer->events |= EVENT_BIT(*event) & profile->events;
-        total.of[*event] = MAX(answer->total.of[*event], owned.of[*event]);
-        struct tally *rest = *event == EVENT_LOADS || *event == EVENT_STORES || *event == EVENT_STALL_MEMORY
+    answer->events &= DATA_EVENTS | EVENT_BIT(EVENT_STALL_MEMORY);
+    events_each(event, answer->events) {
+        total.of[event] = MAX(answer->total.of[event], owned.of[event]);
+        struct tally *rest = event == EVENT_LOADS || event == EVENT_STORES || event == EVENT_STALL_MEMORY
                                  ? &idle.tally
                                  : &code.tally;
-        rest->of[*event] = total.of[*event] - owned.of[*event];
+        rest->of[event] = total.of[event] - owned.of[event];
     }
     answer->total = total;
     add_row(gathering, "[code]", &code);

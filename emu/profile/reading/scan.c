@@ -1,7 +1,6 @@
 #include "profile/reading/scan.h"
 
-#include <string.h>
-
+#include "base/text.h"
 #include "profile/reading/load.h"
 
 /* Each reads the columns that its table has after `context`, and says if the function has the cost. */
@@ -102,6 +101,8 @@ static const struct {
     [SCAN_SCOPES] = {"scope_cost", "context, scope, module", read_scope, NULL, true, true},
     [SCAN_INSTRUCTIONS] = {"instruction_cost", "context, instruction", read_instruction, load_instructions,
                            true, true},
+    [SCAN_SOME_INSTRUCTIONS] = {"listing CROSS JOIN instruction_cost ON instruction BETWEEN first AND last",
+                                "context, instruction", read_instruction, load_instructions, true, false},
     [SCAN_PATHS] = {"path_cost", "context, path, calls", read_path, load_paths, true, true},
     [SCAN_OUTERMOST] = {"outermost_cost", "context, outermost", read_outermost, load_outermost, true, false},
     [SCAN_INCLUSIVE_MODULES] = {"module_inclusive_cost", "context, module", read_module, NULL, true, false},
@@ -134,7 +135,7 @@ static struct tally *inclusive_costs(const struct selection *selection)
     return costs;
 }
 
-struct scan scan_start(const struct selection *selection, enum scan_table table)
+static struct scan start(const struct selection *selection, enum scan_table table, const char *condition)
 {
     struct profile *profile = selection->profile;
     struct error found_again_at_the_finish;
@@ -144,14 +145,32 @@ struct scan scan_start(const struct selection *selection, enum scan_table table)
     return (struct scan){
         .selection = selection,
         .table = table,
-        .cursor = cursor_open(profile, "SELECT %s, %s FROM %s", tables[table].columns,
+        .cursor = cursor_open(profile, "SELECT %s, %s FROM %s WHERE %s", tables[table].columns,
                               tables[table].has_tallies ? profile->store->count_columns : "NULL",
-                              tables[table].table),
+                              tables[table].table, condition),
         .paths = table == SCAN_PATHS ? select_paths(selection) : NULL,
         .owed = table == SCAN_PATHS && scan_coarsest_table(selection) == SCAN_OUTERMOST
                     ? inclusive_costs(selection)
                     : NULL,
     };
+}
+
+struct scan scan_start(const struct selection *selection, enum scan_table table)
+{
+    return start(selection, table, "1");
+}
+
+struct scan scan_start_within(const struct selection *selection, const bool *outer_functions)
+{
+    struct text_stream condition;
+    fputs("host IN (0", text_stream_open(&condition));
+    for (size_t id = 0; id < selection->profile->functions.count; id++)
+        if (outer_functions[id])
+            fprintf(condition.out, ", %zu", id + 1);
+    fputc(')', condition.out);
+    struct scan scan = start(selection, SCAN_SOME_INSTRUCTIONS, text_stream_close(&condition));
+    free(condition.text);
+    return scan;
 }
 
 static bool next_owed(struct scan *scan)

@@ -11,9 +11,10 @@
 #include "profile/reading/selection.h"
 
 enum scan_table {
-    SCAN_CONTEXTS,     /* ignores the selection's function */
-    SCAN_SCOPES,       /* the function's own cost, inclusive or not; */
-    SCAN_INSTRUCTIONS, /* likewise */
+    SCAN_CONTEXTS,          /* ignores the selection's function */
+    SCAN_SCOPES,            /* the function's own cost, inclusive or not; */
+    SCAN_INSTRUCTIONS,      /* likewise */
+    SCAN_SOME_INSTRUCTIONS, /* for scan_start_within */
     SCAN_PATHS, /* What paths that were cut short leave out of an inclusive cost comes last, with no path. */
     SCAN_OUTERMOST,         /* These two need profile_has_outermost. With no function, they give each one's */
     SCAN_INCLUSIVE_MODULES, /* inclusive cost, or each module's. */
@@ -49,6 +50,10 @@ struct scan {
 
 /* Also loads the profile's instructions or paths, if the table refers to them. */
 struct scan scan_start(const struct selection *selection, enum scan_table table);
+
+/* SCAN_INSTRUCTIONS, but only for the code of the outer functions whose flags are set, which is quicker. */
+struct scan scan_start_within(const struct selection *selection, const bool *outer_functions);
+
 bool scan_next(struct scan *scan);
 
 /* For after scan_next has returned false. Fails if the profile is damaged. */

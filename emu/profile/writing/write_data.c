@@ -63,6 +63,23 @@ static void put_evictions(struct inserter *row, size_t use, const struct usage *
     }
 }
 
+static int in_order_of_table(const void *left, const void *right)
+{
+    const struct data_account *a = *(struct data_account *const *)left,
+                              *b = *(struct data_account *const *)right;
+    if (a->info != b->info)
+        return a->info->id < b->info->id ? -1 : 1;
+    if (a->usage.object != b->usage.object)
+        return a->usage.object < b->usage.object ? -1 : 1;
+    if ((a->kind == USAGE_WRITE) != (b->kind == USAGE_WRITE))
+        return a->kind == USAGE_WRITE ? 1 : -1;
+    uint64_t first = pattern_stride(&a->usage.pattern).steps,
+             second = pattern_stride(&b->usage.pattern).steps;
+    if (first != second)
+        return first > second ? -1 : 1;
+    return a->context != b->context ? (a->context < b->context ? -1 : 1) : a->kind - b->kind;
+}
+
 static void write_uses(struct writer *writer, const struct data_recorder *data)
 {
     struct inserter *row = database_inserter(writer->database, "data_use");
@@ -140,6 +157,7 @@ void write_data(struct writer *writer)
     struct data_recorder *data = writer->recorder->data;
     usage_tracker_finish(&data->tracker);
     write_caches(writer, writer->recorder->options.caches);
+    array_sort(&data->accounts, in_order_of_table);
     write_uses(writer, data);
     write_reuses(writer, data);
     for (enum classified_level level = 0; level < CLASSIFIED_COUNT; level++)

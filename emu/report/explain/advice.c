@@ -139,8 +139,7 @@ void explain_advice(struct study *study, bool is_near_peak)
                 phrase_of_cycles(explanation, remedy->saving).text, remedy->ideal.text);
         }
     }
-    if (!is_near_peak)
-        give_tie(study, best ? best->saving : 0);
+    give_tie(study, best ? best->saving : 0);
     json_object_set_new(explanation->finding, "tested", json_boolean(study->slices.count));
     if (!json_array_size(given))
         json_object_set_new(explanation->finding, "verdict",

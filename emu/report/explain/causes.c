@@ -86,11 +86,22 @@ static const struct wording *wording_of(const struct study *study, enum event ca
     return is_of_locks(study, cause) ? &of_locks : &of_causes[cause];
 }
 
+static bool is_hidden(const struct study *study, enum event cause)
+{
+    return cause == EVENT_STALL_MEMORY && study->loop.body.count &&
+           in_cycles(study->analysis.millicycles) >= (1 - WORTHWHILE) * study_cycles_a_round(study);
+}
+
 static void add_detail(const struct study *study, enum event cause)
 {
     const struct explanation *explanation = study->explanation;
     const struct loop_analysis *analysis = &study->analysis;
-    if (cause == EVENT_STALL_MEMORY && !study->kind)
+    if (is_hidden(study, cause))
+        say(explanation,
+            "That wait hides behind another limit: with every access in L1D, a round would still take %.2f "
+            "cycles.",
+            in_cycles(analysis->millicycles));
+    else if (cause == EVENT_STALL_MEMORY && !study->kind)
         describe_misses(study);
     if (cause == EVENT_STALL_DEPENDENCY && share_of_limit(study, BOUND_DEPENDENCY) >= AGREEMENT &&
         !is_of_locks(study, cause))
@@ -123,7 +134,8 @@ void explain_causes(const struct study *study)
             return;
         if (is_first)
             json_object_set_new(study->explanation->finding, "cause", json_string(event_name(cause)));
-        bool is_bound = is_first && share >= (cause == EVENT_RETIRING ? NEAR_PEAK : DOMINANT);
+        bool is_bound =
+            is_first && share >= (cause == EVENT_RETIRING ? NEAR_PEAK : DOMINANT) && !is_hidden(study, cause);
         const struct wording *wording = wording_of(study, cause);
         say(study->explanation, "%s%s of its cycles %s%s.",
             is_bound ? phrase_of("It is bound by %s: ", wording->bound).text : "", share_percent(share).text,

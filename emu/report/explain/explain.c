@@ -138,7 +138,8 @@ static void explain_spots(struct explanation *explanation)
 {
     hot_spot_list spots = {0};
     array_each(listing, &explanation->listings.all)
-        hot_spots_find(&spots, listing);
+        if (listing->tally.of[EVENT_INSTRUCTIONS])
+            hot_spots_find(&spots, listing);
     array_sort(&spots, hottest_first);
     size_t rank = 0;
     array_each(spot, &spots)
@@ -154,7 +155,7 @@ bool explanation_make(struct explanation *explanation, const struct selection *s
 {
     struct profile *profile = selection->profile;
     *explanation = (struct explanation){selection, profile, options, .findings = json_array()};
-    if (!listings_read(&explanation->listings, selection, error) ||
+    if (!listings_read_hot(&explanation->listings, selection, LEAST_SHARE / 10, error) ||
         (profile_has_data(profile) && !data_read(&explanation->data, selection, error)) ||
         !slices_read(&explanation->slices, profile, error) ||
         !visit_kinds_read(&explanation->kinds, profile, error))

@@ -166,7 +166,8 @@ static enum recurrence_kind classify(struct node *const *first, struct node *con
     if (!step || (steps == 1 && (step->operation == OP_ALU || step->operation == OP_SHIFT ||
                                  step->operation == OP_VECTOR_ALU)))
         return RECURRENCE_OF_COUNTER;
-    return step->operation == OP_DIVIDE || step->operation == OP_FLOAT_DIVIDE ||
+    bool takes_term = step->access_count || (step->source_count > 1 && step->sources[0] != step->sources[1]);
+    return !takes_term || step->operation == OP_DIVIDE || step->operation == OP_FLOAT_DIVIDE ||
                    step->operation == OP_CONVERT || step->operation == OP_COMPLEX
                ? RECURRENCE_OF_ARITHMETIC
                : RECURRENCE_OF_SUM;

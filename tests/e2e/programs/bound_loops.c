@@ -46,6 +46,16 @@ __attribute__((noinline)) static void unrolled_column(void)
             (void)words[row * PAGE_WORDS];
 }
 
+/* The divider and the chain each take about seven cycles a round on a Zen 3. */
+__attribute__((noinline)) static void tied(uint64_t x, uint64_t divisor)
+{
+    for (uint64_t i = 0; i < ROUNDS; i++) {
+        x *= x;
+        x = x * x ^ i;
+        __asm__ volatile("" : "+r"(x) : "r"(i / divisor));
+    }
+}
+
 int main(int argc, char **argv)
 {
     (void)argv;
@@ -54,5 +64,6 @@ int main(int argc, char **argv)
     branches(argc);
     divides(ARRAYS * 4 * PAGE_WORDS - argc);
     unrolled_column();
+    tied(argc, argc + 2);
     return 0;
 }
