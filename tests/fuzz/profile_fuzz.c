@@ -87,7 +87,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static const char *const views[] = {"--by=function", "--by=line",      "--by=instruction", "--by=module",
                                         "--by=region",   "--by=path",      "--by=thread",      "--by=data",
-                                        "--tree",        "--callers=main", "--callees=main"};
+                                        "--tree",        "--callers=main", "--callees=main",   "--by=field",
+                                        "--by=visit",    "--by=time",      "--own-lines"};
     static const char *const exports[] = {"callgrind", "pprof", "folded", "html"};
     if (!size)
         return 0;
@@ -102,7 +103,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     fuzz_command(&report_command, path, view, "--function=main", "--region=walks", NULL);
     fuzz_command(&export_command, path, "--format", exports[data[0] % COUNT_OF(exports)], "-o", "exported",
                  NULL);
-    fuzz_command(data[0] & 0x80 ? &explain_command : &annotate_command, path, NULL);
+    fuzz_command(data[0] & 0x80 ? &explain_command : &annotate_command, path,
+                 data[0] & 0x80 ? "--timeline" : "--own-lines", NULL);
     fuzz_command(&diff_command, "seed.db", path, "--force", NULL);
     return 0;
 }
