@@ -1,4 +1,5 @@
 # Tested advice, the timeline, and reports by field, visit and time.
+# shellcheck disable=SC2016 # the dollars are jq's, and the backquotes are text
 load common
 
 setup_file() {
@@ -100,7 +101,6 @@ rows() {
         '[["x","hot"],["y","unused"],["name","cold"],["speed","hot"],["flags","hot"],[null,"hole"],["history","unused"]]'
     run -0 cyclometer explain "$BATS_FILE_TMPDIR/fields.db" --region heap
     contains "$output" "+64    ████████████████████····░░░░"
-    # shellcheck disable=SC2016
     contains "$output" 'Try: keeping `x`, `speed` and `flags` apart'
 }
 

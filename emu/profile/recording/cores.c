@@ -7,7 +7,8 @@ static uint64_t slots_so_far(const struct recorder *recorder)
 {
     const struct run_clock *clock = &recorder->clock;
     uint64_t width = recorder->options.width, fraction = clock->cores[clock->core].slots % width;
-    return clock->whole_cycles * width + fraction + recorder_total(recorder, EVENT_CYCLES) - clock->counted.slots;
+    return clock->whole_cycles * width + fraction + recorder_total(recorder, EVENT_CYCLES) -
+           clock->counted.slots;
 }
 
 uint64_t recorder_whole_cycles(const struct recorder *recorder)
@@ -19,7 +20,8 @@ uint64_t recorder_whole_cycles(const struct recorder *recorder)
 struct moment recorder_now(const struct recorder *recorder)
 {
     /* Such a shift cannot take it below zero from here, nor can a wait of centuries make it overflow. */
-    const uint64_t origin = UINT64_C(1) << 56, waited = MIN(recorder->stacks.total.of[EVENT_WAIT_CYCLES], 4 * origin);
+    const uint64_t origin = UINT64_C(1) << 56,
+                   waited = MIN(recorder->stacks.total.of[EVENT_WAIT_CYCLES], 4 * origin);
     const struct run_clock *clock = &recorder->clock;
     uint64_t slot = (origin + waited + clock->lead) * recorder->options.width + slots_so_far(recorder);
     return (struct moment){slot, recorder->options.cores > 1 ? MIN(clock->turn_start, slot) : slot};

@@ -1,4 +1,5 @@
-/* Time on the clock, as against the cycles spent: that of the run, of each core's work, and of regions. All is in retire slots. */
+/* Time on the clock, as against the cycles spent: that of the run, of each core's work, and of regions. All
+ * is in retire slots. */
 #pragma once
 
 #include "base/memory.h"

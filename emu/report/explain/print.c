@@ -9,9 +9,9 @@ static void print_finding(const json_t *finding, const struct screen *screen)
     screen_paragraph(screen, STYLE_STRONG, "%s", text_of(finding, "heading"));
     each_item(item, json_object_get(finding, "facts"))
         screen_paragraph(screen, STYLE_PLAIN, "   %s", json_string_value(item));
-    each_item(item, json_object_get(finding, "layouts")) print_layout(item, screen);
-    each_item(item, json_object_get(finding, "advice"))
-    {
+    each_item(item, json_object_get(finding, "layouts"))
+        print_layout(item, screen);
+    each_item(item, json_object_get(finding, "advice")) {
         screen_paragraph(screen, STYLE_ACCENT, "   Try: %s", text_of(item, "text"));
         if (json_object_get(item, "saves_at_most"))
             screen_paragraph(screen, STYLE_PLAIN,
@@ -31,7 +31,8 @@ static void print_explanation(const struct explanation *explanation, const struc
     screen_paragraph(screen, STYLE_PLAIN, "%s cycles on %s",
                      text_grouped(figure_whole(&figures, EVENT_CYCLES)).text, profile->cpu);
     const json_t *finding;
-    each_item(finding, explanation->findings) print_finding(finding, screen);
+    each_item(finding, explanation->findings)
+        print_finding(finding, screen);
     if (explanation->options.timelines)
         return;
     if (profile_has_data(profile)) {

@@ -29,8 +29,7 @@ static void draw_line(const json_t *layout, uint64_t line, bool names, const str
     uint64_t line_size = count_of(layout, "line_size"), start = line * line_size, column = 0, named = 0;
     screen_print(screen, STYLE_FAINT, "%*s%-7s", INDENT, "", names ? "" : phrase_of("+%" PRIu64, start).text);
     const json_t *member;
-    each_item(member, json_object_get(layout, "members"))
-    {
+    each_item(member, json_object_get(layout, "members")) {
         uint64_t end = count_of(member, "offset") + count_of(member, "size");
         uint64_t columns = (MIN(MAX(end, start), start + line_size) - start) * DRAWN_COLUMNS / line_size;
         if (columns <= column)
@@ -64,14 +63,16 @@ void print_layout(const json_t *layout, const struct screen *screen)
     for (const struct use *use = uses; use < uses + COUNT_OF(uses); use++) {
         const json_t *member;
         size_t length = strlen(legend);
-        each_item(member, json_object_get(layout, "members")) if (use_of(member) == use)
-            text_append(&legend, "%s%s",
-                        strlen(legend) > length ? ", " : phrase_of(" %s %s: ", use->mark, use->title).text,
-                        json_is_string(json_object_get(member, "name"))
-                            ? text_of(member, "name")
-                            : phrase_of("%" PRIu64 " bytes at +%" PRIu64, count_of(member, "size"),
-                                        count_of(member, "offset"))
-                                  .text);
+        each_item(member, json_object_get(layout, "members"))
+            if (use_of(member) == use)
+                text_append(&legend, "%s%s",
+                            strlen(legend) > length ? ", "
+                                                    : phrase_of(" %s %s: ", use->mark, use->title).text,
+                            json_is_string(json_object_get(member, "name"))
+                                ? text_of(member, "name")
+                                : phrase_of("%" PRIu64 " bytes at +%" PRIu64, count_of(member, "size"),
+                                            count_of(member, "offset"))
+                                      .text);
         text_append(&legend, "%s", strlen(legend) > length ? "." : "");
     }
     screen_paragraph(screen, STYLE_PLAIN, "%s", legend);

@@ -11,8 +11,8 @@ static struct phrase join(const json_t *texts, const char *between)
 {
     struct phrase joined = {0};
     const json_t *text;
-    each_item(text, texts) joined =
-        phrase_of("%s%s%s", joined.text, *joined.text ? between : "", json_string_value(text));
+    each_item(text, texts)
+        joined = phrase_of("%s%s%s", joined.text, *joined.text ? between : "", json_string_value(text));
     return joined;
 }
 
@@ -30,13 +30,13 @@ static uint64_t column_of(struct axis axis, uint64_t cycle)
 static struct axis choose_axis(const json_t *rows)
 {
     static const char *const times[] = {"renamed", "started", "finished", "retired"};
-    enum { TIMES = COUNT_OF(times) };
+    const size_t kinds = COUNT_OF(times);
     struct axis axis = {0};
     uint64_t last = 0;
-    for (size_t i = 0; i < TIMES * json_array_size(rows); i++) {
-        uint64_t cycle = count_of(json_array_get(rows, i / TIMES), times[i % TIMES]), next = UINT64_MAX;
-        for (size_t j = 0; j < TIMES * json_array_size(rows); j++) {
-            uint64_t other = count_of(json_array_get(rows, j / TIMES), times[j % TIMES]);
+    for (size_t i = 0; i < kinds * json_array_size(rows); i++) {
+        uint64_t cycle = count_of(json_array_get(rows, i / kinds), times[i % kinds]), next = UINT64_MAX;
+        for (size_t j = 0; j < kinds * json_array_size(rows); j++) {
+            uint64_t other = count_of(json_array_get(rows, j / kinds), times[j % kinds]);
             next = other > cycle ? MIN(next, other) : next;
         }
         if (next != UINT64_MAX && next - cycle > axis.gap)
@@ -75,10 +75,8 @@ static void print_passages(const json_t *rows, const struct screen *screen)
     table_column(&table, "", COLUMN_OPTIONAL);
     table_column(&table, "ports", COLUMN_OPTIONAL);
     const json_t *row;
-    uint64_t scale = 1;
-    each_item(row, rows) scale = MAX(scale, count_of(row, "retired") / CHART_COLUMNS + 1);
-    each_item(row, rows)
-    {
+    struct axis axis = choose_axis(rows);
+    each_item(row, rows) {
         table_cell(&table, json_is_true(json_object_get(row, "begins_round")) ? STYLE_STRONG : STYLE_PLAIN,
                    "%s", text_of(row, "text"));
         for (size_t i = 0; i < COUNT_OF(times); i++)
@@ -108,8 +106,7 @@ static void print_pressure(const json_t *ports, const struct screen *screen)
     table_column(&table, "busy", COLUMN_NUMBER);
     table_column(&table, "", COLUMN_OPTIONAL);
     const json_t *port;
-    each_item(port, ports)
-    {
+    each_item(port, ports) {
         if (number_of(port, "cycles_per_round") < 0.005)
             continue;
         table_cell(&table, STYLE_PLAIN, "%s", text_of(port, "name"));

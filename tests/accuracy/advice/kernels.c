@@ -20,7 +20,7 @@
 #define KEEP(value) __asm__ volatile("" : : "g"(value) : "memory")
 #define KEEP_VECTOR(value) __asm__ volatile("" : : "x"(value) : "memory")
 #define TIMES(count) for (int times_ = 0; times_ < (count); times_++, forget_memory())
-#define EACH(i, count) for (long i = 0; i < (count); i++)
+#define EACH(i, count) for (long i = 0; i < (count); i++) /* NOLINT(bugprone-macro-parentheses) */
 
 enum { SMALL = 2048, PAGE = 4096, HUGE_PAGE = 2 << 20 };
 
@@ -53,15 +53,14 @@ static void *map(size_t size, int advice)
 static void **link_ring(char *memory, size_t count, size_t spacing, int shuffles)
 {
     size_t *order = malloc(count * sizeof *order);
-    EACH(i, (long)count)
-    {
+    EACH(i, (long)count) {
         size_t other = shuffles ? next_random() % (i + 1) : (size_t)i;
         order[i] = i;
         order[i] = order[other];
         order[other] = i;
     }
     EACH(i, (long)count)
-    *(void **)(memory + order[i] * spacing) = memory + order[(i + 1) % count] * spacing;
+        *(void **)(memory + order[i] * spacing) = memory + order[(i + 1) % count] * spacing;
     free(order);
     return (void **)memory;
 }
@@ -70,23 +69,27 @@ static void **link_ring(char *memory, size_t count, size_t spacing, int shuffles
 
 static double square[256][256], padded[256][264], wide[1100][1100];
 
-#define SUM_COLUMNS(matrix)                           \
-    EACH(j, 256)                                      \
-    {                                                 \
-        long sum = 0;                                 \
-        EACH(i, 256) sum += ((long *)(matrix)[i])[j]; \
-        KEEP(sum);                                    \
+#define SUM_COLUMNS(matrix)                  \
+    EACH(j, 256) {                           \
+        long sum = 0;                        \
+        EACH(i, 256)                         \
+            sum += ((long *)(matrix)[i])[j]; \
+        KEEP(sum);                           \
     }
 
 KERNEL conflicts(void){SUM_COLUMNS(square)} KERNEL conflicts_fixed(void){SUM_COLUMNS(padded)}
 
 KERNEL columns(void)
 {
-    EACH(j, 1100) EACH(i, 1100) wide[i][j] += 1;
+    EACH(j, 1100)
+        EACH(i, 1100)
+            wide[i][j] += 1;
 }
 KERNEL columns_fixed(void)
 {
-    EACH(i, 1100) EACH(j, 1100) wide[i][j] += 1;
+    EACH(i, 1100)
+        EACH(j, 1100)
+            wide[i][j] += 1;
 }
 
 enum { BODIES = 100000 };
@@ -97,18 +100,21 @@ static double positions[BODIES], speeds[BODIES];
 
 KERNEL structs(void)
 {
-    EACH(i, BODIES) bodies[i].x += bodies[i].speed;
+    EACH(i, BODIES)
+        bodies[i].x += bodies[i].speed;
 }
 KERNEL structs_fixed(void)
 {
-    EACH(i, BODIES) positions[i] += speeds[i];
+    EACH(i, BODIES)
+        positions[i] += speeds[i];
 }
 
 static void **ring, **better_ring;
 
 static inline void walk(void **node)
 {
-    EACH(i, 100000) node = *node;
+    EACH(i, 100000)
+        node = *node;
     KEEP(node);
 }
 
@@ -139,8 +145,7 @@ static uint32_t table[TABLE], keys[LOOKUPS], sorted_keys[LOOKUPS];
 static void make_keys(void)
 {
     memset(table, 1, sizeof table);
-    EACH(i, LOOKUPS)
-    {
+    EACH(i, LOOKUPS) {
         keys[i] = next_random() % TABLE;
         sorted_keys[i] = i * (TABLE / LOOKUPS) + next_random() % (TABLE / LOOKUPS);
     }
@@ -149,7 +154,8 @@ static void make_keys(void)
 static inline void look_up(const uint32_t *indices)
 {
     uint32_t sum = 0;
-    EACH(i, LOOKUPS) sum += table[indices[i]];
+    EACH(i, LOOKUPS)
+        sum += table[indices[i]];
     KEEP(sum);
 }
 
@@ -174,20 +180,23 @@ static inline void scale(__m256 *part, long count)
 
 KERNEL passes(void)
 {
-    TIMES(8) scale(field, 1 << 16);
+    TIMES(8)
+        scale(field, 1 << 16);
 }
 KERNEL passes_fixed(void)
 {
-    EACH(tile, 128) TIMES(8) scale(field + 512 * tile, 512);
+    EACH(tile, 128)
+        TIMES(8)
+            scale(field + 512 * tile, 512);
 }
 
 static inline void copy_vectors(long offset)
 {
     TIMES(500)
-    for (long i = offset; i < SMALL; i += 16) {
-        _mm256_storeu_ps(ys + i, _mm256_loadu_ps(xs + i));
-        _mm256_storeu_ps(ys + i + 8, _mm256_loadu_ps(xs + i + 8));
-    }
+        for (long i = offset; i < SMALL; i += 16) {
+            _mm256_storeu_ps(ys + i, _mm256_loadu_ps(xs + i));
+            _mm256_storeu_ps(ys + i + 8, _mm256_loadu_ps(xs + i + 8));
+        }
 }
 
 KERNEL misaligned(void)
@@ -206,8 +215,7 @@ KERNEL forwarding(void)
         uint64_t whole;
     } volatile pair;
     uint64_t sum = 0;
-    EACH(i, 100000)
-    {
+    EACH(i, 100000) {
         pair.halves[0] = i;
         pair.halves[1] = i;
         sum += pair.whole;
@@ -219,8 +227,7 @@ KERNEL forwarding_fixed(void)
 {
     volatile uint64_t whole;
     uint64_t sum = 0;
-    EACH(i, 100000)
-    {
+    EACH(i, 100000) {
         whole = (uint64_t)i << 32 | i;
         sum += whole;
     }
@@ -231,18 +238,17 @@ KERNEL forwarding_fixed(void)
 
 KERNEL sum(void)
 {
-    TIMES(100)
-    {
+    TIMES(100) {
         float total = 0;
-        EACH(i, SMALL) total += xs[i];
+        EACH(i, SMALL)
+            total += xs[i];
         KEEP_VECTOR(total);
     }
 }
 
 KERNEL sum_fixed(void)
 {
-    TIMES(100)
-    {
+    TIMES(100) {
         float a = 0, b = 0, c = 0, d = 0;
         for (long i = 0; i < SMALL; i += 4)
             a += xs[i], b += xs[i + 1], c += xs[i + 2], d += xs[i + 3];
@@ -253,7 +259,9 @@ KERNEL sum_fixed(void)
 KERNEL through_memory(void)
 {
     volatile float total = 0;
-    TIMES(100) EACH(i, SMALL) total += xs[i];
+    TIMES(100)
+        EACH(i, SMALL)
+            total += xs[i];
 }
 
 static inline uint32_t mix(uint32_t hash, uint32_t word)
@@ -264,7 +272,9 @@ static inline uint32_t mix(uint32_t hash, uint32_t word)
 KERNEL hash(void)
 {
     uint32_t a = 0;
-    TIMES(100) EACH(i, SMALL) a = mix(a, noise[i]);
+    TIMES(100)
+        EACH(i, SMALL)
+            a = mix(a, noise[i]);
     KEEP(a);
 }
 
@@ -272,8 +282,9 @@ KERNEL hash_fixed(void)
 {
     uint32_t a = 0, b = 0, c = 0, d = 0;
     TIMES(100)
-    for (long i = 0; i < SMALL; i += 4)
-        a = mix(a, noise[i]), b = mix(b, noise[i + 1]), c = mix(c, noise[i + 2]), d = mix(d, noise[i + 3]);
+        for (long i = 0; i < SMALL; i += 4)
+            a = mix(a, noise[i]), b = mix(b, noise[i + 1]), c = mix(c, noise[i + 2]),
+            d = mix(d, noise[i + 3]);
     KEEP(a + b + c + d);
 }
 
@@ -285,16 +296,15 @@ KERNEL filter(void)
 {
     long count = 0;
     EACH(i, 1 << 16)
-    if (noise[i] & 1)
-        kept[count++] = noise[i];
+        if (noise[i] & 1)
+            kept[count++] = noise[i];
     KEEP(count);
 }
 
 KERNEL filter_fixed(void)
 {
     long count = 0;
-    EACH(i, 1 << 16)
-    {
+    EACH(i, 1 << 16) {
         kept[count] = noise[i];
         count += noise[i] & 1;
     }
@@ -322,7 +332,8 @@ static inline void call_each(const uint32_t *kinds)
 {
     static uint32_t (*volatile const methods[])(uint32_t) = {twice, after, flipped, half};
     uint32_t value = 0;
-    EACH(i, 1 << 16) value = methods[kinds[i] >> 30](value);
+    EACH(i, 1 << 16)
+        value = methods[kinds[i] >> 30](value);
     KEEP(value);
 }
 
@@ -340,54 +351,70 @@ KERNEL dispatch_fixed(void)
 KERNEL remainders(void)
 {
     uint32_t by = divisor;
-    TIMES(50) EACH(i, SMALL) kept[i] = noise[i] % by;
+    TIMES(50)
+        EACH(i, SMALL)
+            kept[i] = noise[i] % by;
 }
 
 KERNEL remainders_fixed(void)
 {
-    TIMES(50) EACH(i, SMALL) kept[i] = noise[i] % 1000;
+    TIMES(50)
+        EACH(i, SMALL)
+            kept[i] = noise[i] % 1000;
 }
 
 KERNEL quotients(void)
 {
     float by = (float)divisor;
-    TIMES(200) EACH(i, SMALL / 8)((__m256 *)ys)[i] = ((__m256 *)xs)[i] / by;
+    TIMES(200)
+        EACH(i, SMALL / 8)
+            ((__m256 *)ys)[i] = ((__m256 *)xs)[i] / by;
 }
 
 KERNEL quotients_fixed(void)
 {
     float by = 1 / (float)divisor;
-    TIMES(200) EACH(i, SMALL / 8)((__m256 *)ys)[i] = ((__m256 *)xs)[i] * by;
+    TIMES(200)
+        EACH(i, SMALL / 8)
+            ((__m256 *)ys)[i] = ((__m256 *)xs)[i] * by;
 }
 
 static long counter;
 
 KERNEL atomics(void)
 {
-    TIMES(50) EACH(i, SMALL) __sync_fetch_and_add(&counter, noise[i]);
+    TIMES(50)
+        EACH(i, SMALL)
+            __sync_fetch_and_add(&counter, noise[i]);
 }
 
 KERNEL atomics_fixed(void)
 {
-    TIMES(50)
-    {
+    TIMES(50) {
         long local = 0;
-        EACH(i, SMALL) local += noise[i];
+        EACH(i, SMALL)
+            local += noise[i];
         __sync_fetch_and_add(&counter, local);
     }
 }
 
 KERNEL scalar(void)
 {
-    TIMES(200) EACH(i, SMALL) ys[i] = 3 * xs[i] + 1;
+    TIMES(200)
+        EACH(i, SMALL)
+            ys[i] = 3 * xs[i] + 1;
 }
 KERNEL narrow(void)
 {
-    TIMES(200) EACH(i, SMALL / 4)((__m128 *)ys)[i] = 3 * ((__m128 *)xs)[i] + 1;
+    TIMES(200)
+        EACH(i, SMALL / 4)
+            ((__m128 *)ys)[i] = 3 * ((__m128 *)xs)[i] + 1;
 }
 KERNEL vectors(void)
 {
-    TIMES(200) EACH(i, SMALL / 8)((__m256 *)ys)[i] = 3 * ((__m256 *)xs)[i] + 1;
+    TIMES(200)
+        EACH(i, SMALL / 8)
+            ((__m256 *)ys)[i] = 3 * ((__m256 *)xs)[i] + 1;
 }
 
 /* Calls */
@@ -399,11 +426,15 @@ static __attribute__((noipa)) uint32_t scrambled(uint32_t x)
 
 KERNEL calls(void)
 {
-    TIMES(100) EACH(i, SMALL) kept[i] = scrambled(noise[i]);
+    TIMES(100)
+        EACH(i, SMALL)
+            kept[i] = scrambled(noise[i]);
 }
 KERNEL calls_fixed(void)
 {
-    TIMES(100) EACH(i, SMALL) kept[i] = noise[i] * 3 + 1;
+    TIMES(100)
+        EACH(i, SMALL)
+            kept[i] = noise[i] * 3 + 1;
 }
 
 static char text[8000];
@@ -424,7 +455,8 @@ static int sink;
 
 KERNEL writes(void)
 {
-    EACH(i, 2000) KEEP(write(sink, text + 4 * i, 4));
+    EACH(i, 2000)
+        KEEP(write(sink, text + 4 * i, 4));
 }
 KERNEL writes_fixed(void)
 {
@@ -433,13 +465,13 @@ KERNEL writes_fixed(void)
 
 static inline void touch(char *memory)
 {
-    EACH(i, 256) memory[i * PAGE] = 1;
+    EACH(i, 256)
+        memory[i * PAGE] = 1;
 }
 
 KERNEL fresh_pages(void)
 {
-    TIMES(8)
-    {
+    TIMES(8) {
         char *memory = mmap(NULL, 256 * PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         touch(memory);
         munmap(memory, 256 * PAGE);
@@ -448,7 +480,8 @@ KERNEL fresh_pages(void)
 
 KERNEL fresh_pages_fixed(void)
 {
-    TIMES(8) touch((char *)table);
+    TIMES(8)
+        touch((char *)table);
 }
 
 /* Tuned */
@@ -458,29 +491,29 @@ KERNEL fresh_pages_fixed(void)
 KERNEL gemm(void)
 {
     __m256 sums[12] = {0};
-    TIMES(200) EACH(k, 128)
-    {
-        UNROLLED EACH(i, 12) sums[i] += ((__m256 *)xs)[2 * k + i % 2] * ys[6 * k + i / 2];
-    }
+    TIMES(200)
+        EACH(k, 128) {
+            UNROLLED EACH(i, 12) sums[i] += ((__m256 *)xs)[2 * k + i % 2] * ys[6 * k + i / 2];
+        }
     UNROLLED EACH(i, 12) KEEP_VECTOR(sums[i]);
 }
 
 KERNEL dot(void)
 {
     __m256 sums[8] = {0};
-    TIMES(500) for (long i = 0; i < SMALL / 8; i += 8)
-    {
-        UNROLLED EACH(j, 8) sums[j] += ((__m256 *)xs)[i + j] * ((__m256 *)ys)[i + j];
-    }
+    TIMES(500)
+        for (long i = 0; i < SMALL / 8; i += 8) {
+            UNROLLED EACH(j, 8) sums[j] += ((__m256 *)xs)[i + j] * ((__m256 *)ys)[i + j];
+        }
     UNROLLED EACH(i, 8) KEEP_VECTOR(sums[i]);
 }
 
 KERNEL saxpy(void)
 {
-    TIMES(500) for (long i = 0; i < SMALL / 8; i += 4)
-    {
-        UNROLLED EACH(j, 4)((__m256 *)ys)[i + j] += 3 * ((__m256 *)xs)[i + j];
-    }
+    TIMES(500)
+        for (long i = 0; i < SMALL / 8; i += 4) {
+            UNROLLED EACH(j, 4)((__m256 *)ys)[i + j] += 3 * ((__m256 *)xs)[i + j];
+        }
 }
 
 KERNEL stream(void)
@@ -495,11 +528,11 @@ KERNEL stream(void)
 KERNEL count_bytes(void)
 {
     __m256i counts[4] = {0}, wanted = _mm256_set1_epi8('\n');
-    TIMES(500) for (long i = 0; i < SMALL / 8; i += 4)
-    {
-        UNROLLED EACH(j, 4) counts[j] =
-            _mm256_sub_epi8(counts[j], _mm256_cmpeq_epi8(((__m256i *)xs)[i + j], wanted));
-    }
+    TIMES(500)
+        for (long i = 0; i < SMALL / 8; i += 4) {
+            UNROLLED EACH(j, 4) counts[j] =
+                _mm256_sub_epi8(counts[j], _mm256_cmpeq_epi8(((__m256i *)xs)[i + j], wanted));
+        }
     UNROLLED EACH(i, 4) KEEP_VECTOR(counts[i]);
 }
 
@@ -551,8 +584,7 @@ static const struct kernel {
 static double least_nanoseconds(void (*run)(void), long times)
 {
     double least = 1e18;
-    EACH(i, times)
-    {
+    EACH(i, times) {
         struct timespec start, end;
         clock_gettime(CLOCK_MONOTONIC, &start);
         run();
@@ -568,17 +600,18 @@ enum { CLOCK_CYCLES = 300000 };
 KERNEL clock_cycles(void)
 {
     uint64_t x = 3;
-    EACH(i, CLOCK_CYCLES / 6) __asm__ volatile("imul %0, %0; imul %0, %0" : "+r"(x));
+    EACH(i, CLOCK_CYCLES / 6)
+        __asm__ volatile("imul %0, %0; imul %0, %0" : "+r"(x));
 }
 
 static void run(const struct kernel *kernel, long times)
 {
-    EACH(i, 1 << 16)
-    {
+    EACH(i, 1 << 16) {
         noise[i] = next_random();
         sorted_noise[i] = i << 16;
     }
-    EACH(i, SMALL) xs[i] = ys[i] = 1;
+    EACH(i, SMALL)
+        xs[i] = ys[i] = 1;
     memset(text, 'b', sizeof text - 1);
     sink = open("/dev/null", O_WRONLY);
     if (kernel->set_up)
