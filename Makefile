@@ -13,7 +13,7 @@ SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -DCYCLOMETER_VERSION='"$(VERSION)"' -Ie
     -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes
 COMPILE = $(CC) $(SOURCE_FLAGS) $(CPPFLAGS) $(CFLAGS) -pthread -MMD -MP
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -Wl,--as-needed
-LDLIBS := $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lZydis -liberty -lm
+LDLIBS := $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lZydis -liberty -lresolv -lm
 
 SOURCES := $(sort $(wildcard emu/*/*.c emu/*/*/*.c))
 EMBEDDED := $(sort $(wildcard cost_models/*.ini cost_models/tables/*.tsv emu/profile/*.sql emu/report/page/*))

@@ -16,6 +16,7 @@ struct session {
     struct baseline baseline;
     struct results results;
     struct check check;
+    char *profile_folder; /* or NULL; a scratch one unless the options name it */
 };
 
 static bool can_write(const char *path, struct error *error)
@@ -53,22 +54,29 @@ static bool prepare(struct session *session, struct error *error)
     return options->save_path ? can_write(options->save_path, error) : read_baseline(session, error);
 }
 
+static bool reads_profiles(const struct check_options *options)
+{
+    bool reads = options->format && options->format->reads_profiles;
+    array_each(output, &options->outputs)
+        reads |= output->format->reads_profiles;
+    return reads;
+}
+
 static bool get_results(struct session *session, struct error *error)
 {
     const struct check_options *options = &session->options;
     if (options->merge_paths.count)
         return results_merge(&session->results, &options->merge_paths, error);
 
-    char *folder = NULL;
     if (options->profile_folder) {
         if (mkdir(options->profile_folder, 0777) == 0 || errno == EEXIST)
-            folder = realpath(options->profile_folder, NULL);
-        if (!folder)
-            return error_set(error, "cannot make the folder %s: %s", options->profile_folder,
-                             strerror(errno));
+            session->profile_folder = realpath(options->profile_folder, NULL);
+        if (!session->profile_folder)
+            return error_set(error, "cannot make the folder %s: %m", options->profile_folder);
+    } else if (reads_profiles(options) && !(session->profile_folder = file_make_scratch_folder())) {
+        return error_set(error, "cannot make a folder for the profiles: %m. Set TMPDIR to a folder.");
     }
-    check_jobs_run(&session->results, (struct job_options){options->jobs, folder});
-    free(folder);
+    check_jobs_run(&session->results, (struct job_options){options->jobs, session->profile_folder});
     return true;
 }
 
@@ -98,6 +106,7 @@ static bool judge_and_tell(struct session *session, struct error *error)
     const struct check_options *options = &session->options;
     struct check *check = &session->check;
     check_judge(check, &session->results, &session->baseline, options->rules);
+    check->profile_folder = session->profile_folder;
     if (check->updates && !check->failures && !baseline_write(&session->baseline, &session->results, error))
         return false;
 
@@ -127,6 +136,9 @@ static int check_main(int argc, char **argv)
         status = STATUS_BAD_INPUT;
     }
 
+    if (session.profile_folder && !session.options.profile_folder)
+        file_remove_scratch_folder(session.profile_folder);
+    free(session.profile_folder);
     check_clear(&session.check);
     results_clear(&session.results);
     baseline_clear(&session.baseline);

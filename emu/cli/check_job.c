@@ -140,16 +140,6 @@ static bool simulate(struct attempt *attempt, const struct model *model, const c
     return has_read;
 }
 
-/* BENCHMARK.CPU.db, with a slash in either spelled %2F so that no two are the same. */
-static char *profile_path(const char *folder, const char *benchmark, const char *cpu)
-{
-    char *name = text_format("%s.%s.db", benchmark, cpu), *path = text_format("%s/", folder);
-    for (const char *at = name; *at; at++)
-        text_append(&path, strchr("/%", *at) ? "%%%02X" : "%c", *at);
-    free(name);
-    return path;
-}
-
 static bool simulate_in_scratch(struct attempt *attempt, const struct model *model, struct error *error)
 {
     char *folder = file_make_scratch_folder();
@@ -175,7 +165,8 @@ static bool run_on_model(struct attempt *attempt, struct error *error)
     measurement->cpu = measurement_keep(measurement, model_name(model));
     bool measured;
     if (attempt->profile_folder) {
-        char *path = profile_path(attempt->profile_folder, attempt->benchmark->name, model_name(model));
+        char *path =
+            benchmark_profile_path(attempt->profile_folder, attempt->benchmark->name, model_name(model));
         measured = simulate(attempt, model, path, error);
         free(path);
     } else {

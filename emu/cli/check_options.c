@@ -31,7 +31,7 @@ static const struct argp_option option_table[] = {
     {"profiles", OPTION_PROFILES, "DIR", 0, "Keep the profiles, as DIR/BENCHMARK.CPU.db", 0},
 
     {0, 0, 0, 0, "Output:", 3},
-    {"format", OPTION_FORMAT, "table|markdown|json|junit|bencher|bencher-v1|github", 0,
+    {"format", OPTION_FORMAT, "table|markdown|json|junit|bencher|bencher-v1|github|html", 0,
      "What to print (default table)", 0},
     {"write", OPTION_WRITE, "FORMAT=FILE", 0, "Also write a format to a file; may be repeated", 0},
 

@@ -1,20 +1,24 @@
 /* cyclometer diff: what moved between two profiles, and a gate on it. */
 
+#include <unistd.h>
+
+#include "base/file.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/option_values.h"
 #include "cli/reading.h"
 #include "report/caveats.h"
-#include "report/gate/comparison.h"
+#include "report/gate/comparison_page.h"
 #include "report/json.h"
 
-enum diff_format { DIFF_TABLE, DIFF_JSON, DIFF_MARKDOWN };
-static const char *const format_names[] = {"table", "json", "markdown", NULL};
+enum diff_format { DIFF_TABLE, DIFF_JSON, DIFF_MARKDOWN, DIFF_HTML };
+static const char *const format_names[] = {"table", "json", "markdown", "html", NULL};
 
 enum { SIDE_OLD, SIDE_NEW, SIDE_COUNT };
 
 struct arguments {
-    const char *paths[SIDE_COUNT];
+    const char *paths[SIDE_COUNT], *output;
+    struct sources sources;
     struct measuring how;
     warning_set accepted;
     struct limits limits;
@@ -35,6 +39,7 @@ enum {
     OPTION_SORT,
     OPTION_ROWS,
     OPTION_FORMAT,
+    OPTION_SOURCE_MAP,
     OPTION_FORCE,
 };
 
@@ -52,7 +57,9 @@ static const struct argp_option option_table[] = {
     {"accept", OPTION_ACCEPT, "WARNING,...", 0, "Let the gate pass in spite of these", 0},
     {"sort", OPTION_SORT, "EVENT", 0, "The event to list by (default: the one that fails, or cycles)", 0},
     {"rows", OPTION_ROWS, "N", 0, "The most rows in a table (default 10)", 0},
-    {"format", OPTION_FORMAT, "table|json|markdown", 0, "How to print it (default table)", 0},
+    {"format", OPTION_FORMAT, "table|json|markdown|html", 0, "How to print it (default table)", 0},
+    {"output", 'o', "FILE", 0, "The file to write (default: standard output)", 0},
+    {"source-map", OPTION_SOURCE_MAP, "OLD=NEW", 0, SOURCE_MAP_HELP, 0},
     {"force", OPTION_FORCE, 0, 0, "Compare other models or counting rules, or incomplete runs", 0},
     {0},
 };
@@ -103,6 +110,12 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     case OPTION_FORMAT:
         arguments->format = option_choice(state, "--format", value, format_names);
         break;
+    case 'o':
+        arguments->output = text_equal(value, "-") ? NULL : value;
+        break;
+    case OPTION_SOURCE_MAP:
+        take_source_map(&arguments->sources, value, state);
+        break;
     case OPTION_FORCE:
         arguments->force = true;
         break;
@@ -113,6 +126,8 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
     case ARGP_KEY_END:
         if (state->arg_num != SIDE_COUNT)
             argp_error(state, "name two profiles, the old and then the new");
+        if (arguments->format == DIFF_HTML && !arguments->output && isatty(STDOUT_FILENO))
+            argp_error(state, "name a file for the page with -o FILE");
         arguments->how.limited =
             limits_events(&arguments->limits) | (EVENT_BIT(arguments->order) & EVENT_BIT(EVENT_NS));
         if (!measuring_check(&arguments->how, &error))
@@ -132,6 +147,7 @@ static const struct argp parser = {
         "Compares two profiles: the totals, then the functions, lines and regions that moved most, and why."
         "\vExamples:\n"
         "  cyclometer diff before.db after.db\n"
+        "  cyclometer diff before.db after.db --format html -o change.html\n"
         "  cyclometer diff before.db after.db --fail-above cycles=1%,l2_misses=0\n\n"
         "The exit status is 0, 1 if the gate fails or a name has no cost, or 2 if the profiles cannot be "
         "compared.",
@@ -139,7 +155,7 @@ static const struct argp parser = {
 };
 
 struct diff {
-    const struct arguments *arguments;
+    struct arguments *arguments;
     struct profile *profiles[SIDE_COUNT];
     struct measurement measurements[SIDE_COUNT];
     struct comparison comparison;
@@ -194,7 +210,7 @@ static char *judge(const struct diff *diff)
     return diff->comparison.breach.kind ? comparison_describe_failure(&diff->comparison) : NULL;
 }
 
-static void print_diff(const struct diff *diff, const char *failure)
+static void print_diff(const struct diff *diff, const char *failure, FILE *out)
 {
     const struct arguments *arguments = diff->arguments;
     const struct measurement *new = &diff->measurements[SIDE_NEW];
@@ -203,10 +219,10 @@ static void print_diff(const struct diff *diff, const char *failure)
                                  "selection", new->selection, "passed", !failure, "failure",
                                  json_text(failure), "warnings", json_warnings(&new->warnings),
                                  "old_warnings", json_warnings(&diff->measurements[SIDE_OLD].warnings));
-        json_print(comparison_add_json(json, &diff->comparison), stdout);
+        json_print(comparison_add_json(json, &diff->comparison), out);
         return;
     }
-    struct document document = {screen_of(stdout), .is_markdown = arguments->format == DIFF_MARKDOWN};
+    struct document document = {screen_of(out), .is_markdown = arguments->format == DIFF_MARKDOWN};
     if (!diff->comparison.is_identical)
         document_heading(&document, STYLE_STRONG, "From %s to %s: %s, on %s", arguments->paths[SIDE_OLD],
                          arguments->paths[SIDE_NEW], new->selection, new->cpu);
@@ -215,6 +231,35 @@ static void print_diff(const struct diff *diff, const char *failure)
         document_paragraph(&document, STYLE_HOT, "Failed: %s", failure);
     else if (arguments->limits.count && !diff->comparison.is_identical)
         document_paragraph(&document, STYLE_GOOD, "Passed: every event is within its limit.");
+}
+
+static bool write_diff(const struct diff *diff, const char *failure, FILE *out, struct error *error)
+{
+    struct arguments *arguments = diff->arguments;
+    if (arguments->format != DIFF_HTML) {
+        print_diff(diff, failure, out);
+        return true;
+    }
+    if (failure)
+        complain("failed: %s", failure);
+    return comparison_write_page((struct compared_profiles){&diff->comparison, failure, &arguments->how.query,
+                                                            diff->profiles[SIDE_OLD],
+                                                            diff->profiles[SIDE_NEW]},
+                                 &arguments->sources, out, error);
+}
+
+static bool save_diff(const struct diff *diff, const char *failure, struct error *error)
+{
+    const char *path = diff->arguments->output;
+    for (int side = 0; side < SIDE_COUNT; side++)
+        if (!check_output_spares(path, diff->profiles[side], &diff->arguments->sources, error))
+            return false;
+    struct text_stream stream;
+    bool is_written = write_diff(diff, failure, text_stream_open(&stream), error);
+    char *text = text_stream_close(&stream);
+    is_written = is_written && file_replace(path, text, stream.size, error);
+    free(text);
+    return is_written;
 }
 
 static int compare(struct diff *diff)
@@ -244,8 +289,11 @@ static int compare(struct diff *diff)
     else
         *array_push(&comparison->remarks) = text_copy(error.message);
 
-    print_diff(diff, failure);
     int status = failure ? STATUS_NO : STATUS_OK;
+    if (!(arguments->output ? save_diff(diff, failure, &error) : write_diff(diff, failure, stdout, &error))) {
+        complain("%s", error.message);
+        status = STATUS_BAD_INPUT;
+    }
     free(failure);
     return status;
 }
@@ -265,6 +313,7 @@ static int diff_main(int argc, char **argv)
     else
         complain("%s", error.message);
 
+    sources_clear(&arguments.sources);
     comparison_clear(&diff.comparison);
     for (int side = 0; side < SIDE_COUNT; side++) {
         measurement_clear(&diff.measurements[side]);

@@ -66,6 +66,9 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 {
     struct arguments *arguments = state->input;
     switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &arguments->query;
+        return 0;
     case OPTION_FORMAT:
         arguments->format = find_format(value, state);
         return 0;
@@ -102,6 +105,7 @@ static const struct argp parser = {
            "  cyclometer export --format html -o profile.html\n"
            "  cyclometer export --format callgrind -o callgrind.out.1 && kcachegrind\n"
            "  cyclometer export --format folded --events l2_misses | flamegraph.pl >l2.svg",
+    .children = (const struct argp_child[]){{&naming_argp, 0, NULL, 0}, {0}},
 };
 
 static bool write_draft(const struct draft *draft, exporter *write, struct export *export,
@@ -116,20 +120,6 @@ static bool write_draft(const struct draft *draft, exporter *write, struct expor
     return sound;
 }
 
-static bool is_input(const char *path, const struct export *export)
-{
-    const struct profile *profile = export->selection->profile;
-    bool is_read = false;
-    array_each(module, &profile->modules)
-        is_read |= module->path && file_same(path, export_module_path(module).text);
-    array_each(file, &profile->files) {
-        char *mapped = sources_locate(export->sources, file);
-        is_read |= file_same(path, mapped);
-        free(mapped);
-    }
-    return is_read;
-}
-
 static bool write_export(const struct selection *selection, void *context, struct error *error)
 {
     struct arguments *arguments = context;
@@ -139,12 +129,9 @@ static bool write_export(const struct selection *selection, void *context, struc
     if (!arguments->output)
         return arguments->format->write(&export, error);
 
-    if (file_exists(arguments->output) && is_input(arguments->output, &export))
-        return error_set(error,
-                         "cannot write %s: it is part of the program or its source. Choose another file.",
-                         arguments->output);
     struct draft draft;
-    if (!draft_open(&draft, arguments->output, error))
+    if (!check_output_spares(arguments->output, selection->profile, &arguments->sources, error) ||
+        !draft_open(&draft, arguments->output, error))
         return false;
     if (write_draft(&draft, arguments->format->write, &export, error))
         return draft_commit(&draft, error);

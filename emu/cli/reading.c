@@ -1,7 +1,9 @@
 #include "cli/reading.h"
 
+#include "base/file.h"
 #include "cli/option_values.h"
 #include "report/caveats.h"
+#include "report/export/export.h"
 
 enum { OPTION_OWN_LINES = 0x4000, OPTION_SHORT_NAMES };
 
@@ -47,6 +49,24 @@ void take_source_map(struct sources *sources, const char *argument, const struct
     if (!strchr(argument, '='))
         argp_error(state, "--source-map takes OLD=NEW, such as /build/project=., not '%s'", argument);
     *array_push(&sources->maps) = argument;
+}
+
+bool check_output_spares(const char *path, const struct profile *profile, const struct sources *sources,
+                         struct error *error)
+{
+    if (file_same(path, profile->path))
+        return error_set(error, "cannot write %s: it is the profile. Choose another file.", path);
+    bool is_read = false;
+    array_each(module, &profile->modules)
+        is_read |= module->path && file_same(path, export_module_path(module).text);
+    array_each(file, &profile->files) {
+        char *mapped = sources_locate(sources, file);
+        is_read |= file_same(path, mapped);
+        free(mapped);
+    }
+    return !is_read || !file_exists(path) ||
+           error_set(error, "cannot write %s: it is part of the program or its source. Choose another file.",
+                     path);
 }
 
 int read_selection(const char *path, const struct query *query, const struct event_list *events,

@@ -18,6 +18,10 @@ struct event_list take_code_events(const char *argument, const struct argp_state
 void take_profile_path(const char **path, const char *argument, const struct argp_state *state);
 void take_source_map(struct sources *sources, const char *argument, const struct argp_state *state);
 
+/* Fails if writing to `path` would lose the profile, its program or its source. */
+bool check_output_spares(const char *path, const struct profile *profile, const struct sources *sources,
+                         struct error *error);
+
 typedef bool selection_user(const struct selection *selection, void *context, struct error *error);
 
 /* Opens the profile, checks that it has the events, and passes the query's selection to `use`. Then

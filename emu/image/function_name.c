@@ -113,9 +113,11 @@ char *function_name_short(const char *name)
     drop_trait(whole);
     drop_brackets(whole, "<([", ">)]");
 
-    /* A return type ends at the last space, unless that is in "operator new" or the like. */
+    /* A return type ends at the last space, unless that is in "operator new", "{unnamed type}" or the like.
+     */
     const char *word = strstr(whole, "operator ");
-    const char *space = memrchr(whole, ' ', word ? (size_t)(word - whole) : strlen(whole));
+    const char *space =
+        memrchr(whole, ' ', MIN(word ? (size_t)(word - whole) : SIZE_MAX, strcspn(whole, "{")));
     const char *start = space ? space + 1 : whole;
     start += strspn(start, ":");
     char *result = text_copy(*start ? start : name);

@@ -73,7 +73,7 @@ const struct source_text *sources_get(struct sources *sources, const struct prof
     return source;
 }
 
-void sources_clear(struct sources *sources)
+void sources_forget(struct sources *sources)
 {
     map_each(entry, &sources->by_file) {
         struct source_text *source = entry->value;
@@ -83,6 +83,11 @@ void sources_clear(struct sources *sources)
         free(source->path);
     }
     map_free_values(&sources->by_file);
+}
+
+void sources_clear(struct sources *sources)
+{
+    sources_forget(sources);
     free(sources->maps.items);
 }
 

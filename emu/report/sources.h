@@ -25,6 +25,9 @@ struct sources {
 char *sources_locate(const struct sources *sources, const struct profile_file *file);
 
 const struct source_text *sources_get(struct sources *sources, const struct profile_file *file);
+
+/* Leaves only the maps, ready for another profile. */
+void sources_forget(struct sources *sources);
 void sources_clear(struct sources *sources);
 
 /* From 1. It is "" for a line that the file does not have. */

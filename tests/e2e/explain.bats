@@ -38,15 +38,6 @@ place() {
     contains "$(tr -s ' ' <<<"$output")" "destination 1,048,576 4096 1 16 12.5% 0 0 "
 }
 
-@test "the page is given the data, the curve and the sets" {
-    cyclometer export "$BATS_FILE_TMPDIR/wide.db" --format html -o page.html
-    sed -n 's/^<script id="data"[^>]*>\(.*\)<\/script>$/\1/p' page.html | jq '.views[0].panels.caches' >caches.json
-    equal "$(jq -r '.objects[0].name' caches.json)" destination
-    equal "$(jq '[.pressure[0][][3]] | add' caches.json)" "$(total l1d_conflict "$BATS_FILE_TMPDIR/wide.db")"
-    equal "$(jq '.curve[-1][1]' caches.json)" \
-        "$(sqlite3 "$BATS_FILE_TMPDIR/wide.db" 'SELECT sum(accesses) FROM by_reuse WHERE distance IS NULL')"
-}
-
 @test "a 513-wide transpose raises no alarm" {
     cyclometer run -q --explain "$(guest samples/transpose.c -static)" 513
     run -0 cyclometer explain

@@ -1,65 +1,107 @@
 #!/usr/bin/env bats
-# The HTML page, used in headless Chromium by page_driver.js.
+# The HTML page. The scripts in page/ use it in a headless browser, and name each step that fails.
 load spins
+load gate
+
+# page NAME RUN-ARGUMENT...: NAME.db and NAME.html
+page() {
+    cyclometer run -q -o "$1.db" "${@:2}" >/dev/null 2>&1
+    cyclometer export "$1.db" --format html -o "$1.html" 2>/dev/null
+}
 
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
+    cp "$ROOT/tests/e2e/programs/templates.cpp" .
+    g++ -O2 -g templates.cpp -o templates
+    rm templates.cpp
+    page templates --explain ./templates
+    page python /usr/bin/python3 -c 'import json; json.dumps([{"a": i, "b": str(i)} for i in range(20000)])'
+}
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" && ln -s "$BATS_FILE_TMPDIR"/*.{db,html} .
+}
+
+# browse SCRIPT [ARGUMENT...]
+browse() {
+    timeout 600 node "$ROOT/tests/e2e/page/$1.js" "${@:2}"
+}
+
+# in_firefox NAME: what page/firefox.js saw
+in_firefox() {
+    mkdir "$1.firefox"
+    printf 'user_pref("%s", true);\n' browser.dom.window.dump.enabled dom.allow_scripts_to_close_windows \
+        >"$1.firefox/user.js"
+    printf 'user_pref("%s", false);\n' network.captive-portal-service.enabled network.connectivity-service.enabled \
+        datareporting.policy.dataSubmissionEnabled >>"$1.firefox/user.js"
+    { cat "$1.html" && echo '<script>' && cat "$ROOT/tests/e2e/page/firefox.js" && echo '</script>'; } >driven.html
+    HOME=$PWD timeout 120 firefox-esr --headless --offline --no-remote --profile "$1.firefox" "file://$PWD/driven.html" \
+        2>/dev/null | sed -n 's/^seen //p'
+}
+
+@test "Python's page is under 10 MB, and refers to nothing outside itself" {
+    between "$(wc -c <python.html)" 1000000 10000000
+    run -1 grep -P 'https?:(?!//www.w3.org/2000/svg)|<link|<[a-z]+ [^>]*(src|href)=|url\(|@import' python.html
+}
+
+@test "a small program's page has figures worked out by hand, and keeps hostile text as text" {
     profile_spins cyclometer.db
     cp cyclometer.db spins.db
     give_hostile_name
-    cyclometer export --format html -o page.html
-    { cat page.html && echo '<script>' && cat "$ROOT/tests/e2e/page_driver.js" && echo '</script>'; } >driven.html
-    timeout 120 chromium --headless --no-sandbox --disable-gpu --disable-background-networking --user-data-dir="$PWD/chromium" \
-        --dump-dom "file://$PWD/driven.html" 2>chromium.log | sed -n 's/.*<output>\([^<]*\)<\/output>.*/\1/p' | base64 -d >seen.json
+    cyclometer export --format html -o spins.html
+    browse spins
 }
 
-# seen JQ-FILTER: part of what the driver saw
-seen() {
-    jq -cr "$1" "$BATS_FILE_TMPDIR/seen.json"
+@test "every figure for 50 C++ functions is that of report and annotate" {
+    skip_if_sanitized
+    browse figures templates
 }
 
-@test "the driver gets through every step" {
-    equal "$(seen .error)" null
+@test "every figure for 50 of Python's functions is that of report and annotate" {
+    [ -n "${SLOW_TESTS-}" ] || skip "slow: set SLOW_TESTS=1"
+    browse figures python
 }
 
-@test "the page refers to nothing outside itself" {
-    run -1 grep -P 'https?:(?!//www.w3.org/2000/svg)|<link|<[a-z]+ [^>]*(src|href)=|url\(|@import' "$BATS_FILE_TMPDIR/page.html"
+@test "Python's listings are whole, and can be used by keyboard" {
+    browse listings
 }
 
-@test "the summary has the totals of the run, and of the chosen region" {
-    equal "$(seen '.totals[:2] | join(" ")' | tr -d ,)" "$(total cycles | jq round) $(total instructions)"
-    equal "$(seen '.region.totals[1]' | tr -d ,)" "$(total instructions --region work)"
-    equal "$(seen .region.link)" "#event=instructions&region=work"
+@test "templates, inlined copies and virtual calls can be read" {
+    browse templates
 }
 
-@test "the table has the chosen event, sorts both ways and can be searched" {
-    equal "$(seen '.table[0] | [.[0, 1, 4]]')" '["spin","8,003","3"]'
-    equal "$(seen '[.sorted.down[:1], .sorted.up[-1:]]')" '[["spin"],["spin"]]'
-    equal "$(seen .found)" '{"focus":"search","rows":["heavy"],"lit":["heavy"]}'
+@test "links, Back, reload, search and zoom keep one's place" {
+    skip_if_sanitized
+    browse navigation templates main
+    browse navigation python Py_RunMain
 }
 
-@test "a frame is as wide as its share, and zooms to show its code" {
-    between "$(seen .zoom.before)" 24.9 25.2 # light has a quarter of the spins
-    equal "$(seen '.zoom | [.after, .frames, .code]')" '[100,["all","main","light","spin"],"light"]'
+@test "processes, cores, shared lines, time, fields and advice are shown" {
+    page processes /bin/sh -c '/bin/true; /bin/true; :'
+    page cores --cores 2 --explain "$(guest samples/false_sharing.c -pthread)"
+    page fields --explain "$(guest fields.c -static)"
+    browse views
 }
 
-@test "the keyboard walks the flame graph" {
-    equal "$(seen '.keys | join(" ")')" "all main heavy light spin light"
+@test "diff and a failed check show what changed" {
+    printf '%s\n' 'command = ./gated' 'limits = instructions=1%' '[<b>whole</b>]' '[steady]' 'function = steady' \
+        >cyclometer.ini
+    build gated
+    cyclometer run -q -o old.db ./gated
+    cyclometer check --update
+    build gated -DROUNDS=52000 '-DOPERATION="add"'
+    cyclometer run -q -o new.db ./gated
+    run -1 cyclometer diff old.db new.db --fail-above instructions=1% --format html -o diff.html
+    run -1 cyclometer check --write html=check.html
+    browse changes
 }
 
-@test "the hottest instructions point out their source line, and the loop is marked" {
-    contains "$(seen '.code.assembly[0]')" "dec rdi"
-    contains "$(seen '.code.partner[0]')" "the hot line"
-    equal "$(seen .code.loopRows)" 2
-}
-
-@test "light and dark differ" {
-    equal "$(seen '.theme | unique | length')" 2
-}
-
-@test "hostile names and source stay text" {
-    equal "$(seen .text.name)" "${HOSTILE%?}\\xff"
-    contains "$(seen .text.regions)" '=1+1,</script>'
-    contains "$(seen .text.source)" '</script><img src=x onerror=alert(1)>'
-    equal "$(seen .text.injected)" 0
+@test "Firefox shows the pages too" {
+    skip_if_sanitized
+    for name in python templates; do
+        run -0 in_firefox $name
+        equal "$(field '[.failure, .frames > 20, .instructions > 5, .isInSight]')" '[null,true,true,true]'
+        equal "$(field '[.total, .self] | map(gsub(","; "") | tonumber)')" \
+            "$(cyclometer report $name.db --format json 2>/dev/null | jq -c '[.total, .rows[1]] | map(.cycles | round)')"
+    done
 }

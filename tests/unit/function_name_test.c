@@ -33,6 +33,7 @@ TEST(the_short_name_drops_types)
                    "ns::sort");
     assert_spelled(function_name_short, "(anonymous namespace)::step[abi:cxx11](int)", "step");
     assert_spelled(function_name_short, "ns::(anonymous namespace)::step(int)", "ns::step");
+    assert_spelled(function_name_short, "bool f()::{unnamed type}::get<int>()", "f::{unnamed type}::get");
     assert_spelled(function_name_short, "[generated]", "[generated]");
 }
 

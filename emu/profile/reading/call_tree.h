@@ -28,5 +28,14 @@ struct call_tree {
 bool call_tree_build(struct call_tree *tree, const struct selection *selection, enum tree_roots roots,
                      struct error *error);
 
+/* Whether its function is also further out on its path. */
+static inline bool tree_node_recurs(const struct tree_node *node)
+{
+    const struct tree_node *outer = node->parent;
+    while (outer && outer->function != node->function)
+        outer = outer->parent;
+    return outer;
+}
+
 /* "main;a;b", for the caller to free. A semicolon within a name becomes a comma. */
 char *tree_node_path(const struct tree_node *node);

@@ -97,11 +97,8 @@ static bool gather_inclusive_functions(struct gathering *gathering, struct error
     array_each(node, &gathering->tree) {
         if (!node->is_used)
             continue;
-        const struct tree_node *outer = node->parent;
-        while (outer && outer->function != node->function)
-            outer = outer->parent;
-        struct row *row =
-            add_to_function(gathering, node->function, outer ? &(struct tally){0} : &node->inclusive);
+        struct row *row = add_to_function(gathering, node->function,
+                                          tree_node_recurs(node) ? &(struct tally){0} : &node->inclusive);
         row->inlined |= node->inlined;
         row->calls += node->calls;
     }

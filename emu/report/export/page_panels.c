@@ -1,82 +1,70 @@
-/* The page's panels for what only a run with --explain records. page/panel_caches.js gives the types. */
+/* A view's advice, and its rows by time, process, thread, field and shared line. */
 #include "profile/reading/data.h"
-#include "report/export/page_data.h"
+#include "report/explain/explain.h"
+#include "report/export/page_view.h"
 
-enum { MAX_OBJECTS = 100 };
+enum { MOST_ROWS = 256, MOST_ADVISED_VIEWS = 9, ADVISED_LOOPS = 3 };
 
-static json_t *caches_of(const struct data *data)
+static json_t *row_of(const struct row *row)
 {
-    json_t *caches = json_array();
-    array_each(cache, &data->caches)
-        json_array_append_new(caches,
-                              json_pack("{sososo}", "name", json_text(cache->name), "size",
-                                        json_count(data_cache_size(cache)), "sets", json_count(cache->sets)));
-    return caches;
+    return json_pack("{so so so so so* so* so* so*}", "name", json_text(row->name), "counts",
+                     page_counts(&row->tally), "visits", json_count(row->calls), "late",
+                     json_count(row->data.late_prefetches), "data",
+                     row->data.object ? json_text(row->data.object) : NULL, "kind",
+                     row->sharing.kind ? json_text(row->sharing.kind) : NULL, "threads",
+                     row->sharing.kind ? json_text(row->sharing.threads) : NULL, "fields",
+                     row->sharing.kind ? json_text(row->sharing.fields) : NULL);
 }
 
-static json_t *curve_of(const struct data *data)
+static bool add_rows(const struct view *view, struct query query, struct error *error)
 {
-    json_t *points = json_array();
-    for (uint32_t bin = 1; bin <= data->reuse.bins.count; bin++) {
-        uint64_t lines = reuse_bin_start(bin);
-        json_array_append_new(points, json_pack("[oo]", json_count(lines * data->caches.items->line_size),
-                                                json_count(reuse_histogram_misses(&data->reuse, lines))));
-    }
-    return points;
+    struct answer answer;
+    bool sound = query_answer(view->selection, &query, &answer, error);
+    json_t *rows = json_array();
+    for (size_t i = 0; i < MIN(answer.rows.count, (size_t)MOST_ROWS); i++)
+        json_array_append_new(rows, row_of(&answer.rows.items[i]));
+    json_object_set_new(
+        json_object_get(view->costs, "by"), grouping_name(query.by),
+        json_pack("{so so}", "omitted", json_count(answer.rows.count - json_array_size(rows)), "rows", rows));
+    answer_clear(&answer);
+    return sound;
 }
 
-static json_t *objects_of(const struct data *data)
+/* It opens the profile again, since own lines would change this one. */
+static bool add_advice(const struct view *view, struct error *error)
 {
-    json_t *objects = json_array();
-    for (size_t i = 0; i < MIN(data->busiest.count, (size_t)MAX_OBJECTS); i++) {
-        const struct data_object *object = data->busiest.items[i];
-        json_t *counts = json_array();
-        for (enum event event = 0; event < EVENT_COUNT; event++)
-            json_array_append_new(counts, json_count(object->counts.tally.of[event]));
-        json_array_append_new(
-            objects, json_pack("{sosososfsoso}", "name", json_text(object->name), "bytes",
-                               json_count(object->bytes), "fetched", json_count(object->counts.lines_fetched),
-                               "lineUse", data_line_use(data, &object->counts), "evictor",
-                               json_text(object->evictor ? object->evictor->name : NULL), "counts", counts));
-    }
-    return objects;
+    const struct profile_region *region = view->selection->region;
+    struct profile *profile = profile_open(view->selection->profile->path, error);
+    struct selection selection = {0};
+    json_t *findings =
+        profile && selection_make(&selection, profile,
+                                  &(struct query){.region = region ? region->name : NULL, .own_lines = true},
+                                  error) == QUERY_ANSWERED
+            ? explain_find(&selection, (struct explain_options){ADVISED_LOOPS, .timelines = true}, error)
+            : NULL;
+    selection_clear(&selection);
+    profile_close(profile);
+    return findings && json_object_set_new(view->costs, "findings", findings) == 0;
 }
 
-static bool add_pressure(json_t *grids, struct profile *profile, enum classified_level level,
-                         struct error *error)
+bool view_add_panels(const struct view *view, struct error *error)
 {
-    struct pressure *pressure = NEW(struct pressure);
-    bool has_read = data_read_pressure(pressure, profile, level, error);
-    json_t *cells = json_array();
-    for (int period = 0; period < PRESSURE_PERIODS; period++)
-        for (int band = 0; band < PRESSURE_BANDS; band++) {
-            struct pressure_cell cell = pressure->cells[period][band];
-            if (cell.misses)
-                json_array_append_new(cells, json_pack("[iioo]", period, band, json_count(cell.misses),
-                                                       json_count(cell.conflicts)));
-        }
-    json_array_append_new(grids, cells);
-    free(pressure);
-    return has_read;
-}
-
-bool page_add_panels(json_t *panels, const struct selection *view, struct error *error)
-{
-    if (!profile_has_data(view->profile))
-        return true;
-    struct data data;
-    bool has_read = data_read(&data, view, error);
-    if (has_read) {
-        json_t *grids = json_array();
-        for (enum classified_level level = 0; !view->region && level < CLASSIFIED_COUNT; level++)
-            has_read = has_read && add_pressure(grids, view->profile, level, error);
-        uint64_t working_set = reuse_histogram_working_set(&data.reuse) * data.caches.items->line_size;
-        json_object_set_new(panels, "caches",
-                            json_pack("{sosososososo}", "levels", caches_of(&data), "accesses",
-                                      json_count(reuse_histogram_misses(&data.reuse, 0)), "workingSet",
-                                      json_count(working_set), "curve", curve_of(&data), "objects",
-                                      objects_of(&data), "pressure", grids));
-    }
-    data_clear(&data);
-    return has_read;
+    const struct profile *profile = view->selection->profile;
+    bool is_current = profile->format > 1;
+    const struct {
+        bool applies;
+        struct query query;
+    } tables[] = {
+        {is_current, {.by = view->selection->region ? BY_VISIT : BY_TIME}},
+        {true, {.by = BY_PROCESS}},
+        {true, {.by = BY_THREAD}},
+        {is_current && profile_has_data(profile),
+         {.by = BY_FIELD, .order = EVENT_L1D_READ_MISSES, .adds_writes = true}},
+        {profile->cores.count > 1, {.by = BY_SHARING, .order = EVENT_COHERENCE_MISSES}},
+    };
+    json_object_set_new(view->costs, "by", json_object());
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        if (tables[i].applies && !add_rows(view, tables[i].query, error))
+            return false;
+    return !(profile->events & TIME_EVENTS) || view->rank >= MOST_ADVISED_VIEWS || add_advice(view, error);
 }

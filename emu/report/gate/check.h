@@ -28,6 +28,7 @@ struct check {
     ARRAY(struct result *) gone;
     size_t failures;
     const char *baseline_name;
+    const char *profile_folder; /* or NULL */
     bool updates; /* The results are to become the baseline, which they do only if nothing fails. */
 };
 
@@ -58,6 +59,7 @@ struct check_format {
     const char *name;
     void (*print)(const struct check *check, FILE *out);
     enum { TELLS_FIGURES, TELLS_FAILURES, TELLS_WARNINGS } tells; /* each with all that come before */
+    bool reads_profiles;
 };
 
 /* In any letter case. NULL if there is none; the error lists them. */

@@ -2,7 +2,7 @@
 #include <strings.h>
 
 #include "base/text.h"
-#include "report/gate/check.h"
+#include "report/gate/comparison_page.h"
 #include "report/json.h"
 #include "report/printable.h"
 
@@ -210,10 +210,14 @@ static void print_junit(const struct check *check, FILE *out)
 }
 
 static const struct check_format formats[] = {
-    {"table", check_print_table, TELLS_FAILURES}, {"markdown", check_print_markdown, TELLS_WARNINGS},
-    {"json", print_json, TELLS_WARNINGS},         {"junit", print_junit, TELLS_WARNINGS},
-    {"bencher", print_bencher, TELLS_FIGURES},    {"bencher-v1", print_bencher_v1, TELLS_FIGURES},
-    {"github", print_github, TELLS_FIGURES},
+    {"table", check_print_table, TELLS_FAILURES, false},
+    {"markdown", check_print_markdown, TELLS_WARNINGS, false},
+    {"json", print_json, TELLS_WARNINGS, false},
+    {"junit", print_junit, TELLS_WARNINGS, false},
+    {"bencher", print_bencher, TELLS_FIGURES, false},
+    {"bencher-v1", print_bencher_v1, TELLS_FIGURES, false},
+    {"github", print_github, TELLS_FIGURES, false},
+    {"html", check_print_page, TELLS_FIGURES, true},
 };
 
 const struct check_format *check_format_find(const char *name, struct error *error)

@@ -45,6 +45,7 @@ struct measurement {
     const char *coverage;  /* likewise, from coverage_describe; NULL for the whole run */
     const char *mix;       /* a digest of how often each mnemonic ran */
 
+    uint64_t divisor; /* the calls, visits or iterations that its figures are a mean of, or 0; not in JSON */
     event_set events;
     struct figures total, others; /* as in struct work */
     unsigned layouts;             /* that were run. All but the next two is from the first. */

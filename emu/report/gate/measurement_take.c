@@ -2,8 +2,8 @@
 
 #include "base/hash.h"
 #include "base/text.h"
-#include "image/function_name.h"
 #include "profile/reading/scan.h"
+#include "report/gate/function_keys.h"
 #include "report/gate/measurement.h"
 
 /* An entry while it is being added up. */
@@ -26,49 +26,6 @@ static const char *keep_and_free(struct measurement *measurement, char *text)
     const char *kept = measurement_keep(measurement, text);
     free(text);
     return kept;
-}
-
-/* "libz.so.1.2.13" is "libz.so", so that it matches its next release. */
-static const char *library_name(struct measurement *measurement, const struct profile_module *module)
-{
-    const char *version = strstr(module->name, ".so.");
-    int length = version ? version + strlen(".so") - module->name : (int)strlen(module->name);
-    return keep_and_free(measurement, text_format("%.*s", length, module->name));
-}
-
-static const char *function_key(struct measurement *measurement, const struct profile_function *function)
-{
-    /* Stripped code is named by its address, which no rebuild keeps. */
-    bool unnamed = !function->symbol && strstr(function->name, "+0x");
-    const char *name = unnamed ? measurement_keep(measurement, "[unnamed]")
-                               : keep_and_free(measurement, function_name_base(function->name));
-    const struct profile_module *module = function->module;
-    if (!module || module->is_program || !module->path)
-        return name;
-    return keep_and_free(measurement, text_format("%s:%s", library_name(measurement, module), name));
-}
-
-/* Static functions that share a name are told apart by their files. */
-static void choose_keys(struct taking *taking)
-{
-    struct map first_file = {0}, shared = {0};
-    array_each(function, &taking->profile->functions) {
-        const char *key = taking->keys[function->id] = function_key(taking->measurement, function);
-        const struct profile_file *file = function->primary->line.file;
-        const struct profile_file *first = map_get(&first_file, (uintptr_t)key);
-        if (file && !first)
-            map_put(&first_file, (uintptr_t)key, (void *)file);
-        else if (file && file != first)
-            map_put(&shared, (uintptr_t)key, (void *)file);
-    }
-    array_each(function, &taking->profile->functions) {
-        const char **key = &taking->keys[function->id];
-        const struct profile_file *file = function->primary->line.file;
-        if (file && map_get(&shared, (uintptr_t)*key))
-            *key = keep_and_free(taking->measurement, text_format("%s (%s)", *key, file->name));
-    }
-    map_clear(&first_file);
-    map_clear(&shared);
 }
 
 /* A new entry is named by its key. */
@@ -223,7 +180,7 @@ static void take_facts(struct measurement *measurement, const struct profile *pr
     array_each(module, &profile->modules)
         if (!module->is_program && module->build_id)
             *array_push(&measurement->libraries) = (struct library){
-                library_name(measurement, module), measurement_keep(measurement, module->build_id)};
+                library_key(module, &measurement->strings), measurement_keep(measurement, module->build_id)};
 }
 
 /* `calls` is those of the function, or else the visits to the region. */
@@ -252,11 +209,11 @@ static bool take_costs(struct measurement *measurement, const struct selection *
                    : per == PER_VISIT     ? selection->region->visits
                    : per == PER_ITERATION ? selection->region->iterations
                                           : 0,
-        .keys = allocate(selection->profile->functions.count, sizeof *taking.keys),
+        .keys = function_keys(selection->profile, &measurement->strings),
         .selected = allocate(selection->profile->functions.count, sizeof *taking.selected),
     };
     take_totals(&taking, selection, calls, per);
-    choose_keys(&taking);
+    measurement->divisor = taking.divisor;
     bool taken =
         add_functions_and_regions(&taking, selection, error) &&
         (selection->functions && selection->inclusive ? add_lines_with_callees(&taking, selection, error)

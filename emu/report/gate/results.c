@@ -172,3 +172,12 @@ bool results_merge(struct results *results, const text_list *paths, struct error
                              result->job->benchmark->name, result_cpu(result));
     return true;
 }
+
+char *benchmark_profile_path(const char *folder, const char *benchmark, const char *cpu)
+{
+    char *name = text_format("%s.%s.db", benchmark, cpu), *path = text_format("%s/", folder);
+    for (const char *at = name; *at; at++)
+        text_append(&path, strchr("/%", *at) ? "%%%02X" : "%c", *at);
+    free(name);
+    return path;
+}

@@ -53,6 +53,10 @@ static inline const char *result_name(const struct result *result)
 /* The model's name; "default" for a job that failed before it had one. */
 const char *result_cpu(const struct result *result);
 
+/* FOLDER/BENCHMARK.CPU.db, with a slash in either name spelled %2F so that no two are the same. The caller
+ * frees it. */
+char *benchmark_profile_path(const char *folder, const char *benchmark, const char *cpu);
+
 /* A finished result's measurement, parts or problem. */
 json_t *result_to_json(const struct result *result);
 bool result_from_json(struct result *result, json_t *json, struct error *error);

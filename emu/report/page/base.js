@@ -1,82 +1,31 @@
-// The page's data and state, and what every panel uses. The scripts are joined in the order of their
-// names, so this one comes first. Users' text reaches the page only as text nodes and attributes.
+// Making elements, and moving among them by keyboard. The scripts are joined in the order of their names, and share
+// one scope. Users' text reaches the page only as text nodes and attributes.
 
 /**
- * @typedef {number[]} Counts by event number, with time in slots; zeros at the end are left out
- * @typedef {[id: number, calls: number, counts: Counts]} FunctionCost
- * @typedef {[parent: ?number, id: number, calls: number, inclusive: Counts]} FrameRow
- * @typedef {[address: string, text: string, scope: number, file: ?number, line: number,
- *            counts: Counts, calls: FunctionCost[]]} InstructionRow
- * @typedef {[head: number, tail: number, lane: number]} Loop
- * @typedef {{host: number, code: InstructionRow[], loops: Loop[]}} Listing
- *
- * @typedef {object} View the whole run, or one region
- * @property {?string} region
- * @property {{name: string, text: string}[]} warnings
- * @property {Counts} total
- * @property {FunctionCost[]} own
- * @property {FunctionCost[]} inclusive
- * @property {FrameRow[]} frames
- * @property {Listing[]} listings
- * @property {Record<string, any>} panels
- *
- * @typedef {object} Profile
- * @property {{command: string, cpu: string, accuracy: string, version: string, ending: string,
- *             complete: boolean, timed: boolean, width: number, frequency: number}} run
- * @property {{name: string, meaning: string, isTime: boolean, isCause: boolean}[]} events
- * @property {number[]} offered the events to choose from
- * @property {{name: string, brief: string, module: string, inlined: boolean}[]} functions
- * @property {[id: number, parent: ?number][]} scopes
- * @property {{name: string, state?: string, lines: Record<number, string>}[]} files
- * @property {{name: string, visits: number, total: Counts, least: Counts, most: Counts}[]} regions
- * @property {View[]} views
- *
- * @typedef {{view: number, event: number, chosen: ?number}} State `chosen` is a function
+ * @typedef {Node | string | false | null | undefined} Child
+ * @typedef {Record<string, string | number | boolean | ((event: any) => void)>} Attributes
  *
  * @typedef {object} Panel
  * @property {string} id
  * @property {string} title
  * @property {number} order its place on the page
- * @property {(keyof State)[]} watches it is drawn again when one of these changes
- * @property {() => Child[]} draw its content; with none, the panel is hidden
- * @property {(section: HTMLElement) => void} [shown] runs once the content is on the page
- *
- * @typedef {Node | string | false | null | undefined} Child
+ * @property {(keyof State | "width")[]} watches besides a change of view, what it is drawn again for
+ * @property {boolean} [isOutline] it needs no pack, and so is drawn at once
+ * @property {() => Child[] | Promise<Child[]>} draw its content; with none, the panel is hidden
+ * @property {() => void} [settle] runs once its content is on the page, and after every change of state
  */
-
-/** @type {Profile} */
-const profile = JSON.parse(byId("data").textContent || "");
-
-/** @type {State} */
-const state = { view: 0, event: profile.offered[0], chosen: null };
 
 /** @type {Panel[]} */
 const panels = [];
-
-const CYCLES = eventNamed("cycles");
-const CAUSES = profile.events.flatMap((event, number) => (event.isCause ? [number] : []));
-const GROUPED = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
 
 /** @param {string} id */
 function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
 }
 
-/**
- * Makes an element. An attribute whose value is a function is a listener; a false one is left out.
- * @template {keyof HTMLElementTagNameMap} Tag
- * @param {Tag} tag
- * @param {Record<string, string | number | boolean | ((event: any) => void)>} attributes
- * @param {Child[]} children
- */
-function element(tag, attributes = {}, ...children) {
-  const node = document.createElement(tag);
-  for (const [name, value] of Object.entries(attributes)) {
-    if (typeof value === "function") node.addEventListener(name, value);
-    else if (value !== false) node.setAttribute(name, String(value));
-  }
-  fill(node, children);
-  return node;
+/** @param {string} selector @param {ParentNode} within */
+function findAll(selector, within = document) {
+  return /** @type {HTMLElement[]} */ ([...within.querySelectorAll(selector)]);
 }
 
 /** @param {Element} node @param {Child[]} children */
@@ -85,89 +34,71 @@ function fill(node, children) {
   for (const child of children) if (child) node.append(child);
 }
 
-function currentView() {
-  return profile.views[state.view];
-}
-
-/** @param {string} name */
-function eventNamed(name) {
-  return profile.events.findIndex((event) => event.name === name);
+/**
+ * An attribute whose value is a function is a listener; a false one is left out.
+ * @template {Element} Made
+ * @param {Made} node @param {Attributes} attributes @param {Child[]} children
+ */
+function furnish(node, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") node.addEventListener(name, value);
+    else if (value !== false) node.setAttribute(name, String(value));
+  }
+  fill(node, children);
+  return node;
 }
 
 /**
- * In cycles or counts.
- * @param {Counts} counts
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag @param {Attributes} attributes @param {Child[]} children
  */
-function amount(counts, event = state.event) {
-  return (counts[event] || 0) / (profile.events[event].isTime ? profile.run.width : 1);
+function element(tag, attributes = {}, ...children) {
+  return furnish(document.createElement(tag), attributes, children);
+}
+
+/** @param {Child[]} children */
+function remark(...children) {
+  return element("p", { class: "remark" }, ...children);
+}
+
+/** @param {Child[]} children */
+function warning(...children) {
+  return element("p", { class: "warning" }, ...children);
 }
 
 /**
- * Of the current view's total.
- * @param {Counts} counts
+ * A table that scrolls under its headings. A heading is its title, and the class of its column.
+ * @param {([string, string] | false)[]} headings @param {Child[]} rows
  */
-function share(counts, event = state.event) {
-  return ratio(amount(counts, event), amount(currentView().total, event));
+function table(headings, rows, label = "") {
+  const cells = headings.map((heading) => heading && element("th", { class: heading[1], scope: "col" }, heading[0]));
+  return element("div", { class: "scroller", role: "group", "aria-label": label || false },
+    element("table", {},
+      element("thead", {}, element("tr", {}, ...cells)),
+      furnish(element("tbody"), {}, rows)));
 }
 
-/** @param {number} part @param {number} whole */
-function ratio(part, whole) {
-  return whole ? part / whole : 0;
-}
-
-/** @param {Counts[]} parts */
-function sumCounts(parts) {
-  return profile.events.map((_, event) => parts.reduce((sum, counts) => sum + (counts[event] || 0), 0));
-}
-
-/** @param {number} number */
-function grouped(number) {
-  return number > 0 && number < 0.5 ? "<1" : GROUPED.format(number);
-}
-
-/** @param {number} fraction */
-function percent(fraction) {
-  return fraction > 0 && fraction < 0.0005 ? "<0.1%" : `${(100 * fraction).toFixed(1)}%`;
-}
-
-/** @param {number} cause */
-function causeName(cause) {
-  return profile.events[cause].name.replace("stall_", "");
-}
-
-/** @param {Counts} counts */
-function mainCause(counts) {
-  return CAUSES.reduce((best, cause) => (amount(counts, cause) > amount(counts, best) ? cause : best));
+/** @param {Child[]} cells */
+function tableRow(...cells) {
+  return element("tr", {}, ...cells);
 }
 
 /**
- * A bar of the cycles in `counts`, split by cause.
- * @param {Counts} counts
+ * Side by side, where there is room.
+ * @param {Child[]} parts
  */
-function causeBar(counts) {
-  const parts = CAUSES.filter((cause) => counts[cause]).map((cause) => {
-    const fraction = ratio(counts[cause], counts[CYCLES]);
-    const title = `${causeName(cause)} ${percent(fraction)}`;
-    return element("span", { "data-cause": causeName(cause), style: `flex: ${100 * fraction}`, title });
-  });
-  const label = parts.map((part) => part.title).join(", ");
-  return element("div", { class: "causes", role: "img", "aria-label": label }, ...parts);
+function pair(...parts) {
+  return element("div", { class: "pair" }, ...parts);
 }
 
-/**
- * A table's cell.
- * @param {number} number
- */
-function numberCell(number) {
-  return element("td", { class: number ? "number" : "number faint" }, number ? grouped(number) : "·");
+/** @param {(string | false | number | undefined)[]} names */
+function classes(...names) {
+  return names.filter(Boolean).join(" ");
 }
 
-/**
- * A table's cell, with a bar behind it.
- * @param {number} fraction
- */
-function shareCell(fraction) {
-  return element("td", { class: "number share", style: `--share: ${fraction}` }, percent(fraction));
+/** @param {string[]} titles @returns {[string, string][]} */
+function numberHeadings(...titles) {
+  return titles.map((title) => [title, "number"]);
 }
 
 /**
@@ -176,9 +107,8 @@ function shareCell(fraction) {
  * @param {string} items a selector
  */
 function moveWithArrows(container, items) {
-  const all = () => /** @type {HTMLElement[]} */ ([...container.querySelectorAll(items)]);
   container.addEventListener("keydown", (event) => {
-    const list = all();
+    const list = findAll(items, container);
     const at = list.indexOf(/** @type {HTMLElement} */ (event.target));
     /** @type {Record<string, number>} */
     const moves = { ArrowDown: at + 1, ArrowUp: at - 1, Home: 0, End: list.length - 1 };
@@ -188,11 +118,15 @@ function moveWithArrows(container, items) {
     takeTabStop(container, next);
     next.focus();
   });
+  takeTabStop(container, findAll(items, container)[0]);
   return container;
 }
 
-/** @param {HTMLElement} container @param {HTMLElement} item */
+/**
+ * The buttons inside the item come after it.
+ * @param {HTMLElement} container @param {HTMLElement | undefined} item
+ */
 function takeTabStop(container, item) {
-  container.querySelectorAll("[tabindex='0']").forEach((old) => old.setAttribute("tabindex", "-1"));
-  item.tabIndex = 0;
+  for (const old of findAll("[tabindex='0']", container)) old.tabIndex = -1;
+  for (const stop of item ? [item, ...findAll("button", item)] : []) stop.tabIndex = 0;
 }

@@ -1,135 +1,70 @@
-// The chosen function's source beside its assembly, coloured by heat. A row points out its partners.
+// The chosen function's costs, and its source beside its assembly, coloured by heat.
 
-/**
- * @typedef {object} CodeItem
- * @property {Counts} counts
- * @property {() => HTMLElement} draw
- */
+/** @typedef {{whole: number, withCallees: number, hottest: number}} Scale of a pane's figures */
 
-const LONG_LISTING = 200; // In one with more rows, cold stretches fold.
-const COLD_SHARE = 0.002;
-const WARM_MARGIN = 6;
+const LINES_AROUND = [-4, -3, -2, -1, 0, 1, 2];
 
-/**
- * Whether the scope is the function, or was inlined into it.
- * @param {?number} scope
- * @param {number} id
- */
-function scopeIsWithin(scope, id) {
-  for (; scope !== null; scope = profile.scopes[scope][1]) if (profile.scopes[scope][0] === id) return true;
-  return false;
-}
-
-/**
- * The function's part of each listing that has some of it, the hottest first.
- * @param {number} id
- */
-function copiesOf(id) {
-  return currentView().listings
-    .map((listing) => {
-      const positions = [...listing.code.keys()].filter((at) => scopeIsWithin(listing.code[at][2], id));
-      return { listing, positions, counts: sumCounts(positions.map((at) => listing.code[at][5])) };
-    })
-    .filter(({ positions }) => positions.length)
-    .sort((a, b) => amount(b.counts) - amount(a.counts));
-}
-
-/**
- * A row of either pane. Those with one `place` are partners.
- * @param {?Counts} counts @param {{whole: number, hottest: number}} scale @param {string} place
- * @param {Child[]} cells
- */
-function codeRow(counts, { whole, hottest }, place, ...cells) {
-  const value = counts ? amount(counts) : 0;
-  const title = counts && profile.offered.filter((event) => counts[event])
-    .map((event) => `${grouped(amount(counts, event))} ${profile.events[event].name}`).join("\n");
-  return element("tr", {
-    style: `--heat: ${Math.sqrt(ratio(value, hottest)).toFixed(2)}`,
-    class: value && value === hottest ? "hottest" : false,
-    "data-place": Boolean(counts) && place,
-    tabindex: Boolean(counts) && -1,
-    title: title || false,
-  },
-  counts ? numberCell(value) : element("td"),
-  element("td", { class: "number" }, value >= whole / 1000 && value > 0 && percent(value / whole)),
-  ...cells);
-}
-
-/** @param {string} text */
-function captionRow(text) {
-  return element("tr", { class: "caption" }, element("td", { colspan: 4 }, text));
-}
-
-/** @param {Counts[]} rows */
-function heatScale(rows) {
-  const values = rows.map((counts) => amount(counts));
-  return { whole: values.reduce((a, b) => a + b, 0), hottest: values.reduce((a, b) => Math.max(a, b), 0) };
-}
-
-/** @param {CodeItem[]} items */
-function foldedRow(items) {
-  const click = () => row.replaceWith(...items.map(({ draw }) => draw()));
-  /** @type {HTMLElement} */
-  const row = element("tr", { class: "fold" },
-    numberCell(amount(sumCounts(items.map(({ counts }) => counts)))),
-    element("td", { colspan: 3 }, element("button", { click }, `⋯ show ${grouped(items.length)} colder rows`)));
-  return row;
-}
-
-/** @param {CodeItem[]} items @param {number} whole */
-function drawFolded(items, whole) {
-  const shown = items.map(() => items.length <= LONG_LISTING);
-  items.forEach(({ counts }, at) => {
-    if (amount(counts) > whole * COLD_SHARE) shown.fill(true, Math.max(0, at - WARM_MARGIN), at + WARM_MARGIN + 1);
-  });
-  const rows = [];
-  for (let at = 0; at < items.length;) {
-    const next = shown.indexOf(true, at);
-    const end = next < 0 ? items.length : next;
-    const folds = end - at > WARM_MARGIN;
-    rows.push(folds ? foldedRow(items.slice(at, end)) : items[at].draw());
-    at = folds ? end : at + 1;
-  }
-  return rows;
-}
-
-/** @param {InstructionRow[]} code */
-function sourceRows(code) {
-  /** @type {Map<number, Map<number, Counts>>} */
-  const files = new Map();
-  for (const [, , , file, line, counts] of code) {
-    if (file === null) continue;
-    const lines = files.get(file) || new Map();
-    files.set(file, lines.set(line, sumCounts([lines.get(line) || [], counts])));
-  }
-  const scale = heatScale([...files.values()].flatMap((lines) => [...lines.values()]));
-  return [...files].flatMap(([file, costs]) => fileRows(file, costs, scale));
-}
-
-/** @param {number} file @param {Map<number, Counts>} costs @param {{whole: number, hottest: number}} scale */
-function fileRows(file, costs, scale) {
-  const { name, state: condition, lines } = profile.files[file];
-  const near = [...costs.keys()].flatMap((line) => [-4, -3, -2, -1, 0, 1, 2].map((step) => line + step));
-  const numbers = [...new Set(near)].filter((line) => costs.has(line) || line in lines).sort((a, b) => a - b);
-  const items = numbers.map((line, at) => ({
-    counts: costs.get(line) || [],
-    draw: () => {
-      const row = codeRow(costs.get(line) || null, scale, `${file}:${line}`,
-        element("td", { class: "number faint" }, String(line)),
-        element("td", { class: "text" }, lines[line]));
-      row.classList.toggle("after-gap", at > 0 && numbers[at - 1] < line - 1);
-      return row;
-    },
-  }));
-
-  /** @type {Record<string, string>} */
-  const remarks = {
-    changed: " has changed since the build: these may be the wrong lines",
-    missing: " could not be read",
+/** @param {{counts: Counts, called: Counts}[]} rows @returns {Scale} */
+function scaleOf(rows) {
+  const whole = rows.reduce((sum, { counts }) => sum + amount(counts), 0);
+  return {
+    whole,
+    withCallees: rows.reduce((sum, { called }) => sum + amount(called), whole),
+    hottest: rows.reduce((most, { counts }) => Math.max(most, amount(counts)), 0),
   };
-  const caption = captionRow(name + (remarks[condition || ""] || ""));
-  caption.classList.toggle("stale", condition === "changed");
-  return [caption, ...drawFolded(items, scale.whole)];
+}
+
+/**
+ * @param {?{counts: Counts, called: Counts}} cost null for a line that is only near those that ran
+ * @param {Scale} scale @param {Attributes} attributes @param {() => Child[]} cells
+ * @returns {PaneItem}
+ */
+function costItem(cost, { whole, withCallees, hottest }, attributes, cells) {
+  const [value, called] = [amount(cost?.counts), amount(cost?.called)];
+  const draw = () => element("tr", {
+    ...attributes,
+    style: `--heat: ${Math.sqrt(ratio(value, hottest)).toFixed(2)}`,
+    class: classes(/** @type {string} */ (attributes.class), value && value === hottest && "hottest"),
+    tabindex: -1,
+    title: offeredEvents().filter((name) => sumOfEvents(cost?.counts || [], name))
+      .map((name) => `${grouped(sumOfEvents(cost?.counts || [], name))} ${name}`).join("\n") || false,
+  },
+  cost ? numberCell(value) : textCell(""),
+  textCell(value > 0 && value >= whole / 1000 && percent(value / whole), "number"),
+  textCell(called > 0 && grouped(called), "number"),
+  ...cells());
+  return { warmth: Math.max(ratio(value, whole), ratio(called, withCallees)), figures: [value, NaN, called], draw };
+}
+
+/** @param {[string, string][]} rest */
+function costHeadings(...rest) {
+  return [...numberHeadings(eventName(), "of function", "in calls"), ...rest];
+}
+
+/**
+ * Against a baseline, which has only lines.
+ * @param {Fn} fn @param {string} place
+ */
+function lineChangeCell(fn, place) {
+  const row = shown.comparison?.lines.find((line) => line.name === place && line.function?.startsWith(fn.key));
+  return row ? changeCell(row.change[eventName()] || 0) : textCell("");
+}
+
+/** @param {Line[][]} files @param {Fn} fn */
+function sourcePane(files, fn) {
+  const scale = scaleOf(files.flat());
+  const hasChanges = Boolean(shown.comparison);
+  return codePane("Source",
+    [...costHeadings(), hasChanges && ["change", "number"], ["line", "number"], ["source", "text"]],
+    files.map((lines) => {
+      const [{ file }, ran] = [lines[0], new Map(lines.map((line) => [line.line, line]))];
+      const near = new Set(lines.flatMap(({ line }) => LINES_AROUND.map((step) => line + step)));
+      const numbers = [...near].filter((line) => ran.has(line) || line in file.lines).sort((a, b) => a - b);
+      return [file.name, numbers.map((line, at) => costItem(ran.get(line) || null, scale,
+        { "data-place": ran.has(line) && placeOf({ file, line }), class: numbers[at - 1] < line - 1 && "after-gap" },
+        () => [hasChanges && lineChangeCell(fn, `${file.name}:${line}`), textCell(String(line), "number faint"),
+          textCell(file.lines[line], "text")]))];
+    }));
 }
 
 /** @param {Loop[]} loops @param {number} at */
@@ -143,93 +78,117 @@ function loopMarks(loops, at) {
   return marks;
 }
 
-/** @param {FunctionCost} call */
-function calleeLink([id, calls, counts]) {
-  const title = `${grouped(calls)} calls of ${profile.functions[id].name}`;
-  return element("button", { class: "callee", tabindex: -1, title, click: () => choose({ chosen: id }) },
-    `→ ${grouped(amount(counts))}`);
+/** @param {Call} call */
+function calleeLink({ fn, calls }) {
+  return functionButton(fn,
+    { class: "function callee", tabindex: -1, title: `${counted(calls, "call")} of ${fn.name}` });
 }
 
-/** @param {ReturnType<typeof copiesOf>} copies @param {number} id */
-function assemblyRows(copies, id) {
-  const scale = heatScale(copies.flatMap(({ listing, positions }) => positions.map((at) => listing.code[at][5])));
-  return copies.flatMap(({ listing, positions }) => {
-    const items = positions.map((at) => {
-      const [address, text, , file, line, counts, calls] = listing.code[at];
-      const dearest = calls.slice().sort((a, b) => amount(b[2]) - amount(a[2]))[0];
-      const draw = () => codeRow(counts, scale, file === null ? address : `${file}:${line}`,
-        element("td", { class: "number faint" }, address),
-        element("td", { class: "text" }, ...loopMarks(listing.loops, at), text, dearest && calleeLink(dearest)));
-      return { counts, draw };
-    });
-    const { brief, module } = profile.functions[listing.host];
-    return [captionRow(listing.host === id ? module : `inlined into ${brief}`), ...drawFolded(items, scale.whole)];
-  });
+/** @param {Call} call */
+function targetRow(call) {
+  return element("tr", { class: "target", tabindex: -1 },
+    textCell(""), textCell(""), numberCell(amount(call.counts)), textCell(""),
+    element("td", { class: "text" },
+      calleeLink(call), element("span", { class: "faint" }, ` ${counted(call.calls, "call")}`)));
 }
 
-/** @param {HTMLElement} pane @param {?Element} row */
-function scrollPaneTo(pane, row) {
-  if (row instanceof HTMLElement) pane.scrollTop = row.offsetTop - pane.clientHeight / 2;
+/**
+ * One target is a link. Several open into a row each, the dearest first.
+ * @param {Call[]} calls
+ */
+function targetsButton(calls) {
+  if (calls.length < 2) return calls.length > 0 && calleeLink(calls[0]);
+  const rows = [...calls].sort((a, b) => amount(b.counts) - amount(a.counts)).map(targetRow);
+  const click = () => {
+    if (rows[0].isConnected) rows.forEach((row) => row.remove());
+    else button.closest("tr")?.after(...rows);
+    button.setAttribute("aria-expanded", String(rows[0].isConnected));
+  };
+  /** @type {HTMLElement} */
+  const button = element("button",
+    { class: "callee", tabindex: -1, "aria-expanded": "false", click }, `${calls.length} targets`);
+  return button;
 }
 
-/** @param {Event} event */
-function pointOutPartners({ target, type }) {
-  const row = /** @type {HTMLElement} */ (target).closest("[data-place]");
-  if (!row) return;
-  const partners = `[data-place="${row.getAttribute("data-place")}"]`;
-  document.querySelectorAll("#code .partner").forEach((old) => old.classList.remove("partner"));
-  document.querySelectorAll(partners).forEach((partner) => partner.classList.add("partner"));
-  if (type === "focusin")
-    for (const pane of codePanes()) if (!pane.contains(row)) scrollPaneTo(pane, pane.querySelector(partners));
+/** @param {Copy} copy @param {Fn} fn */
+function copyCaption({ host }, fn) {
+  return host === fn ? fn.module : `inlined into ${host.brief}`;
 }
 
-function codePanes() {
-  return /** @type {HTMLElement[]} */ ([...byId("code").querySelectorAll(".pane")]);
+/** @param {Copy[]} copies @param {Fn} fn */
+function assemblyPane(copies, fn) {
+  const scale = scaleOf(copies.flatMap(({ code }) => code));
+  return codePane("Assembly", costHeadings(["address", "number"], ["instruction", "text"]), copies.map((copy) => [
+    copyCaption(copy, fn),
+    copy.code.map((instruction) => costItem(instruction, scale, { "data-place": placeOf(instruction) }, () => [
+      textCell(instruction.address, "number faint"),
+      element("td", { class: "text" },
+        ...loopMarks(copy.loops, instruction.at), instruction.text, targetsButton(instruction.calls)),
+    ])),
+  ]));
 }
 
-/** @param {string} label @param {HTMLElement[]} rows */
-function codePane(label, rows) {
-  const body = element("tbody");
-  fill(body, rows);
-  const pane = element("div", { class: "pane scroller", role: "group", "aria-label": label },
-    element("table", {}, body));
-  return moveWithArrows(pane, "[data-place]");
+/** @param {Code} code */
+function omissionNotice({ copies, omitted }, whose = "") {
+  const cost = `${grouped(amount(sumCounts(omitted)))} ${eventName()}`;
+  const what = copies.length ? counted(omitted.length, "inlined copy", "inlined copies") : "Its code";
+  return omitted.length > 0 && warning(`${whose}${what}, with ${cost}, had no room in the page. To list it all: `,
+    element("code", {}, "cyclometer annotate --function NAME"));
 }
 
-function drawCode() {
-  const { own } = currentView();
-  if (!own.length) return [];
-  const id = state.chosen === null ? own.reduce((a, b) => (amount(b[2]) > amount(a[2]) ? b : a))[0] : state.chosen;
-  const copies = copiesOf(id);
-  const name = element("code", {}, profile.functions[id].name);
-  if (!copies.length) return [element("p", {}, name, " is too cold for this page. ‘cyclometer annotate’ lists it.")];
-
-  const counts = sumCounts(copies.map((copy) => copy.counts));
-  const code = copies.flatMap(({ listing, positions }) => positions.map((at) => listing.code[at]));
-  const source = sourceRows(code);
-  const cost = ` ${grouped(amount(counts))} ${profile.events[state.event].name}, ${percent(share(counts))}`;
-  const remark = !source.length && ". It has no source lines: build it with -g to see them.";
+/** @param {Code} code */
+function codeNotices(code) {
+  /** @param {string} condition */
+  const listed = (condition) => code.files.filter((file) => file.state === condition)
+    .map(({ path }) => path).join(", ");
   return [
-    element("p", { class: "status" }, name, element("span", { class: "faint" }, cost, remark)),
-    element("div", { class: "panes", mouseover: pointOutPartners, focusin: pointOutPartners },
-      source.length > 0 && codePane("Source", source),
-      codePane("Assembly", assemblyRows(copies, id))),
+    omissionNotice(code),
+    listed("changed") && warning(`Changed since the build, so these may be the wrong lines: ${listed("changed")}`),
+    listed("missing") && warning(`Could not be read: ${listed("missing")}. If it has moved: --source-map OLD=NEW`),
+    code.copies.length > 0 && !code.files.length && remark("It has no source lines: build it with -g to see them."),
   ];
 }
 
-function showHottestRows() {
-  for (const pane of codePanes()) {
-    const row = pane.querySelector(".hottest") || pane.querySelector("[data-place]");
-    if (row instanceof HTMLElement) takeTabStop(pane, row);
-    scrollPaneTo(pane, row);
-  }
+/** @param {Fn} fn @param {Side} now */
+function functionHeading(fn, now) {
+  const { old } = shown;
+  /** @param {string} name @param {(side: Side) => Map<Fn, Counts>} costs @returns {[string, string, string]} */
+  const tile = (name, costs) => [name, grouped(amount(costs(now).get(fn))), old
+    ? `${signed(amount(costs(now).get(fn)) - amount(costs(old).get(fn)))} from ${grouped(amount(costs(old).get(fn)))}`
+    : `${eventName()}, ${percent(now.share(costs(now).get(fn)))} of the ${wholeName()}`];
+  return [
+    element("h3", { class: "function-name" }, element("code", {}, fn.brief), " ", element("span", { class: "faint" },
+      [fn.module, fn.file, fn.inlined && "inlined"].filter(Boolean).join(" · "))),
+    fn.name !== fn.brief && element("code", { class: "signature faint" }, fn.name),
+    tiles([
+      tile("self", ({ own }) => own),
+      tile("with inlined, as listed", ({ withInlined }) => withInlined),
+      tile("with callees", ({ inclusive }) => inclusive),
+      fn.inlined ? ["calls", "–", ""]
+        : ["calls", grouped(now.calls.get(fn) || 0), old ? `from ${grouped(old.calls.get(fn) || 0)}` : ""],
+    ]),
+  ];
+}
+
+async function drawCode() {
+  const { now, old } = shown;
+  if (!now || !shown.functions.length) return [];
+  const fn = chosenFunction();
+  if (!fn) return [warning(`The link names ‘${state.function}’, but this page has no such function.`)];
+  const heading = functionHeading(fn, now);
+  if (!now.withInlined.has(fn) && !old?.withInlined.has(fn))
+    return [...heading, warning(`None of its own code ran in this ${wholeName()}.`)];
+  const code = await readCode(now, fn);
+  if (old) return [...heading, ...codeChanges(fn, await readCode(old, fn), code)];
+  return [...heading, ...codeNotices(code), code.copies.length > 0 &&
+    partnerPanes(code.files.length > 0 && sourcePane(linesOf(code, fn), fn), assemblyPane(code.copies, fn))];
 }
 
 panels.push({
   id: "code",
   title: "Code",
   order: 35,
-  watches: ["view", "event", "chosen"],
+  watches: ["event", "function", "copy"],
   draw: drawCode,
-  shown: showHottestRows,
+  settle: showHottestRows,
 });

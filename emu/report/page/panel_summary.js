@@ -1,94 +1,98 @@
-// The totals, the cycles by cause, and the regions.
+// The warnings, the totals, the cycles by cause, and the regions.
 
-/** @param {number} cycles */
-function duration(cycles) {
+/** @param {number} cycles @param {number} frequency */
+function duration(cycles, frequency) {
   const units = ["s", "ms", "µs", "ns"];
-  let time = ratio(cycles, profile.run.frequency);
+  let time = ratio(cycles, frequency);
   for (; time < 1 && units.length > 1; units.shift()) time *= 1000;
-  return `${time.toFixed(time < 100 ? 2 : 0)} ${units[0]} at ${Number((profile.run.frequency / 1e9).toFixed(2))} GHz`;
+  return `${time.toFixed(time < 100 ? 2 : 0)} ${units[0]} at ${Number((frequency / 1e9).toFixed(2))} GHz`;
 }
 
-function totalTiles() {
-  /** @param {string} name */
-  const total = (name) => amount(currentView().total, eventNamed(name));
-  const l1dMisses = total("l1d_read_misses") + total("l1d_write_misses");
-  const { timed } = profile.run;
-  const pace = ratio(total("instructions"), total("cycles"));
+/** @param {Side} side */
+function totalTiles({ total: counts, view, profile: { run } }) {
+  /** @param {string[]} names */
+  const total = (...names) => sumOfEvents(counts, ...names);
+  const l1dMisses = total("l1d_read_misses", "l1d_write_misses");
+  const pace = `${ratio(total("instructions"), total("cycles")).toFixed(2)} a cycle`;
+  const elapsed = (view.elapsed || 0) / run.divisor;
+  const busy = `${ratio(total("cycles"), elapsed).toFixed(2)} of ${run.cores.length} cores busy`;
 
-  /** @type {[string, number, string][]} */
-  const tiles = [
-    ["instructions", total("instructions"), timed ? `${pace.toFixed(2)} a cycle` : "untimed, so no cycles"],
+  /** @type {([string, number, string] | false)[]} */
+  const items = [
+    elapsed > 0 && ["elapsed cycles", elapsed, duration(elapsed, run.frequency)],
+    run.timed && ["cycles", total("cycles"), elapsed ? busy : duration(total("cycles"), run.frequency)],
+    total("wait_cycles") > 0 && ["wait cycles", total("wait_cycles"), duration(total("wait_cycles"), run.frequency)],
+    ["instructions", total("instructions"), run.timed ? pace : "untimed, so no cycles"],
     ["mispredicts", total("mispredicts"), `${percent(ratio(total("mispredicts"), total("branches")))} of branches`],
-    ["L1D misses", l1dMisses, `${percent(ratio(l1dMisses, total("loads") + total("stores")))} of loads and stores`],
+    ["L1D misses", l1dMisses, `${percent(ratio(l1dMisses, total("loads", "stores")))} of loads and stores`],
     ["L2 misses", total("l2_misses"), `${grouped(total("l3_misses"))} went on to memory`],
+    run.cores.length > 1 && ["coherence misses", total("coherence_misses"), "lines from other cores"],
   ];
-  const waiting = total("wait_cycles");
-  if (waiting) tiles.unshift(["wait cycles", waiting, duration(waiting)]);
-  if (timed) tiles.unshift(["cycles", total("cycles"), duration(total("cycles"))]);
-  return element("dl", { class: "tiles" }, ...tiles.map(([name, count, remark]) =>
-    element("div", {},
-      element("dt", {}, name),
-      element("dd", { class: "figure" }, grouped(count)),
-      element("dd", { class: "faint" }, remark))));
+  return tiles(items.flatMap((item) => (item ? [[item[0], grouped(item[1]), item[2]]] : [])));
 }
 
-function causeLegend() {
-  const { total } = currentView();
-  return element("ul", { class: "legend" }, ...CAUSES.map((cause) =>
-    element("li", { title: profile.events[cause].meaning },
-      element("span", { class: "swatch", "data-cause": causeName(cause) }),
-      `${causeName(cause)} `,
-      element("b", {}, percent(ratio(total[cause] || 0, total[CYCLES]))))));
+/** @param {Side} side */
+function sideWarnings({ profile: { run }, view }, whose = "") {
+  return [
+    !run.complete && `The profile is incomplete: ${run.ending}.`,
+    ...view.warnings.map(({ name, text }) => `${text} [${name}]`),
+  ].map((text) => text && warning(whose, text));
 }
 
-function warnings() {
-  const { complete, ending } = profile.run;
-  const texts = [
-    !complete && `The profile is incomplete: ${ending}.`,
-    ...currentView().warnings.map(({ name, text }) => `${text} [${name}]`),
+/** @param {Side} side */
+function sideSummary(side, heading = "") {
+  const { total, profile: { run } } = side;
+  return element("div", {},
+    heading && element("h3", {}, heading, " ", element("code", {}, run.command)),
+    ...sideWarnings(side),
+    totalTiles(side),
+    run.timed && causeBar(total),
+    run.timed && legend(...CAUSES.map((cause) => /** @type {[string, ...Child[]]} */ ([
+      causeName(cause), `${causeName(cause)} `,
+      element("b", {}, percent(ratio(amount(total, cause), amount(total, CYCLES))))]))));
+}
+
+function drawSummary() {
+  const { now, old, subject } = shown;
+  const problems = addressProblems().map((text) => warning(text));
+  if (!now) return [...problems, ...(subject.warnings || []).map(({ name, text }) => warning(`${text} [${name}]`))];
+  return [
+    ...problems,
+    subject.old && !old && warning("The old profile has no view of this region, so only the new one is shown."),
+    old ? pair(sideSummary(old, "Old"), sideSummary(now, "New")) : sideSummary(now),
+    now.profile.run.divisor > 1 && remark("Every figure is a mean, for one call, visit or iteration."),
   ];
-  return texts.map((text) => (text ? element("p", { class: "warning" }, text) : null));
 }
 
-panels.push({
-  id: "summary",
-  title: "Summary",
-  order: 10,
-  watches: ["view"],
-  draw: () => [
-    ...warnings(),
-    totalTiles(),
-    ...(profile.run.timed ? [causeBar(currentView().total), causeLegend()] : []),
-  ],
-});
-
-/** @param {Profile["regions"][0]} region */
-function regionRow({ name, visits, total, least, most }) {
-  const view = profile.views.findIndex(({ region }) => region === name);
-  const click = () => {
-    choose({ view: view === state.view ? 0 : view, chosen: null });
-    byId(`region-${view}`).focus();
+/** @param {Side} side @param {Profile["regions"][0]} region */
+function regionRow(side, { name, visits, total, least, most }, at = 0) {
+  const { views, run } = side.profile;
+  const click = async () => {
+    await choose({ region: name === side.view.region ? "" : name });
+    byId(`region-${at}`).focus();
   };
-  return element("tr", { class: view === state.view ? "chosen" : "" },
-    element("th", { scope: "row", class: "name" },
-      view < 0 ? name : element("button", { id: `region-${view}`, click }, name)),
-    numberCell(amount(total)),
-    shareCell(ratio(amount(total), amount(profile.views[0].total))),
-    ...[visits, amount(least), amount(total) / visits, amount(most)].map(numberCell),
-    profile.run.timed ? element("td", {}, causeBar(total)) : null);
+  const hasView = views.some(({ region }) => region === name);
+  const [all, fewest, largest, whole] = [total, least, most, views[0].total].map((counts) => amount(side.real(counts)));
+  return element("tr", { class: name === side.view.region && "chosen" },
+    hasView ? buttonCell({ id: `region-${at}`, click }, name) : nameCell(name),
+    numberCell(all),
+    shareCell(ratio(all, whole)),
+    ...[visits, fewest, all / visits, largest].map(numberCell),
+    run.timed && textCell(causeBar(total)));
 }
 
 function drawRegions() {
-  if (!profile.regions.length) return [];
-  const numbers = [profile.events[state.event].name, "share", "visits", "least", "mean", "most"];
-  const head = element("tr", {},
-    element("th", { class: "name" }, "region"),
-    ...numbers.map((title) => element("th", { class: "number" }, title)),
-    profile.run.timed ? element("th", {}, "cycles by cause") : null);
-  const table = element("table", {},
-    element("thead", {}, head),
-    element("tbody", {}, ...profile.regions.map(regionRow)));
-  return [element("div", { class: "scroller" }, table)];
+  const { now } = shown;
+  if (!now?.profile.regions.length) return [];
+  const { regions, views, run } = now.profile;
+  return [
+    table([["region", "name"], ...numberHeadings(eventName(), "of the run", "visits", "least", "mean", "most"),
+      run.timed && ["cycles by cause", ""]], regions.map((region, at) => regionRow(now, region, at))),
+    regions.length >= views.length && remark(`Only the ${views.length - 1} largest have a view. For another: `,
+      element("code", {}, "cyclometer export --format html --region NAME")),
+  ];
 }
 
-panels.push({ id: "regions", title: "Regions", order: 40, watches: ["view", "event"], draw: drawRegions });
+panels.push(
+  { id: "summary", title: "Summary", order: 10, watches: ["event"], isOutline: true, draw: drawSummary },
+  { id: "regions", title: "Regions", order: 40, watches: ["event"], draw: drawRegions });
