@@ -333,6 +333,7 @@ static void add_instructions(struct compiler *compiler, const struct block *bloc
 static void list_accesses(struct plan *plan, const struct block *block, const struct core_parameters *core)
 {
     ARRAY(struct plan_access) accesses = {0};
+    (void)array_reserve(&accesses, 1); /* so that even an empty list has an end to point at */
     for (uint32_t i = 0; i < block->count; i++) {
         const struct instruction *instruction = &block->instructions[i];
         for (const struct access *access = instruction->accesses;

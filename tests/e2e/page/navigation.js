@@ -3,7 +3,7 @@
 const assert = require("node:assert/strict");
 const { inBrowser } = require("./browser.js");
 
-const [page, name] = [`${process.argv[2]}.html`, process.argv[3]];
+const [page, wide] = [`${process.argv[2]}.html`, process.argv[3]];
 const heading = (browser) => browser.text(".function-name code");
 const zoom = (browser) => browser.texts(".frame.above");
 const sorting = (browser) => browser.texts("th[aria-sort]");
@@ -23,16 +23,16 @@ function faintestContrast() {
 inBrowser({
   async "a link opens with its code on screen"(browser) {
     await browser.open(page, { function: name });
-    assert.equal(await heading(browser), name);
+    assert.equal(await heading(browser), wide);
     assert.ok(await browser.isOnScreen(".function-name"));
   },
 
   async "Back returns to the function before"(browser) {
     await browser.click("#functions tbody button");
-    assert.notEqual(await heading(browser), name);
+    assert.notEqual(await heading(browser), wide);
     assert.ok(await browser.isOnScreen(".function-name"));
     await browser.back();
-    assert.equal(await heading(browser), name);
+    assert.equal(await heading(browser), wide);
   },
 
   async "a link to what the page lacks says so"(browser) {
@@ -45,13 +45,13 @@ inBrowser({
   },
 
   async "the graph stays put through a double click"(browser) {
-    const point = await browser.point(".frame", name);
+    const point = await browser.point(".frame", wide);
     await browser.clickAt(point);
     const callers = await zoom(browser);
     assert.ok(callers.length > 0);
-    assert.equal(await browser.run(({ x, y }) => document.elementFromPoint(x, y).textContent, point), name);
+    assert.equal(await browser.run(({ x, y }) => document.elementFromPoint(x, y).textContent, point), wide);
     await browser.clickAt(point, 2);
-    assert.deepEqual([await zoom(browser), await heading(browser)], [callers, name]);
+    assert.deepEqual([await zoom(browser), await heading(browser)], [callers, wide]);
   },
 
   async "a reload and another event keep the zoom, search, sort and function"(browser) {
@@ -61,7 +61,7 @@ inBrowser({
     const seen = async () => [await zoom(browser), await sorting(browser), await heading(browser),
       await browser.run(() => byId("search").value)];
     const before = await seen();
-    assert.deepEqual(before.slice(1), [["calls"], name, "a"]);
+    assert.deepEqual(before.slice(1), [["calls"], wide, "a"]);
     await browser.reload();
     assert.deepEqual(await seen(), before);
     await browser.pick("event", "instructions");

@@ -1,6 +1,7 @@
 // The panels that only some profiles have.
 "use strict";
 const assert = require("node:assert/strict");
+const { execFileSync } = require("node:child_process");
 const { inBrowser } = require("./browser.js");
 const { explain, figure, report } = require("./terminal.js");
 
@@ -32,19 +33,20 @@ inBrowser({
     assert.equal(counts.reduce((sum, count) => sum + count), report("fields.db").total.instructions);
   },
 
-  async "the map of sets has every conflict miss, and the curve ends at the cold misses"(browser) {
+  async "the map of sets has every conflict miss, and the curve ends at the first uses"(browser) {
     const conflicts = await browser.run(() => shown.now.costs.caches.pressure[0].map((cell) => cell[3]));
     assert.equal(conflicts.reduce((sum, count) => sum + count), report("fields.db").total.l1d_conflict);
     assert.ok((await browser.texts(".chart circle")).length > 10);
     const [, misses] = await browser.run(() => shown.now.costs.caches.curve.slice(-1)[0]);
-    assert.equal(misses, report("fields.db").total.l1d_cold);
+    const firstUses = "SELECT sum(accesses) FROM by_reuse WHERE distance IS NULL";
+    assert.equal(misses, Number(execFileSync("sqlite3", ["fields.db", firstUses])));
   },
 
   async "fields have their loads and stores"(browser) {
     await browser.pick("region", "variable");
     const rows = (await browser.cells("#fields tbody tr")).filter(([, object]) => object === "fixed");
     assert.deepEqual(rows.map(([name, , loads, stores]) => [name, loads, stores]).sort(), [
-      ["particle.flags", "20,000", "·"], ["particle.speed.along", "20,000", "·"], ["particle.x", "20,000", "20,000"],
+      ["fixed[].flags", "20,000", "·"], ["fixed[].speed.along", "20,000", "·"], ["fixed[].x", "20,000", "20,000"],
     ]);
     assert.equal((await column(browser, "#objects", 0))[0], "fixed");
   },
@@ -54,7 +56,7 @@ inBrowser({
     assert.equal(await browser.text("#advice h3"), heading);
     assert.equal(figure((await browser.text(".advice")).match(/at most ([\d,]+) cycles/)[1]),
       Math.round(advice.saves_at_most));
-    assert.deepEqual(await browser.texts(".layout [data-colour=hot]"), ["x", "speed.along", "flags"]);
+    assert.deepEqual(await browser.texts(".layout [data-colour=hot]"), ["x", "speed", "flags"]);
     await browser.click("#advice summary");
     const times = (await browser.cells("[aria-label=Timeline] tbody tr")).map((cells) => cells.slice(1, 4).map(figure));
     assert.ok(times.length > 10 && times.every(([renamed, start, retired]) => renamed <= start && start <= retired));
