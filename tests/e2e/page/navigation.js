@@ -22,7 +22,7 @@ function faintestContrast() {
 
 inBrowser({
   async "a link opens with its code on screen"(browser) {
-    await browser.open(page, { function: name });
+    await browser.open(page, { function: wide });
     assert.equal(await heading(browser), wide);
     assert.ok(await browser.isOnScreen(".function-name"));
   },
