@@ -91,15 +91,24 @@ static inline bool fits(const struct recent_window *window, uint64_t address, in
     return offset < window->length && offset + size <= window->length;
 }
 
+uint8_t *engine_locate(struct engine *engine, uint64_t address, int size, int access)
+{
+    struct recent_window *recent =
+        recent_for(access == PROT_READ ? engine->readable : engine->writable, address);
+    if (!fits(recent, address, size)) {
+        struct window window = space_window(engine->space, address, access);
+        *recent = (struct recent_window){window.start, window.end - window.start, window.host};
+    }
+    return fits(recent, address, size) ? recent->host + (address - recent->start) : NULL;
+}
+
 /* Remembers the window around an access, or stops the run if the access is not allowed. */
 static bool admit(struct engine *engine, uint64_t address, int size, int access)
 {
     if (engine->running.stopping)
         return false;
-    struct window window = space_window(engine->space, address, access);
-    *recent_for(access == PROT_READ ? engine->readable : engine->writable, address) =
-        (struct recent_window){window.start, window.end - window.start, window.host};
-    if (space_reach(engine->space, address, size, access) == (uint64_t)size)
+    if (engine_locate(engine, address, size, access) ||
+        space_reach(engine->space, address, size, access) == (uint64_t)size)
         return true;
     engine_stop_at(engine, accessing_instruction(engine), engine_memory_fault(engine, address, size, access));
 

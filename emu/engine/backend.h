@@ -46,7 +46,21 @@ struct running {
     unsigned core;
     uint64_t limit;       /* no block starts once the trace has so many instructions */
     uint64_t stack_limit; /* the engine must hear of any record whose `stack` is at least this */
+
+    /* Grows by what Unicorn writes after each block's last trap. A backend that keeps copies clears it. */
+    register_set written;
 };
+
+/* What Unicorn writes from the last trap before the instruction at `end`, or from the block's start, up to
+ * that. */
+static inline register_set written_since_trap(const struct block *block, const enum handling *handlings,
+                                              size_t end)
+{
+    register_set written = 0;
+    for (; end > 0 && handlings[end - 1] != HANDLE_TRAPPED; end--)
+        written |= registers_written(&block->instructions[end - 1]);
+    return written;
+}
 
 struct backend {
     uc_arch arch;
@@ -124,6 +138,9 @@ void *engine_next_compiled(struct engine *engine, uint64_t next, uint64_t stack)
 /* The stop for a string instruction that has done only part of its work, and made these words. The engine
  * gives them a record, and runs the instruction again. */
 struct stop engine_interrupt_string(struct engine *engine, const uint64_t *words, size_t count);
+
+/* Where the host has a range of guest memory, or NULL unless it is in one piece there and allows `access`. */
+uint8_t *engine_locate(struct engine *engine, uint64_t address, int size, int access);
 
 /* The stop for an `access` of `size` bytes at `address` that the space does not wholly allow. */
 struct stop engine_memory_fault(const struct engine *engine, uint64_t address, uint64_t size, int access);

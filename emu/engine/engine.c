@@ -127,6 +127,7 @@ static uint64_t end_stopped_block(struct engine *engine)
         hooks_finish_block(engine, next);
         return next;
     }
+    engine->running.written |= written_since_trap(block, engine->translation->handlings, index);
     uc_context_restore(engine->unicorn, engine->stop_registers);
     /* Unicorn starts from a copy of the flags that it brings up to date only when it stops, or is given them.
      */

@@ -74,13 +74,13 @@ uint64_t engine_get(struct engine *engine, int number);
 void engine_set(struct engine *engine, int number, uint64_t value);
 
 /* Vector and floating-point state, as a signal frame holds it: XSAVE's standard format, or AArch64's
- * fpsr, fpcr and 32 vectors. With the registers above, it is all that a thread has. Loading NULL
+ * struct vector_image. With the registers above, it is all that a thread has. Loading NULL
  * gives the state of a new process, and loading a malformed image fails. */
 size_t engine_vector_size(const struct engine *engine);
 void engine_save_vectors(struct engine *engine, void *image);
 bool engine_load_vectors(struct engine *engine, const void *image);
 
-/* AT_HWCAP, and the advertised features as /proc/cpuinfo lists them. */
+/* AT_HWCAP with AT_HWCAP2 in its upper half, and the advertised features as /proc/cpuinfo lists them. */
 uint64_t engine_hwcap(const struct engine *engine);
 const char *engine_features(const struct engine *engine);
 

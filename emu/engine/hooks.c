@@ -49,6 +49,7 @@ static inline void commit(struct engine *engine, uint64_t next)
         engine->sorted = NULL;
         engine->unreported = 0;
     }
+    engine->running.written |= translation->written;
     uint64_t stack = translation->stack_source ? stack_pointer(engine) : 0;
     trace_append_block(engine->trace, translation->block, next, stack, engine->running.words);
     trace_make_room(engine->trace);

@@ -151,6 +151,7 @@ void translation_set_count(struct translation *translation, size_t count)
             translation->sizes[translation->size_count++] = instruction->accesses[j].size;
     }
     translation->sizes[translation->size_count] = UINT16_MAX;
+    translation->written = written_since_trap(translation->block, translation->handlings, count);
 
     translation->stack_source = STACK_UNWANTED;
     const struct instruction *last = count ? &translation->block->instructions[count - 1] : NULL;

@@ -40,7 +40,8 @@ struct translation {
     /* The size of each access that Unicorn will report, and after them one that nothing can match. */
     uint16_t *sizes;
     void *data;
-    int64_t heat; /* grows as it runs, until it is time to compile it */
+    register_set written; /* after its last trap */
+    int64_t heat;         /* grows as it runs, until it is time to compile it */
 
     bool ends_in_trap;
     uint16_t length;         /* bytes */

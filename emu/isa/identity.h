@@ -24,6 +24,7 @@ struct cpu_identity {
     const char *level;    /* what to advertise, such as "x86-64-v4"; NULL for the default */
     uint64_t frequency;   /* in hertz */
     unsigned cores;       /* from 1 */
+    unsigned sve_bits;    /* in a scalable vector, or 0 */
     unsigned line_size;
     struct cache_shape {
         uint64_t size;

@@ -147,6 +147,29 @@ struct instruction {
     uint16_t traits;
 };
 
+/* A bit for each register, by its number. That of NO_REGISTER means nothing. */
+typedef unsigned __int128 register_set;
+
+#define REGISTER_BIT(number) ((register_set)1 << (number))
+
+static inline register_set registers_read(const struct instruction *instruction)
+{
+    register_set set = 0;
+    for (size_t i = 0; i < instruction->source_count; i++)
+        set |= REGISTER_BIT(instruction->sources[i]);
+    for (size_t i = 0; i < instruction->access_count; i++)
+        set |= REGISTER_BIT(instruction->accesses[i].base) | REGISTER_BIT(instruction->accesses[i].index);
+    return set;
+}
+
+static inline register_set registers_written(const struct instruction *instruction)
+{
+    register_set set = REGISTER_BIT(instruction->stepped);
+    for (size_t i = 0; i < instruction->destination_count; i++)
+        set |= REGISTER_BIT(instruction->destinations[i]);
+    return set;
+}
+
 static inline uint64_t instruction_end(const struct instruction *instruction)
 {
     return instruction->address + instruction->length;

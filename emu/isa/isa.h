@@ -13,6 +13,7 @@ static inline const char *isa_name(enum isa isa)
 struct arithmetic {
     unsigned vector_bytes;     /* 0 unless it works on several lanes */
     unsigned float_operations; /* A fused multiply-add is two in each lane. */
+    unsigned elements; /* that an access with spans moves when all lanes are on, or 0 if that is unknown */
 };
 
 /* What the rest of the program needs to know of an instruction set. */
@@ -26,7 +27,7 @@ struct isa_descriptor {
     const char *assembler;  /* the GNU one's command on this host */
     const char *directives; /* that make it take our listings' syntax, and every instruction */
     const char *branches;   /* a regular expression for the mnemonics that take an address in the code */
-    struct arithmetic (*arithmetic)(const struct instruction *instruction);
+    struct arithmetic (*arithmetic)(const struct instruction *instruction, unsigned sve_bits);
     const char *(*register_name)(uint8_t number);
     int (*dwarf_register)(uint8_t number); /* of a general one; otherwise -1 */
 };

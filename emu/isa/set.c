@@ -33,7 +33,7 @@ void instruction_add_access(struct instruction *instruction, struct access acces
         instruction->accesses[instruction->access_count++] = access;
 }
 
-static bool matches_any(const char *patterns, const char *mnemonic)
+bool mnemonic_matches(const char *patterns, const char *mnemonic)
 {
     while (*patterns) {
         char pattern[32] = "";
@@ -49,7 +49,7 @@ static bool matches_any(const char *patterns, const char *mnemonic)
 
 enum operation operation_by_rules(const struct operation_rule *rules, const char *mnemonic)
 {
-    while (!matches_any(rules->patterns, mnemonic))
+    while (!mnemonic_matches(rules->patterns, mnemonic))
         rules++;
     return rules->operation;
 }

@@ -7,7 +7,7 @@
 
 /* A form's key while it is being put together. */
 struct form_key {
-    char text[64];
+    char text[96];
     size_t length;
 };
 
@@ -36,7 +36,10 @@ void instruction_add_destination(struct instruction *instruction, uint8_t number
 
 void instruction_add_access(struct instruction *instruction, struct access access);
 
-/* Mnemonics that do one kind of work, as shell patterns between spaces. */
+/* `patterns` are the shell's, between spaces. */
+bool mnemonic_matches(const char *patterns, const char *mnemonic);
+
+/* Mnemonics that do one kind of work. */
 struct operation_rule {
     enum operation operation;
     const char *patterns;

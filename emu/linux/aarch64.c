@@ -1,17 +1,48 @@
 /* Linux's conventions on AArch64. */
 #include <string.h>
 
+#include "isa/aarch64/vector_image.h"
 #include "linux/abi.h"
 
 enum { GENERAL_COUNT = 31, CALL_NUMBER = 8, FRAME_POINTER = 29, LINK_REGISTER = 30 };
 
-enum { VECTORS_MAGIC = 0x46508001, VECTOR_BYTES = 8 + 32 * 16, RECORD_ROOM = 4096 };
+enum { NEON_MAGIC = 0x46508001, SVE_MAGIC = 0x53564501, RECORD_ROOM = 4096 };
 
-/* The first of a list of records, which the zeros after it end. */
-struct vector_record {
-    uint32_t magic, size;
-    uint8_t image[VECTOR_BYTES];
+/* A list of records, which the zeros after them end. */
+struct vector_records {
+    uint32_t neon_magic, neon_size;
+    struct neon_image neon;
+    struct sve_header {
+        uint32_t magic, size;
+        uint16_t vector_bytes, unused[3];
+    } sve;
+    uint8_t scalable[RECORD_ROOM - 8 - sizeof(struct neon_image) - sizeof(struct sve_header)];
 };
+
+static void save_records(struct engine *engine, struct vector_records *records)
+{
+    struct vector_image image;
+    size_t size = engine_vector_size(engine), scalable_size = size - sizeof image.neon;
+    engine_save_vectors(engine, &image);
+    *records = (struct vector_records){NEON_MAGIC, offsetof(struct vector_records, sve), .neon = image.neon};
+    if (scalable_size)
+        records->sve = (struct sve_header){SVE_MAGIC, align_up(sizeof records->sve + scalable_size, 16),
+                                           .vector_bytes = vector_image_length(size)};
+    memcpy(records->scalable, image.scalable, scalable_size);
+}
+
+/* A handler may leave out SVE's record, or all of it but the header, which clears those registers. */
+static bool load_records(struct engine *engine, const struct vector_records *records)
+{
+    struct vector_image image = {.neon = records->neon};
+    size_t size = engine_vector_size(engine), scalable_size = size - sizeof image.neon;
+    if (records->sve.magic == SVE_MAGIC && records->sve.size > sizeof records->sve) {
+        if (records->sve.vector_bytes != vector_image_length(size))
+            return false;
+        memcpy(image.scalable, records->scalable, scalable_size);
+    }
+    return records->neon_magic == NEON_MAGIC && engine_load_vectors(engine, &image);
+}
 
 struct stack_frame {
     siginfo_t info;
@@ -20,8 +51,7 @@ struct stack_frame {
         struct signal_stack alternate_stack;
         uint64_t mask, unused[16];
         uint64_t fault_address, registers[GENERAL_COUNT], stack, pc, cpu_flags, padding;
-        struct vector_record vectors;
-        uint8_t other_records[RECORD_ROOM - sizeof(struct vector_record)];
+        struct vector_records vectors;
     } context;
     uint64_t frame_record[2]; /* so that frame pointers lead through a handler */
 };
@@ -35,13 +65,12 @@ static bool enter_handler(struct engine *engine, struct space *space, const stru
                     .fault_address = frame->fault.address,
                     .stack = engine_get(engine, REGISTER_SP),
                     .pc = engine_get(engine, REGISTER_PC),
-                    .cpu_flags = engine_get(engine, REGISTER_FLAGS),
-                    .vectors = {.magic = VECTORS_MAGIC, .size = sizeof(struct vector_record)}},
+                    .cpu_flags = engine_get(engine, REGISTER_FLAGS)},
         .frame_record = {engine_get(engine, FRAME_POINTER), engine_get(engine, LINK_REGISTER)},
     };
     for (int i = 0; i < GENERAL_COUNT; i++)
         pushed.context.registers[i] = engine_get(engine, i);
-    engine_save_vectors(engine, pushed.context.vectors.image);
+    save_records(engine, &pushed.context.vectors);
 
     uint64_t stack = align_down(frame->top - sizeof pushed, 16);
     if (!space_write(space, stack, &pushed, sizeof pushed))
@@ -60,7 +89,7 @@ static bool leave_handler(struct engine *engine, struct space *space, struct sig
 {
     struct user_context context;
     uint64_t address = engine_get(engine, REGISTER_SP) + offsetof(struct stack_frame, context);
-    if (!space_read(space, address, &context, sizeof context) || context.vectors.magic != VECTORS_MAGIC)
+    if (!space_read(space, address, &context, sizeof context) || !load_records(engine, &context.vectors))
         return false;
 
     for (int i = 0; i < GENERAL_COUNT; i++)
@@ -70,7 +99,7 @@ static bool leave_handler(struct engine *engine, struct space *space, struct sig
     engine_set(engine, REGISTER_FLAGS, context.cpu_flags);
     frame->mask = context.mask;
     frame->alternate_stack = context.alternate_stack;
-    return engine_load_vectors(engine, context.vectors.image);
+    return true;
 }
 
 static size_t lay_out_registers(uint64_t words[MAX_TRACED_REGISTERS], const uint64_t *registers)
@@ -101,6 +130,7 @@ const struct abi aarch64_abi = {
     .result_register = 0,
     .call_length = 4,
 
+    .tag_bits = UINT64_C(0xff) << 56,
     .clone_takes_tls_first = true,
     .open_flags = {.directory = 040000, .no_follow = 0100000, .direct = 0200000, .large_file = 0400000},
     .epoll_event_size = 16,

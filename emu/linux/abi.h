@@ -47,6 +47,7 @@ struct abi {
     unsigned call_length;                           /* of the instruction, to run it again */
     void (*clobber_on_call)(struct engine *engine); /* NULL if a system call changes only its result */
 
+    uint64_t tag_bits;          /* of an address, which the CPU ignores */
     bool clone_takes_tls_first; /* before the child's id */
     struct open_flags open_flags;
     size_t epoll_event_size;

@@ -13,6 +13,7 @@ static int read_word(struct process *process, uint64_t address, uint32_t *word)
 /* Unless the call says that it is private, a futex in shared memory is the same wherever that is mapped. */
 static struct futex_key key_of(const struct process *process, uint64_t address, int operation)
 {
+    address = guest_address(process, address);
     const struct mapping *mapping =
         operation & FUTEX_PRIVATE_FLAG ? NULL : space_at(process->memory->space, address);
     if (!mapping || !mapping->shared)

@@ -10,6 +10,7 @@
 #define TYPE_LONG int64_t
 #define TYPE_SIZE uint64_t
 #define TYPE_WORD uint64_t
+#define TYPE_PAGE uint64_t
 #define TYPE_TEXT uint64_t
 
 /* EACH(f, A, B) is f(0, A) f(1, B), for up to six kinds. */

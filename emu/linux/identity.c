@@ -29,7 +29,8 @@ int64_t sys_getrandom(struct process *process, uint64_t address, uint64_t size, 
 {
     if (flags & ~(GRND_NONBLOCK | GRND_RANDOM | GRND_INSECURE))
         return -EINVAL;
-    uint64_t total = space_reach(process->memory->space, address, MIN(size, MAX_TRANSFER), PROT_WRITE);
+    uint64_t total = space_reach(process->memory->space, guest_address(process, address),
+                                 MIN(size, MAX_TRANSFER), PROT_WRITE);
     uint8_t bytes[GUEST_PAGE];
     for (uint64_t done = 0; done < total; done += sizeof bytes) {
         size_t part = MIN(sizeof bytes, total - done);

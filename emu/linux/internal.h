@@ -95,14 +95,19 @@ static inline struct file *descriptor_open_file(const struct process *process, i
     return file && !(file->flags & O_PATH) ? file : NULL;
 }
 
+static inline uint64_t guest_address(const struct process *process, uint64_t pointer)
+{
+    return pointer & ~process->settings.tag_bits;
+}
+
 static inline int guest_read(struct process *process, uint64_t address, void *buffer, size_t size)
 {
-    return space_read(process->memory->space, address, buffer, size) ? 0 : -EFAULT;
+    return space_read(process->memory->space, guest_address(process, address), buffer, size) ? 0 : -EFAULT;
 }
 
 static inline int guest_write(struct process *process, uint64_t address, const void *buffer, size_t size)
 {
-    return space_write(process->memory->space, address, buffer, size) ? 0 : -EFAULT;
+    return space_write(process->memory->space, guest_address(process, address), buffer, size) ? 0 : -EFAULT;
 }
 
 /* The same for one object. The last does nothing for a null address. */

@@ -56,6 +56,7 @@ void kernel_work_end_call(struct kernel *kernel, const struct call *call, int64_
         return;
     struct call_kind kind = kind_of(call->row);
     if (kind.work == WORK_TRANSFER_CALL)
-        kernel_work_emit(kernel, kind.copy, kind.buffer == NO_BUFFER ? 0 : call->arguments[kind.buffer],
+        kernel_work_emit(kernel, kind.copy,
+                         kind.buffer == NO_BUFFER ? 0 : call->arguments[kind.buffer] & ~kernel->abi->tag_bits,
                          result);
 }

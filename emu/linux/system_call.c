@@ -84,6 +84,8 @@ void system_call_begin(struct process *process)
     call->row = call->number < CALL_NUMBERS ? ROWS[call->number][abi->isa] : NULL;
     for (int i = 0; i < MAX_CALL_ARGUMENTS; i++)
         call->arguments[i] = engine_get(process->kernel->engine, abi->argument_registers[i]);
+    if (call->row && call->row->kinds[0] == ARGUMENT_PAGE)
+        call->arguments[0] &= ~abi->tag_bits;
     if (abi->clobber_on_call)
         abi->clobber_on_call(process->kernel->engine);
     kernel_work_begin_call(process->kernel, call);

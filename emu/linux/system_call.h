@@ -19,6 +19,7 @@ enum argument_kind {
     ARGUMENT_LONG,
     ARGUMENT_SIZE,
     ARGUMENT_WORD, /* an address, or 64 bits of anything */
+    ARGUMENT_PAGE, /* the address of pages to manage, whose tag never matters */
     ARGUMENT_TEXT, /* the address of a string */
 };
 

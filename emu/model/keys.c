@@ -61,6 +61,7 @@ const struct key model_keys[] = {
     KEY("cpu.signature", cpu.signature, "CPUID leaf 1's eax, or MIDR_EL1", VALUE_HEX, 0, UINT32_MAX, NULL),
     COUNT("cpu.megahertz", cpu.megahertz, 1, 100000, "turns cycles into the program's clocks"),
     TEXT("cpu.features", cpu.features, true, NULL),
+    COUNT("cpu.sve_bits", cpu.sve_bits, 0, 512, "in a scalable vector, if sve is among those"),
 
     COUNT("identity.line_size", identity.line_size, 16, MAX_BYTES, "these are what the program is told"),
     IDENTITY("l1i", LEVEL_L1I),

@@ -129,6 +129,8 @@ static bool check_values(const struct parameters *parameters, struct error *erro
         if (key_is_missing(key, parameters))
             return error_set(error, "model %s does not give %s. Add it, or begin the file with: extends = %s",
                              parameters->cpu.name, key->name, model_default_name(parameters->cpu.isa));
+    if (!powerof2(parameters->cpu.sve_bits) || parameters->cpu.sve_bits % 128)
+        return error_set(error, "cpu.sve_bits is %u, but must be 128, 256 or 512", parameters->cpu.sve_bits);
     if (!powerof2(parameters->frontend.fetch_bytes))
         return error_set(error, "frontend.fetch_bytes is %u, but must be a power of two",
                          parameters->frontend.fetch_bytes);
@@ -252,12 +254,18 @@ struct cpu_identity model_identity(const struct model *model)
         .features = cpu->features,
         .frequency = cpu->megahertz * UINT64_C(1000000),
         .cores = 1,
+        .sve_bits = cpu->sve_bits,
         .line_size = identity->line_size,
         .l1i = identity->caches[LEVEL_L1I],
         .l1d = identity->caches[LEVEL_L1D],
         .l2 = identity->caches[LEVEL_L2],
         .l3 = identity->caches[LEVEL_L3],
     };
+}
+
+struct arithmetic model_arithmetic(const struct model *model, const struct instruction *instruction)
+{
+    return isa_describe(model_isa(model))->arithmetic(instruction, model_parameters(model)->cpu.sve_bits);
 }
 
 const struct ports *model_ports(const struct model *model)

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "isa/identity.h"
 #include "isa/instruction.h"
+#include "isa/isa.h"
 
 struct model;
 
@@ -40,6 +41,7 @@ enum isa model_isa(const struct model *model);
 
 /* Its `level` is NULL, for the caller to fill in. */
 struct cpu_identity model_identity(const struct model *model);
+struct arithmetic model_arithmetic(const struct model *model, const struct instruction *instruction);
 
 const char *model_default_name(enum isa isa);
 

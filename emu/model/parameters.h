@@ -18,7 +18,7 @@ enum { MAX_PREDICTED_RELOADS = 256 };
 
 struct cpu_parameters {
     char *name, *description, *accuracy, *accuracy_digest, *vendor, *features, *table, *form_changes;
-    uint32_t isa, signature, megahertz;
+    uint32_t isa, signature, megahertz, sve_bits;
 };
 
 /* The caches that the program is told of. They are apart from the modelled ones because libraries pick

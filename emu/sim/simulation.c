@@ -395,7 +395,7 @@ bool simulation_same_guest(const struct model *a, const struct model *b)
 {
     struct cpu_identity x = model_identity(a), y = model_identity(b);
     return text_equal(x.name, y.name) && text_equal(x.vendor, y.vendor) && x.signature == y.signature &&
-           text_equal(x.features, y.features) && x.frequency == y.frequency && x.line_size == y.line_size &&
-           same_shape(x.l1i, y.l1i) && same_shape(x.l1d, y.l1d) && same_shape(x.l2, y.l2) &&
-           same_shape(x.l3, y.l3);
+           text_equal(x.features, y.features) && x.sve_bits == y.sve_bits && x.frequency == y.frequency &&
+           x.line_size == y.line_size && same_shape(x.l1i, y.l1i) && same_shape(x.l1d, y.l1d) &&
+           same_shape(x.l2, y.l2) && same_shape(x.l3, y.l3);
 }

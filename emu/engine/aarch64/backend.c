@@ -1,51 +1,5 @@
-/* The AArch64 backend's life, and its registers. */
-#include <string.h>
-
+/* The AArch64 backend's life. */
 #include "engine/aarch64/cpu.h"
-
-enum { FRAME_POINTER = 29, LINK_REGISTER = 30, VECTOR_COUNT = 32 };
-
-struct vector_image {
-    uint32_t fpsr, fpcr;
-    uint64_t vectors[VECTOR_COUNT][2];
-};
-
-static int unicorn_name(int number)
-{
-    switch (number) {
-    case FRAME_POINTER:
-        return UC_ARM64_REG_X29;
-    case LINK_REGISTER:
-        return UC_ARM64_REG_X30;
-    case REGISTER_PC:
-        return UC_ARM64_REG_PC;
-    case REGISTER_SP:
-        return UC_ARM64_REG_SP;
-    case REGISTER_FLAGS:
-        return UC_ARM64_REG_NZCV;
-    case REGISTER_THREAD_POINTER:
-        return UC_ARM64_REG_TPIDR_EL0;
-    case REGISTER_GS_BASE:
-        return UC_ARM64_REG_TPIDR_EL1; /* which the guest cannot see, as it has nothing of the kind */
-    default:
-        assert(number >= 0 && number < FRAME_POINTER);
-        return UC_ARM64_REG_X0 + number;
-    }
-}
-
-static uint64_t get(void *state, int number)
-{
-    const struct aarch64 *cpu = state;
-    uint64_t value = 0;
-    uc_reg_read(cpu->unicorn, unicorn_name(number), &value);
-    return value;
-}
-
-static void set(void *state, int number, uint64_t value)
-{
-    const struct aarch64 *cpu = state;
-    uc_reg_write(cpu->unicorn, unicorn_name(number), &value);
-}
 
 static void *open_cpu(struct engine *engine, struct running *running, const struct engine_config *config,
                       struct error *error)
@@ -55,6 +9,8 @@ static void *open_cpu(struct engine *engine, struct running *running, const stru
         return NULL;
     struct aarch64 *cpu = NEW(struct aarch64);
     *cpu = (struct aarch64){engine, running, .config = *config, .identity = identity};
+    cpu->registers.vector_bytes = MAX(config->cpu.sve_bits / 8, SEGMENT_BYTES);
+    cpu->stale = ~(register_set)0;
     catalog_fill(&cpu->catalog);
     return cpu;
 }
@@ -62,8 +18,11 @@ static void *open_cpu(struct engine *engine, struct running *running, const stru
 static void set_up(void *state, uc_engine *unicorn)
 {
     uint64_t vectors_enabled = 3 << 20;
+    uc_arm64_cp_reg ignores_tags = {
+        .op0 = 3, .crn = 2, .op2 = 2, .val = UINT64_C(1) << 37}; /* TCR_EL1.TBI0 */
     uc_ctl_set_cpu_model(unicorn, UC_CPU_ARM64_MAX);
     uc_reg_write(unicorn, UC_ARM64_REG_CPACR_EL1, &vectors_enabled);
+    uc_reg_write(unicorn, UC_ARM64_REG_CP_REG, &ignores_tags);
     struct aarch64 *cpu = state;
     aarch64_add_hooks(cpu, unicorn);
     if (!cpu->fresh && (uc_context_alloc(unicorn, &cpu->fresh) || uc_context_save(unicorn, cpu->fresh)))
@@ -90,6 +49,7 @@ static void close_cpu(void *state)
 {
     struct aarch64 *cpu = state;
     catalog_clear(&cpu->catalog);
+    map_free_values(&cpu->methods);
     if (cpu->fresh)
         uc_context_free(cpu->fresh);
     free(cpu);
@@ -101,36 +61,7 @@ static void space_changed(UNUSED void *state, UNUSED uint64_t start, UNUSED uint
 
 static uint64_t return_address(void *state)
 {
-    return get(state, LINK_REGISTER);
-}
-
-static size_t vector_size(UNUSED const void *state)
-{
-    return sizeof(struct vector_image);
-}
-
-static void save_vectors(void *state, void *image)
-{
-    const struct aarch64 *cpu = state;
-    struct vector_image saved;
-    uc_reg_read(cpu->unicorn, UC_ARM64_REG_FPSR, &saved.fpsr);
-    uc_reg_read(cpu->unicorn, UC_ARM64_REG_FPCR, &saved.fpcr);
-    for (int i = 0; i < VECTOR_COUNT; i++)
-        uc_reg_read(cpu->unicorn, UC_ARM64_REG_Q0 + i, saved.vectors[i]);
-    memcpy(image, &saved, sizeof saved);
-}
-
-static bool load_vectors(void *state, const void *image)
-{
-    const struct aarch64 *cpu = state;
-    struct vector_image loaded = {0};
-    if (image)
-        memcpy(&loaded, image, sizeof loaded);
-    uc_reg_write(cpu->unicorn, UC_ARM64_REG_FPSR, &loaded.fpsr);
-    uc_reg_write(cpu->unicorn, UC_ARM64_REG_FPCR, &loaded.fpcr);
-    for (int i = 0; i < VECTOR_COUNT; i++)
-        uc_reg_write(cpu->unicorn, UC_ARM64_REG_Q0 + i, loaded.vectors[i]);
-    return true;
+    return aarch64_get(state, AARCH64_LR - AARCH64_X0);
 }
 
 static uint64_t hwcap(const void *state)
@@ -164,12 +95,12 @@ const struct backend aarch64_backend = {
     .prepare = aarch64_prepare,
     .run_alone = aarch64_run_alone,
     .space_changed = space_changed,
-    .get = get,
-    .set = set,
+    .get = aarch64_get,
+    .set = aarch64_set,
     .return_address = return_address,
-    .vector_size = vector_size,
-    .save_vectors = save_vectors,
-    .load_vectors = load_vectors,
+    .vector_size = aarch64_vector_size,
+    .save_vectors = aarch64_save_vectors,
+    .load_vectors = aarch64_load_vectors,
     .hwcap = hwcap,
     .features = features,
 };

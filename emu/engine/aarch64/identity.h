@@ -5,13 +5,13 @@
 
 struct aarch64_identity {
     struct cpu_identity cpu;
-    uint64_t modelled, advertised; /* as AT_HWCAP's bits, of the features that we can run */
-    char feature_names[160];
+    uint64_t modelled, advertised; /* as engine_hwcap's bits, of the features that we can run */
+    char feature_names[320];
 };
 
 bool aarch64_identify(struct aarch64_identity *identity, const struct cpu_identity *cpu, struct error *error);
 
-/* AT_HWCAP's bit for a feature that we can run, by /proc/cpuinfo's name; or 0. */
+/* The bit for a feature that we can run, by /proc/cpuinfo's name; or 0. */
 uint64_t aarch64_feature(const char *name);
 
 /* A system register's number, as bits 20 to 5 of `mrs` hold it. */

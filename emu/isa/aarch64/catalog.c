@@ -4,6 +4,16 @@
 
 enum { CLASS_LOW = 25, CLASS_BITS = 4, NO_SIZE = 9 };
 
+const struct group_list aarch64_group_lists[] = {
+    {aarch64_integer_groups, NULL},     {aarch64_memory_groups, NULL},
+    {aarch64_vector_groups, NULL},      {aarch64_later_groups, NULL},
+    {aarch64_sve_groups, "sve"},        {aarch64_sve_float_groups, "sve"},
+    {aarch64_sve_memory_groups, "sve"}, {aarch64_sve2_groups, "sve2"},
+    {aarch64_refused_groups, NULL},     {0},
+};
+
+static const char size_letters[] = "bhsdq";
+
 uint32_t group_bits(const struct encoding_group *group, const char *marks)
 {
     uint32_t mask = 0;
@@ -13,16 +23,7 @@ uint32_t group_bits(const struct encoding_group *group, const char *marks)
     return mask;
 }
 
-uint32_t spread_bits(uint32_t value, uint32_t mask)
-{
-    uint32_t spread = 0;
-    for (; mask; mask &= mask - 1, value >>= 1)
-        if (value & 1)
-            spread |= mask & -mask;
-    return spread;
-}
-
-static void add_group(struct catalog *catalog, const struct encoding_group *group)
+static void add_group(struct catalog *catalog, const struct encoding_group *group, const char *extension)
 {
     uint32_t mask = group_bits(group, "01o"), ones = group_bits(group, "1"),
              selector = group_bits(group, "o");
@@ -32,7 +33,8 @@ static void add_group(struct catalog *catalog, const struct encoding_group *grou
     for (unsigned index = 0; sscanf(rest, "%23s%n", word, &length) == 1; rest += length, index++) {
         if (word[0] == '-')
             continue;
-        struct encoding encoding = {group, mask, ones | spread_bits(index, selector), .operation = OP_COUNT};
+        struct encoding encoding = {group, extension, mask, ones | spread_bits(index, selector),
+                                    .operation = OP_COUNT};
         if (word[0] == '&' || word[0] == '+')
             encoding.role = word[0];
         if (group->shapes)
@@ -46,12 +48,10 @@ static void add_group(struct catalog *catalog, const struct encoding_group *grou
 
 void catalog_fill(struct catalog *catalog)
 {
-    static const struct encoding_group *const lists[] = {aarch64_integer_groups, aarch64_memory_groups,
-                                                         aarch64_vector_groups, aarch64_refused_groups};
     *catalog = (struct catalog){0};
-    for (size_t i = 0; i < COUNT_OF(lists); i++)
-        for (const struct encoding_group *group = lists[i]; group->bits; group++)
-            add_group(catalog, group);
+    for (const struct group_list *list = aarch64_group_lists; list->groups; list++)
+        for (const struct encoding_group *group = list->groups; group->bits; group++)
+            add_group(catalog, group, group->extension ?: list->extension);
 }
 
 void catalog_clear(struct catalog *catalog)
@@ -78,8 +78,21 @@ static unsigned float_size(enum size_rule rule, uint32_t word)
     }
 }
 
-static unsigned element_size(enum size_rule rule, uint32_t word)
+static unsigned size_by_fields(const struct encoding *encoding, uint32_t word)
 {
+    uint32_t plain = group_bits(encoding->group, "s"), highest = group_bits(encoding->group, "t"),
+             lowest = group_bits(encoding->group, "u");
+    if (plain)
+        return gather_bits(word, plain) + (powerof2(plain) ? SIZE_WORD : 0);
+    if (!highest && !lowest)
+        return strchr(size_letters, encoding->shapes[0]) - size_letters;
+    uint32_t field = gather_bits(word, highest | lowest);
+    return !field ? NO_SIZE : highest ? 31 - __builtin_clz(field) : __builtin_ctz(field);
+}
+
+static unsigned element_size(const struct encoding *encoding, uint32_t word)
+{
+    enum size_rule rule = encoding->group->size;
     static const unsigned float_types[] = {SIZE_WORD, SIZE_DOUBLE, NO_SIZE, SIZE_HALF};
     switch (rule) {
     case SIZE_BYTE:
@@ -107,6 +120,8 @@ static unsigned element_size(enum size_rule rule, uint32_t word)
         if (bits_at(word, 14, 2) == SIZE_WORD)
             return SIZE_WORD + bits_at(word, 10, 1);
         return bits_at(word, 14, 2) < SIZE_WORD ? bits_at(word, 14, 2) : NO_SIZE;
+    case SIZE_BY_FIELDS:
+        return size_by_fields(encoding, word);
     default:
         return float_size(rule, word);
     }
@@ -114,9 +129,10 @@ static unsigned element_size(enum size_rule rule, uint32_t word)
 
 static bool has_shape(const struct encoding *encoding, uint32_t word, unsigned size)
 {
-    enum { SIZE_QUAD = 4 };
     if (!encoding->shapes[0])
         return size <= SIZE_QUAD;
+    if (encoding->group->size == SIZE_BY_FIELDS)
+        return size <= SIZE_QUAD && strchr(encoding->shapes, size_letters[size]);
     if (size > SIZE_DOUBLE)
         return false;
     bool full = bits_at(word, BIT_Q, 1);
@@ -132,7 +148,7 @@ struct encoding *catalog_find(const struct catalog *catalog, uint32_t word, unsi
             continue;
         if (encoding->group->same_sources && register_at(word, FIELD_N) != register_at(word, FIELD_M))
             continue;
-        *size = element_size(encoding->group->size, word);
+        *size = element_size(encoding, word);
         if (has_shape(encoding, word, *size))
             return encoding;
     }

@@ -1,10 +1,12 @@
 /* The encoding groups, taken apart into one entry for each mnemonic, ready to match words against. */
 #pragma once
 
+#include "base/bits.h"
 #include "isa/aarch64/encodings.h"
 
 struct encoding {
     const struct encoding_group *group;
+    const char *extension; /* the group's, or else that of its list */
     uint32_t mask, value;
     char mnemonic[12];
     char shapes[12];          /* empty for any */
@@ -19,6 +21,12 @@ struct catalog {
     ARRAY(struct encoding) classes[CATALOG_CLASSES];
 };
 
+/* The first group that fits a word is the one. A list with no groups ends them. */
+extern const struct group_list {
+    const struct encoding_group *groups;
+    const char *extension; /* of those that name none */
+} aarch64_group_lists[];
+
 void catalog_fill(struct catalog *catalog);
 void catalog_clear(struct catalog *catalog);
 
@@ -27,9 +35,6 @@ struct encoding *catalog_find(const struct catalog *catalog, uint32_t word, unsi
 
 /* The mask of the places in a group's `bits` that hold one of `marks`. */
 uint32_t group_bits(const struct encoding_group *group, const char *marks);
-
-/* The low bits of `value`, spread over the places that are set in `mask`. */
-uint32_t spread_bits(uint32_t value, uint32_t mask);
 
 /* An instruction is a little-endian word. */
 enum { AARCH64_LENGTH = 4 };

@@ -1,6 +1,7 @@
 /* AArch64 as an instruction set. Its forms' keys look like these:
  *
  *     add x,x,imm     add w,w,w,lsl     ldr q,m+post     b.cond rel     fmla v.4s,v.4s,lane.s
+ *     add z.s,p/m,z.s,z.s     ld1w z.s,p/z,m+scaled     st1d z.d,p,m+zindex
  *
  * They use the base mnemonic (subs for cmp, ubfm for lsl), except for aliases that cost less. */
 #include "base/text.h"
@@ -9,8 +10,8 @@
 
 static const struct operation_rule integer_rules[] = {
     {OP_NOP, "nop"},
-    {OP_BRANCH, "b bl b.cond br blr ret ?bz ?bnz"},
-    {OP_MOVE, "mov ld* st* cas* swp* prfm dc ic"},
+    {OP_BRANCH, "b bl b.cond br blr ret* ?bz ?bnz"},
+    {OP_MOVE, "mov ld* st* cas* swp* prf* dc ic"},
     {OP_MULTIPLY, "*mul* *madd* *msub* *mneg* crc32*"},
     {OP_DIVIDE, "?div"},
     {OP_SHIFT, "ls[lr] asr ror extr *bfm"},
@@ -20,13 +21,14 @@ static const struct operation_rule integer_rules[] = {
 };
 
 static const struct operation_rule vector_rules[] = {
-    {OP_MOVE, "mov fmov ld* st*"},
+    {OP_MOVE, "mov movprfx fmov ld* st* prf*"},
     {OP_CONVERT, "*cvt* frint* [su]mov"},
-    {OP_FLOAT_DIVIDE, "fdiv fsqrt"},
-    {OP_FLOAT_MULTIPLY, "f*mul* fml* f*madd f*msub fr*"},
+    {OP_FLOAT_DIVIDE, "fdiv* fsqrt"},
+    {OP_FLOAT_MULTIPLY, "f*mul* f*ml[as]* f*mad* f*msub f*msb fr* bf*"},
     {OP_FLOAT_ADD, "f*"},
-    {OP_VECTOR_MULTIPLY, "*mul* *ml[as]* ?dot aes* sha[12]*"},
-    {OP_VECTOR_SHUFFLE, "dup ins ext tb? uzp? trn? zip? rev* *xt*n"},
+    {OP_VECTOR_MULTIPLY, "*mul* *ml[as]* mad msb *dot aes* sha* sm[34]*"},
+    {OP_DIVIDE, "?div*"},
+    {OP_VECTOR_SHUFFLE, "dup ins* ext tb? uzp? trn? zip? rev* *xt*n* ?unpk* splice compact *last?"},
     {OP_VECTOR_ALU, "*"},
 };
 
@@ -56,9 +58,9 @@ const char *aarch64_register_name(uint8_t number)
 #define TEN(prefix)                                                                                 \
     prefix "0", prefix "1", prefix "2", prefix "3", prefix "4", prefix "5", prefix "6", prefix "7", \
         prefix "8", prefix "9"
-    static const char *const names[AARCH64_REGISTER_END] = {"none",    TEN("x"), TEN("x1"), TEN("x2"),
-                                                            "x30",     "sp",     TEN("v"),  TEN("v1"),
-                                                            TEN("v2"), "v30",    "v31",     "flags"};
+    static const char *const names[AARCH64_REGISTER_END] = {
+        "none", TEN("x"), TEN("x1"), TEN("x2"), "x30", "sp",  TEN("v"), TEN("v1"), TEN("v2"), "v30",
+        "v31",  "flags",  TEN("p"),  "p10",     "p11", "p12", "p13",    "p14",     "p15",     "ffr"};
 #undef TEN
     return names[number < AARCH64_REGISTER_END ? number : NO_REGISTER];
 }
@@ -134,6 +136,16 @@ static bool decode(void *state, const uint8_t *code, size_t size, struct instruc
     return read_instruction(state, code, size, &(struct reading){.instruction = instruction, .key = key});
 }
 
+struct operands aarch64_operands(const struct catalog *catalog, const struct instruction *instruction)
+{
+    struct reading reading = {.word = aarch64_word(instruction->bytes),
+                              .instruction = &(struct instruction){.length = 0},
+                              .key = &(struct form_key){.length = 0}};
+    reading.encoding = catalog_find(catalog, reading.word, &reading.size);
+    aarch64_read_operands(&reading);
+    return reading.operands;
+}
+
 /* Capstone 4 knows nothing after Armv8.0, so the table has a text of its own for the rest. */
 static bool print(void *state, const uint8_t *code, size_t size, uint64_t address,
                   struct instruction_text *text)
@@ -158,17 +170,28 @@ static int dwarf_register(uint8_t number)
     return number >= AARCH64_X0 && number <= AARCH64_SP ? number - AARCH64_X0 : -1;
 }
 
-/* A form is like "fmla v.4s,v.4s,lane.s". */
-static struct arithmetic arithmetic(const struct instruction *instruction)
+static unsigned lanes_of(char size_letter, unsigned bytes)
 {
-    const char *form = instruction->form->text, *vector = strstr(form, "v.");
-    char *element = NULL;
-    unsigned lanes = vector ? strtoul(vector + strlen("v."), &element, 10) : 1;
-    unsigned bytes = vector                ? lanes << strcspn("bhsd", (char[]){*element, '\0'})
-                     : strstr(form, " q,") ? 16
-                                           : 0;
-    bool is_fused = strstr(form, "fml") || strstr(form, "madd") || strstr(form, "msub");
-    return (struct arithmetic){bytes, operation_is_float(instruction->operation) ? lanes << is_fused : 0};
+    return bytes >> strcspn("bhsd", (char[]){size_letter, '\0'});
+}
+
+/* A form is like "fmla v.4s,v.4s,lane.s" or "ld2w z.s,z.s,p/z,m". */
+static struct arithmetic arithmetic(const struct instruction *instruction, unsigned sve_bits)
+{
+    const char *form = instruction->form->text, *vector = strstr(form, "v."), *scalable = strstr(form, "z.");
+    unsigned lanes = 1, bytes = strstr(form, " q,") ? SEGMENT_BYTES : 0;
+    if (vector) {
+        char *element;
+        lanes = strtoul(vector + strlen("v."), &element, 10);
+        bytes = lanes * SEGMENT_BYTES / lanes_of(*element, SEGMENT_BYTES);
+    } else if (scalable || strstr(form, " z,")) {
+        bytes = sve_bits / 8;
+        lanes = scalable ? lanes_of(scalable[strlen("z.")], bytes) : bytes;
+    }
+    bool is_fused = mnemonic_matches("*f*ml[as]* f*mad* f*msub* f*msb*", form);
+    unsigned listed = mnemonic_matches("ld[234]* st[234]*", form) ? form[2] - '0' : 1;
+    return (struct arithmetic){bytes, operation_is_float(instruction->operation) ? lanes << is_fused : 0,
+                               mnemonic_matches("ld1r[!q]*", form) ? 1 : listed * lanes};
 }
 
 const struct instruction_set aarch64_instruction_set = {
@@ -180,7 +203,7 @@ const struct instruction_set aarch64_instruction_set = {
 #else
                    .assembler = "aarch64-linux-gnu-as",
 #endif
-                   .directives = ".arch armv8.6-a+crypto+sha3+fp16",
+                   .directives = ".arch armv8.6-a+crypto+sha3+sm4+fp16+sve2+sve2-aes+sve2-sha3+sve2-bitperm",
                    .branches = "adrp?|bl?|b\\.[a-z]+|[ct]bn?z",
                    .arithmetic = arithmetic,
                    .register_name = aarch64_register_name,

@@ -1,4 +1,4 @@
-/* The user-mode instructions of Armv8.2, as one table. Records, form keys and the list of forms all
+/* The user-mode instructions, as one table. Records, form keys and the list of forms all
  * come from it, because Capstone's operand facts are wrong, and differ between its versions. */
 #pragma once
 
@@ -10,6 +10,7 @@ enum size_rule {
     SIZE_HALF,
     SIZE_WORD,
     SIZE_DOUBLE,
+    SIZE_QUAD,
     SIZE_AT_10,
     SIZE_AT_22,
     SIZE_AT_30,
@@ -23,6 +24,7 @@ enum size_rule {
     SIZE_VECTOR_LOAD,
     SIZE_VECTOR_PAIR,
     SIZE_LANE,
+    SIZE_BY_FIELDS, /* see fields.h */
 };
 
 /* Instructions that differ only in a few bits, which pick the mnemonic. */
@@ -59,11 +61,11 @@ struct encoding_group {
     bool same_sources; /* it applies only when fields n and m are equal */
 };
 
-/* The first that fits is the one. Each list ends with a group that has no bits. */
-extern const struct encoding_group aarch64_integer_groups[], aarch64_memory_groups[], aarch64_vector_groups[];
-
-/* Later extensions, known only well enough to refuse them by name. */
-extern const struct encoding_group aarch64_refused_groups[];
+/* Each list ends with a group that has no bits. The last is of extensions that we know only well enough to
+ * refuse them by name. */
+extern const struct encoding_group aarch64_integer_groups[], aarch64_memory_groups[], aarch64_vector_groups[],
+    aarch64_later_groups[], aarch64_sve_groups[], aarch64_sve_float_groups[], aarch64_sve_memory_groups[],
+    aarch64_sve2_groups[], aarch64_refused_groups[];
 
 static inline unsigned bits_at(uint32_t word, unsigned low, unsigned count)
 {

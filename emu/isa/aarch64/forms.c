@@ -1,15 +1,31 @@
 #include "isa/aarch64/forms.h"
 
 #include "isa/aarch64/catalog.h"
+#include "isa/aarch64/fields.h"
 #include "isa/isa.h"
 
 enum { SAMPLE_REGISTERS = 4 << FIELD_D | 10 << FIELD_N | 20 << FIELD_A | 14 << FIELD_M };
 
+/* The bits that are the same in all of a group's samples. */
+static uint32_t fixed_bits(const struct encoding_group *group)
+{
+    static const struct {
+        const char *letter;
+        uint32_t value;
+    } fields[] = {{"d", 4}, {"n", 10}, {"a", 20}, {"m", 14},
+                  {"g", 1}, {"i", 1},  {"j", 1},  {"p", PATTERN_ALL}};
+    uint32_t fixed = group_bits(group, "1:");
+    if (group->size != SIZE_BY_FIELDS)
+        return fixed | (group_bits(group, "dnam") & SAMPLE_REGISTERS);
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        fixed |= spread_bits(fields[i].value, group_bits(group, fields[i].letter));
+    return fixed;
+}
+
 static void add_samples(struct decoder *decoder, const struct encoding_group *group, sample_list *found,
                         uint32_t *forms_seen)
 {
-    uint32_t fixed = group_bits(group, "1:") | (group_bits(group, "dnam") & SAMPLE_REGISTERS);
-    uint32_t varied = group_bits(group, "?o");
+    uint32_t fixed = fixed_bits(group), varied = group_bits(group, "?ostuqfkM");
     /* Counting down finds ldr before ldur, and ldp before ldnp, which share their keys. */
     for (uint32_t choice = 1U << __builtin_popcount(varied); choice-- > 0;) {
         struct sample sample = {.length = AARCH64_LENGTH};
@@ -27,13 +43,11 @@ static void add_samples(struct decoder *decoder, const struct encoding_group *gr
 
 sample_list aarch64_forms(void)
 {
-    static const struct encoding_group *const lists[] = {aarch64_integer_groups, aarch64_memory_groups,
-                                                         aarch64_vector_groups};
     struct decoder *decoder = decoder_open(ISA_AARCH64);
     sample_list found = {0};
     uint32_t forms_seen = 0;
-    for (size_t i = 0; i < COUNT_OF(lists); i++)
-        for (const struct encoding_group *group = lists[i]; group->bits; group++)
+    for (const struct group_list *list = aarch64_group_lists; list->groups; list++)
+        for (const struct encoding_group *group = list->groups; group->bits; group++)
             add_samples(decoder, group, &found, &forms_seen);
     decoder_close(decoder);
     return found;

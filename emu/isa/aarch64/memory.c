@@ -53,6 +53,12 @@ static const char *single_mode(const struct reading *reading, struct access *acc
     return "m";
 }
 
+static const char *unscaled_mode(const struct reading *reading, struct access *access)
+{
+    access->displacement = signed_bits_at(reading->word, 12, 9);
+    return "m";
+}
+
 static const char *pair_mode(const struct reading *reading, struct access *access)
 {
     access->displacement = signed_bits_at(reading->word, 15, 7) * (1 << reading->size);
@@ -108,6 +114,7 @@ static mode_reader *find_mode(const char *name)
         {"single", single_mode},     {"pair", pair_mode},       {"base", base_mode},
         {"literal", literal_mode},   {"vectors", vectors_mode}, {"lanes", lanes_mode},
         {"prefetch", prefetch_mode}, {"line", line_mode},       {"flush", flush_mode},
+        {"unscaled", unscaled_mode},
     };
     size_t i = 0;
     while (!text_equal(modes[i].name, name))
@@ -130,7 +137,8 @@ bool aarch64_read_memory(struct reading *reading, const char *mode, unsigned cou
         access.kind = ACCESS_WRITE;
         instruction_add_access(reading->instruction, access);
     }
-    aarch64_show(reading, spelling, "[%s]", aarch64_register_name(access.base));
+    aarch64_show(reading, spelling, access.displacement ? "[%s, #%d]" : "[%s]",
+                 aarch64_register_name(access.base), access.displacement);
     return true;
 }
 

@@ -17,7 +17,7 @@ void aarch64_show(struct reading *reading, const char *key, const char *format, 
     form_key_append(reading->key, reading->shown ? "," : " ");
     form_key_append(reading->key, key);
     if (reading->text) {
-        char text[32];
+        char text[48];
         va_list arguments;
         va_start(arguments, format);
         vsnprintf(text, sizeof text, format, arguments);
@@ -28,11 +28,20 @@ void aarch64_show(struct reading *reading, const char *key, const char *format, 
     reading->shown++;
 }
 
-static void use_register(struct instruction *instruction, char role, uint8_t number)
+void aarch64_use(struct reading *reading, char role, uint8_t number)
 {
+    struct instruction *instruction = reading->instruction;
+    if (role == '=' && reading->encoding->role)
+        role = reading->encoding->role == '+' ? '*' : '&';
+
+    /* A register that is needed early as well is no accumulator. */
+    if (number == instruction->accumulator && role != '=')
+        instruction->accumulator = NO_REGISTER;
+    else if ((role == '+' || role == '*') && !memchr(instruction->sources, number, instruction->source_count))
+        instruction->accumulator = number;
     if (role != '=')
         instruction_add_source(instruction, number);
-    if (role == '=' || role == '&')
+    if (role && role != '+')
         instruction_add_destination(instruction, number);
 }
 
@@ -123,21 +132,23 @@ static uint8_t show_register(struct reading *reading, char kind, unsigned field)
 static void read_registers(struct reading *reading, char role, const char *name, unsigned count)
 {
     static const uint8_t fields[] = {['d'] = FIELD_D, ['n'] = FIELD_N, ['a'] = FIELD_A, ['m'] = FIELD_M};
-    struct instruction *instruction = reading->instruction;
     unsigned first = register_at(reading->word, fields[(int)name[1]]);
-    bool accumulates = role == '+' || (role == '=' && reading->encoding->role == '+');
-    if (role == '=' && (reading->encoding->role || (name[0] == 'V' && uses_upper_half(reading))))
+    if (role == '=' && name[0] == 'V' && uses_upper_half(reading))
         role = '&';
+    for (unsigned i = 0; i < count; i++)
+        aarch64_use(reading, role, show_register(reading, name[0], (first + i) % 32));
+}
 
-    for (unsigned i = 0; i < count; i++) {
-        uint8_t number = show_register(reading, name[0], (first + i) % 32);
-        /* A register that is needed early as well is no accumulator. */
-        if (number == instruction->accumulator && role != '=')
-            instruction->accumulator = NO_REGISTER;
-        else if (accumulates && !memchr(instruction->sources, number, instruction->source_count))
-            instruction->accumulator = number;
-        use_register(instruction, role, number);
-    }
+static void read_flags(struct reading *reading, char role)
+{
+    aarch64_use(reading, role, AARCH64_FLAGS);
+    reading->operands.tests_result = role == '=';
+}
+
+static void read_first_fault_register(struct reading *reading, char role)
+{
+    aarch64_use(reading, role, AARCH64_FFR);
+    aarch64_add_operand(reading, role, (struct operand){OPERAND_PREDICATE, .number = AARCH64_FFR});
 }
 
 /* Cores shift left by a few places for nothing, and take longer over other shifts. */
@@ -165,14 +176,22 @@ static bool read_operand(struct reading *reading, char *word)
         *star = '\0';
     char role = strchr("=&+", *word) ? *word++ : '\0';
 
+    if (word[strspn(word, "<>")] == '[')
+        return aarch64_read_address(reading, word);
+    if (*word == '#')
+        return aarch64_read_constant(reading, word + 1);
+    if (aarch64_is_field(word))
+        return aarch64_read_field(reading, role, word, count);
     if (*word == '<' || *word == '>')
         return aarch64_read_memory(reading, word, count);
     if (isupper((unsigned char)*word))
         read_registers(reading, role, word, count);
     else if (text_equal(word, "flags"))
-        use_register(reading->instruction, role, AARCH64_FLAGS);
+        read_flags(reading, role);
+    else if (text_equal(word, "ffr"))
+        read_first_fault_register(reading, role);
     else if (text_equal(word, "lr"))
-        use_register(reading->instruction, role, AARCH64_LR);
+        aarch64_use(reading, role, AARCH64_LR);
     else if (text_equal(word, "shift"))
         read_shift(reading);
     else if (text_starts_with(word, "rel"))
@@ -188,6 +207,8 @@ static void read_mnemonic(struct reading *reading)
     for (const char *letter = reading->encoding->mnemonic; *letter; letter++) {
         if (*letter == '@')
             form_key_append(reading->key, orders[bits_at(reading->word, 22, 2)]);
+        else if (*letter == '$')
+            form_key_append(reading->key, (char[]){"bhwd"[reading->size], '\0'});
         else if (*letter != '%')
             form_key_append(reading->key, (char[]){*letter, '\0'});
         else if (reading->size < SIZE_WORD)
@@ -202,6 +223,7 @@ static void read_mnemonic(struct reading *reading)
 bool aarch64_read_operands(struct reading *reading)
 {
     read_mnemonic(reading);
+    reading->operands.size = reading->size;
     char operands[48] = "", *rest;
     strncpy(operands, reading->encoding->group->operands, sizeof operands - 1);
     for (char *word = strtok_r(operands, " ", &rest); word; word = strtok_r(NULL, " ", &rest))

@@ -112,7 +112,7 @@ static int dwarf_register(uint8_t number)
 }
 
 /* A form is like "vfmadd231pd ymm,ymm,m256". */
-static struct arithmetic arithmetic(const struct instruction *instruction)
+static struct arithmetic arithmetic(const struct instruction *instruction, UNUSED unsigned sve_bits)
 {
     const char *form = instruction->form->text;
     size_t length = strcspn(form, " ");
@@ -128,7 +128,9 @@ static struct arithmetic arithmetic(const struct instruction *instruction)
                                            : 0;
     unsigned lanes = is_packed ? bytes / (type[1] == 's' ? sizeof(float) : sizeof(double)) : 1;
     bool is_fused = text_starts_with(form, "vfm") || text_starts_with(form, "vfnm");
-    return (struct arithmetic){bytes, operation_is_float(instruction->operation) ? lanes << is_fused : 0};
+    const struct access *access = instruction->accesses;
+    return (struct arithmetic){bytes, operation_is_float(instruction->operation) ? lanes << is_fused : 0,
+                               access->lanes ?: bytes / MAX(access->size, 1)};
 }
 
 const struct instruction_set x86_64_instruction_set = {

@@ -28,9 +28,10 @@ static int64_t reachable_size(struct process *process, const struct transfer *tr
     uint64_t total = 0;
     for (const struct piece *piece = transfer->pieces; piece < transfer->pieces + transfer->piece_count;
          piece++) {
-        if (piece->size > SPACE_END - MIN(piece->address, SPACE_END))
+        uint64_t address = guest_address(process, piece->address);
+        if (piece->size > SPACE_END - MIN(address, SPACE_END))
             return -EFAULT;
-        uint64_t reach = space_reach(process->memory->space, piece->address, piece->size,
+        uint64_t reach = space_reach(process->memory->space, address, piece->size,
                                      transfer->writes ? PROT_READ : PROT_WRITE);
         total += reach;
         if (reach < piece->size && !total)

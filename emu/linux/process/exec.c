@@ -102,6 +102,7 @@ static void leave_old_program(struct process *process)
     process->has_execed = true;
     process->exit_signal = SIGCHLD;
     process->settings.forbids_dumps = false;
+    process->settings.tag_bits = 0;
     process->sees_real_files = kernel->config.real_files;
     process_release_parent(process);
     signals_forget_handlers(process);

@@ -132,7 +132,7 @@ static uint64_t build_stack(struct process *process, const struct launch *launch
 
     const struct executable *elf = &launch->program.elf;
     const uint64_t auxiliary[][2] = {
-        {AT_HWCAP, engine_hwcap(process->kernel->engine)},
+        {AT_HWCAP, (uint32_t)engine_hwcap(process->kernel->engine)},
         {AT_PAGESZ, GUEST_PAGE},
         {AT_CLKTCK, TICKS_PER_SECOND},
         {AT_PHDR, placement.program_bias + elf->headers},
@@ -147,7 +147,7 @@ static uint64_t build_stack(struct process *process, const struct launch *launch
         {AT_EGID, process->kernel->group},
         {AT_SECURE, 0},
         {AT_RANDOM, strings + offsetof(typeof(fixed), random)},
-        {AT_HWCAP2, 0},
+        {AT_HWCAP2, engine_hwcap(process->kernel->engine) >> 32},
         {AT_EXECFN, strings + offsetof(typeof(fixed), name)},
         {AT_PLATFORM, strings + offsetof(typeof(fixed), platform)},
         {AT_NULL, 0},

@@ -69,6 +69,7 @@ struct process {
     struct rlimit limits[RLIM_NLIMITS];
     struct process_settings {
         uint32_t personality;
+        uint64_t tag_bits; /* that system calls ignore in its pointers */
         bool forbids_dumps, forbids_privileges, forbids_huge_pages;
     } settings;
     int death_signal, exit_signal; /* that it gets when its parent ends, and the other way round */

@@ -16,6 +16,32 @@ static int set_flag(bool *flag, uint64_t argument, bool value)
     return 0;
 }
 
+static int accept_tags(struct process *process, uint64_t flags)
+{
+    uint64_t tag_bits = process->kernel->abi->tag_bits;
+    if (!tag_bits || flags & ~PR_TAGGED_ADDR_ENABLE)
+        return -EINVAL;
+    process->settings.tag_bits = flags ? tag_bits : 0;
+    return 0;
+}
+
+static int vector_length(const struct kernel *kernel)
+{
+    return kernel->config.cpu.sve_bits ? (int)kernel->config.cpu.sve_bits / 8 : -EINVAL;
+}
+
+/* The core has one length. Linux gives the nearest that it has to any that is valid. */
+static int set_vector_length(struct kernel *kernel, uint64_t argument)
+{
+    enum { LEAST = 16, MOST = 8192 };
+    uint64_t wanted = argument & ~(PR_SVE_VL_INHERIT | PR_SVE_SET_VL_ONEXEC);
+    if (wanted % LEAST || wanted < LEAST || wanted > MOST)
+        return -EINVAL;
+    int length = vector_length(kernel);
+    return (int)wanted < length ? kernel_refuse(kernel, "a shorter vector than cpu.sve_bits", length)
+                                : length;
+}
+
 int64_t sys_prctl(struct process *process, int option, uint64_t argument, uint64_t third)
 {
     bool asks = option == PR_GET_NO_NEW_PRIVS || option == PR_GET_THP_DISABLE;
@@ -62,6 +88,14 @@ int64_t sys_prctl(struct process *process, int option, uint64_t argument, uint64
         return 0;
     case PR_GET_TIMERSLACK:
         return (int64_t)MIN(thread->settings.timer_slack ?: USUAL_TIMER_SLACK, INT64_MAX);
+    case PR_SET_TAGGED_ADDR_CTRL:
+        return accept_tags(process, argument);
+    case PR_GET_TAGGED_ADDR_CTRL:
+        return process->kernel->abi->tag_bits ? process->settings.tag_bits != 0 : -EINVAL;
+    case PR_SVE_GET_VL:
+        return vector_length(process->kernel);
+    case PR_SVE_SET_VL:
+        return set_vector_length(process->kernel, argument);
     case PR_SET_SECUREBITS:
     case PR_CAPBSET_DROP:
         return -EPERM;

@@ -150,10 +150,12 @@ bool explain_peak(const struct study *study)
     const struct explanation *explanation = study->explanation;
     unsigned operations = 0, bytes = 0;
     array_each(instruction, &study->loop.body) {
-        operations += isa_describe(model_isa(explanation->model))->arithmetic(instruction).float_operations;
-        for (unsigned i = 0; i < instruction->access_count; i++)
-            bytes +=
-                instruction->accesses[i].kind <= ACCESS_WRITE_STREAMING ? instruction->accesses[i].size : 0;
+        struct arithmetic arithmetic = model_arithmetic(explanation->model, instruction);
+        operations += arithmetic.float_operations;
+        for (const struct access *access = instruction->accesses;
+             access < instruction->accesses + instruction->access_count; access++)
+            if (access->kind <= ACCESS_WRITE_STREAMING)
+                bytes += access->size * (access->spans ? MAX(arithmetic.elements, 1) : 1);
     }
     double ports = share_of_limit(study, BOUND_PORTS), width = share_of_limit(study, BOUND_WIDTH),
            cycles = study_cycles_a_round(study);

@@ -9,11 +9,6 @@ static bool has_cause(const struct study *study, enum event cause)
     return study_share(study, (double)study->tally.of[cause]) >= NOTABLE;
 }
 
-static struct arithmetic arithmetic_of(const struct study *study, const struct instruction *instruction)
-{
-    return isa_describe(model_isa(study->explanation->model))->arithmetic(instruction);
-}
-
 /* Branches */
 
 /* The worst branch, and any of its kind that cost half as much. */
@@ -186,7 +181,7 @@ static unsigned width_if_vectorisable(const struct study *study)
         if (instruction->operation == OP_DIVIDE || instruction->operation >= OP_STRING ||
             instruction->traits & TRAIT_ATOMIC)
             return 0;
-        width = MAX(width, arithmetic_of(study, instruction).vector_bytes);
+        width = MAX(width, model_arithmetic(study->explanation->model, instruction).vector_bytes);
         branches += instruction->flow == FLOW_BRANCH;
         accesses += instruction->access_count;
     }

@@ -1,0 +1,76 @@
+/* Estimates of reciprocals, which the architecture defines to the bit, and what else goes by exponents. */
+#include "isa/aarch64_software/number.h"
+
+enum { ESTIMATE_BITS = 9 };
+
+unsigned reciprocal_estimate(unsigned leading)
+{
+    return ((1U << 19) / (2 * leading + 1) + 1) / 2;
+}
+
+unsigned reciprocal_root_estimate(unsigned leading)
+{
+    unsigned middle = leading < 256 ? 2 * leading + 1 : 2 * (leading | 1), root = 0;
+    for (unsigned bit = 512; bit; bit /= 2)
+        root |= middle * (root | bit) * (root | bit) < 1U << 28 ? bit : 0;
+    return (root + 1) / 2;
+}
+
+/* The top bits of a finite number, of which the first is set. */
+static unsigned leading_bits(struct number x, int count)
+{
+    return number_aligned(x, 64).magnitude >> (64 - count);
+}
+
+/* For zero and infinity. */
+static struct number inverted(struct fpu *fpu, struct number x)
+{
+    fpu->raised |= x.kind == NUMBER_ZERO ? FPSR_DIVISION : 0;
+    return (struct number){x.kind == NUMBER_ZERO ? NUMBER_INFINITE : NUMBER_ZERO, .negative = x.negative};
+}
+
+uint64_t float_reciprocal_estimate(struct fpu *fpu, unsigned format, uint64_t a)
+{
+    struct number x = number_unpack(fpu, format, a);
+    if (number_pick_nan(fpu, format, &a, 1, &a))
+        return a;
+    if (x.kind != NUMBER_FINITE)
+        return number_pack(fpu, format, inverted(fpu, x));
+    return number_pack(fpu, format,
+                       (struct number){NUMBER_FINITE, x.negative, -ESTIMATE_BITS - number_exponent(x),
+                                       reciprocal_estimate(leading_bits(x, ESTIMATE_BITS))});
+}
+
+uint64_t float_reciprocal_root_estimate(struct fpu *fpu, unsigned format, uint64_t a)
+{
+    struct number x = number_unpack(fpu, format, a);
+    if (number_pick_nan(fpu, format, &a, 1, &a))
+        return a;
+    if (x.negative && x.kind != NUMBER_ZERO)
+        return number_pack(fpu, format, (struct number){.kind = NUMBER_NAN});
+    if (x.kind != NUMBER_FINITE)
+        return number_pack(fpu, format, inverted(fpu, x));
+    int exponent = number_exponent(x), is_odd = exponent & 1;
+    return number_pack(fpu, format,
+                       (struct number){NUMBER_FINITE, false, -ESTIMATE_BITS - (exponent - is_odd) / 2,
+                                       reciprocal_root_estimate(leading_bits(x, ESTIMATE_BITS - !is_odd))});
+}
+
+uint64_t float_reciprocal_exponent(struct fpu *fpu, unsigned format, uint64_t a)
+{
+    uint64_t field = float_infinity(format);
+    number_unpack(fpu, format, a); /* for its flag */
+    if (number_pick_nan(fpu, format, &a, 1, &a))
+        return a;
+    return (a & float_sign(format)) | (a & field ? ~a & field : field & (field - 1));
+}
+
+/* As an integer of the format's size. */
+uint64_t float_exponent(struct fpu *fpu, unsigned format, uint64_t a)
+{
+    struct number x = number_unpack(fpu, format, a);
+    if (x.kind == NUMBER_FINITE)
+        return number_exponent(x);
+    fpu->raised |= x.kind == NUMBER_INFINITE ? 0 : FPSR_INVALID;
+    return float_sign(format) - (x.kind == NUMBER_INFINITE);
+}
