@@ -6,6 +6,7 @@
 #include "calibrate/fit.h"
 #include "calibrate/host.h"
 #include "cli/command.h"
+#include "isa/isa.h"
 #include "report/screen.h"
 #include "sim/interruption.h"
 
@@ -164,6 +165,12 @@ static int calibrate_main(int argc, char **argv)
 {
     struct calibration calibration = {.screen = screen_of(stdout)};
     argp_parse(&parser, argc, argv, 0, NULL, &calibration.options);
+    if (!isa_runs_on_host(ISA_X86_64)) {
+        complain(
+            "calibrate needs an x86-64 machine, since its workloads are x86-64 code. For this one, start "
+            "from the nearest model that 'cyclometer cpus' lists");
+        return STATUS_BAD_INPUT;
+    }
     struct error error;
     if (!host_read(&calibration.host, &error))
         fatal("%s", error.message);

@@ -68,6 +68,7 @@ struct engine {
     bool stepwise, as_valgrind;
     int64_t hot; /* the heat at which a translation is compiled */
     struct names request_names;
+    uc_cb_hookmem_t after_read; /* if platform.c stands between it and Unicorn */
 
     struct recent_window readable[RECENT_WINDOWS], writable[RECENT_WINDOWS];
 };
@@ -75,6 +76,12 @@ struct engine {
 /* views.c */
 bool views_enter(struct engine *engine, struct space *space, struct error *error);
 void views_close(struct engine *engine);
+
+/* platform.c: the machine that we run on. */
+bool platform_check(struct error *error);
+
+/* Adds a hook that fires after each load, even where Unicorn's own would miss some. */
+void platform_hook_reads(struct engine *engine, uc_cb_hookmem_t after_read);
 
 /* hooks.c: following Unicorn from block to block. */
 void hooks_add(struct engine *engine);

@@ -42,6 +42,8 @@ static bool unicorn_has_room(void)
 
 static bool start_unicorn(struct engine *engine, struct error *error)
 {
+    if (!platform_check(error))
+        return false;
     if (!unicorn_has_room())
         return error_set(error,
                          "cannot reserve address space for the emulator. If 'ulimit -v' is set, raise it.");

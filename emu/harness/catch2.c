@@ -4,6 +4,9 @@
 
 #include "harness/adapter.h"
 
+/* The newest Expat prefers 64-bit variants of its positions, which older ones lack. */
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+
 struct reader {
     XML_Parser parser;
     claim_list *claims;

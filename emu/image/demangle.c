@@ -1,6 +1,6 @@
 #include "image/demangle.h"
 
-#include <libiberty/demangle.h>
+#include <demangle.h>
 
 #include "base/text.h"
 

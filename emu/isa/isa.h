@@ -3,6 +3,21 @@
 
 #include "isa/instruction.h"
 
+/* The instruction set of the machine that we run on. */
+#if defined __x86_64__
+#define HOST_ISA ISA_X86_64
+#elif defined __AARCH64EL__
+#define HOST_ISA ISA_AARCH64
+#else
+#error "Cyclometer runs on x86-64 and AArch64 machines"
+#endif
+
+/* Many of an x86 program's instructions are run by the host itself. */
+static inline bool isa_runs_on_host(enum isa isa)
+{
+    return isa != ISA_X86_64 || isa == HOST_ISA;
+}
+
 extern const char *const isa_names[ISA_COUNT];
 
 static inline const char *isa_name(enum isa isa)

@@ -38,7 +38,7 @@ enum { MAX_TRACED_REGISTERS = 34 };
 struct abi {
     enum isa isa;
     const char *machine;         /* for uname and AT_PLATFORM */
-    const char *default_sysroot; /* where a host of another kind keeps the libraries */
+    const char *default_sysroot; /* where a host of another kind keeps the libraries, if it can run these */
     const char *library_package; /* and the Debian package that puts them there */
 
     int register_count; /* general registers, numbered from 0 */

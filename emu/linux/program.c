@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "isa/isa.h"
 #include "linux/process/launch.h"
 #include "linux/virtual_kernel.h"
 
@@ -39,6 +40,11 @@ static enum program_status check(struct program *program, struct error *error)
     int failure = launch_prepare(&launch, AT_FDCWD, program->path, program->name, error);
     if (failure) {
         error_set(error, "%s %s", program->name, error->message);
+    } else if (!isa_runs_on_host(launch.program.elf.isa)) {
+        failure = -ENOEXEC;
+        error_set(error, "%s is an %s program, and this is an %s machine. Build it for %s, or run it on %s",
+                  launch.program.name, isa_name(launch.program.elf.isa), isa_name(HOST_ISA),
+                  isa_name(HOST_ISA), isa_name(launch.program.elf.isa));
     } else {
         program->isa = launch.program.elf.isa;
         free(program->sysroot);

@@ -206,8 +206,6 @@ static void print_cpuinfo(FILE *out, const struct cpu_identity *cpu, const char 
 const struct abi x86_64_abi = {
     .isa = ISA_X86_64,
     .machine = "x86_64",
-    .default_sysroot = "/usr/x86_64-linux-gnu",
-    .library_package = "libc6-amd64-cross",
 
     .register_count = 16,
     .initial_flags = FLAGS_ALWAYS_SET,

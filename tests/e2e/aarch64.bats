@@ -107,11 +107,13 @@ like_qemu() {
 @test "a model of the other instruction set is refused with a list of the right ones" {
     run -125 cyclometer run --cpu zen5 "$(features)"
     contains "$output" neoverse-n1
+    ! built_for_arm || return 0
     run -125 cyclometer run --cpu neoverse-n1 true
     contains "$output" skylake
 }
 
 @test "a missing dynamic loader gets the name of the libraries' package" {
+    ! built_for_arm || skip "an Arm machine has the libraries as its own"
     run -126 cyclometer run "$(arm_guest null_store.c -Wl,--dynamic-linker=/lib/absent.so)"
     contains "$output" libc6-dev-arm64-cross
 }

@@ -38,6 +38,10 @@ skip_if_sanitized() {
     [ -n "${SLOW_TESTS-}" ] || ! sanitized || skip "slow under sanitizers: set SLOW_TESTS=1"
 }
 
+built_for_arm() {
+    [ "${HOST_ARCH:-$(uname -m)}" = aarch64 ]
+}
+
 # total EVENT [REPORT OPTION...]: one figure from ./cyclometer.db.
 total() {
     cyclometer report --format json "${@:2}" | jq -e ".total.$1"

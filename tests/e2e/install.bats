@@ -96,6 +96,60 @@ slow_down() {
     gcc -O2 -static -Iroot/usr/include "$ROOT/samples/ci/words.c" -o words
     root/usr/bin/cyclometer run -q ./words --sort <"$ROOT/samples/ci/words.txt"
     between "$(total instructions --region sort)" 1000 100000
+    cd root/usr/share/doc/cyclometer
+    equal "$(echo docs/*.md)" "$(cd "$ROOT" && echo docs/*.md)"
+    "$ROOT/.ci/links" check README.md docs/*.md
+}
+
+@test "every link in the manual leads to a file and a heading" {
+    cd "$ROOT"
+    .ci/links check README.md docs/*.md
+}
+
+@test "a link to a missing file or heading is found, and one in code or to the web is not" {
+    mkdir docs
+    printf '%s\n' '# The `--top`, again' '```' '# comment [a](in-code)' '```' '[b](../a.md) [c](#comment)' >docs/b.md
+    echo '[d](docs/b.md#the---top-again) ![e](e.png) `[f](g)` [h](https://example.org) [i](docs/b.md#top)' >a.md
+    run -1 "$ROOT/.ci/links" check a.md docs/b.md
+    equal "$output" "\
+a.md: e.png leads to no file
+a.md: docs/b.md#top leads to no heading
+docs/b.md: #comment leads to no heading"
+}
+
+# only_tools COMMAND...: makes a folder for PATH that holds these, and what 'make' needs to check for packages.
+only_tools() {
+    mkdir -p tools
+    for tool in "$@" make sh cc gcc as pkg-config awk cat cut dirname find mkdir sort uniq xargs echo; do
+        ln -sf "$(type -P "$tool")" tools
+    done
+    echo "$PWD/tools"
+}
+
+@test "make names a missing library, and its Debian package only where there is apt" {
+    mkdir described
+    printf 'Name: zlib\nDescription:\nVersion: 1\n' >described/zlib.pc
+    export PKG_CONFIG_PATH='' PKG_CONFIG_LIBDIR=$PWD/described
+
+    PATH=$(only_tools) run -2 project_make packages-present
+    contains "$output" $'\n  the library unicorn\n'
+    [[ $output != *-dev* && $output != *zlib* ]]
+    ln -s /bin/false tools/apt-get
+    PATH=$(only_tools) run -2 project_make packages-present
+    contains "$output" ' libunicorn-dev'
+    [[ $output != *zlib* ]]
+}
+
+@test "demangle.h is found among the other headers, as on Fedora, and is named when it is nowhere" {
+    mkdir -p root/usr/include
+    find /usr/include -mindepth 1 -maxdepth 1 ! -name libiberty ! -name demangle.h -exec ln -st root/usr/include {} +
+    compile() {
+        PATH=$(only_tools) BUILD=$PWD/build project_make CPPFLAGS="--sysroot=$PWD/root" "$PWD/build/emu/image/demangle.o"
+    }
+    run -2 compile
+    contains "$output" 'the header libiberty/demangle.h, or demangle.h'
+    find /usr/include -maxdepth 2 -regex '.*/\(demangle\|libiberty\|ansidecl\)\.h' -exec ln -sft root/usr/include {} +
+    compile
 }
 
 @test "the Make recipe passes, and then fails on a slowdown" {

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -71,16 +70,10 @@ static int open_binary(struct binary *binary, int directory, const char *host_pa
     return 0;
 }
 
-static bool is_native(const struct abi *abi)
-{
-    struct utsname host;
-    return uname(&host) == 0 && text_equal(host.machine, abi->machine);
-}
-
 static int open_loader(struct launch *launch, int directory, const struct abi *abi, struct error *error)
 {
     const char *name = launch->program.elf.interpreter;
-    bool by_default = !launch->sysroot && !is_native(abi) && access(abi->default_sysroot, F_OK) == 0;
+    bool by_default = !launch->sysroot && abi->isa != HOST_ISA && access(abi->default_sysroot, F_OK) == 0;
     if (by_default)
         launch->sysroot = text_copy(abi->default_sysroot);
 
@@ -97,7 +90,7 @@ static int open_loader(struct launch *launch, int directory, const struct abi *a
     error_set(error, "needs the dynamic loader %s, which %s", name, error->message);
     if (launch->sysroot && !by_default)
         error_set(error, "%s in the sysroot %s", error->message, launch->sysroot);
-    else if (is_native(abi))
+    else if (abi->isa == HOST_ISA)
         error_set(error, "%s. Install its C library, or name a folder that has it with --sysroot",
                   error->message);
     else
@@ -111,8 +104,9 @@ static int prepare_executable(struct launch *launch, int directory, struct error
     struct executable *elf = &launch->program.elf;
     if (!executable_read(elf, launch->program.descriptor, error))
         return -ENOEXEC;
-    const struct abi *abi = abi_find(elf->isa);
-    return elf->interpreter ? open_loader(launch, directory, abi, error) : 0;
+    /* The caller refuses a program that cannot run here, and no loader would help it. */
+    bool needs_loader = elf->interpreter && isa_runs_on_host(elf->isa);
+    return needs_loader ? open_loader(launch, directory, abi_find(elf->isa), error) : 0;
 }
 
 static void put_first(string_list *arguments, const char *argument)

@@ -5,6 +5,8 @@
 
 #include "linux/handlers.h"
 
+enum { X86_GET_REGISTERS = 12 }; /* PTRACE_GETREGS, which Arm lacks */
+
 static int attach(struct process *tracer, struct thread *thread)
 {
     if (thread->process == tracer || thread->tracer || thread->process->settings.forbids_dumps)
@@ -42,7 +44,7 @@ int64_t sys_ptrace(struct process *process, int request, int id, uint64_t addres
 {
     bool is_known = request == PTRACE_ATTACH || (request == PTRACE_DETACH && !data) ||
                     request == PTRACE_PEEKDATA || (request == PTRACE_GETREGSET && address == NT_PRSTATUS) ||
-                    (request == PTRACE_GETREGS && process->kernel->abi->isa == ISA_X86_64);
+                    (request == X86_GET_REGISTERS && process->kernel->abi->isa == ISA_X86_64);
     if (!is_known && request == PTRACE_GETREGSET) /* as on a CPU that lacks the set */
         return -EINVAL;
     if (!is_known)
@@ -58,7 +60,7 @@ int64_t sys_ptrace(struct process *process, int request, int id, uint64_t addres
         return attach(process, thread);
     case PTRACE_PEEKDATA:
         return guest_get(thread->process, address, &word) ? -EIO : guest_put(process, data, &word);
-    case PTRACE_GETREGS:
+    case X86_GET_REGISTERS:
         return put_registers(process, thread, &room);
     case PTRACE_GETREGSET:
         if (guest_get(process, data, &room))
