@@ -177,6 +177,7 @@ static bool on_fetch(UNUSED uc_engine *unicorn, uc_mem_type type, uint64_t addre
     if (likely(translation && type == UC_MEM_FETCH_PROT &&
                address < translation->address + translation->patched_length))
         return true;
+    lifetime_note_translation(engine);
     if (engine->running.stopping)
         return false;
 

@@ -20,6 +20,7 @@ struct view {
     struct translations *translations;
     uc_engine *unicorn; /* NULL until it is entered */
     size_t region_count;
+    ARRAY(struct counted_unicorn *) held; /* that one, and those that its translations need */
 };
 
 struct engine {
@@ -68,7 +69,8 @@ struct engine {
     bool stepwise, as_valgrind;
     int64_t hot; /* the heat at which a translation is compiled */
     struct names request_names;
-    uc_cb_hookmem_t after_read; /* if platform.c stands between it and Unicorn */
+    uc_cb_hookmem_t after_read;     /* if platform.c stands between it and Unicorn */
+    struct counted_unicorn *newest; /* if every translation needs it: see lifetime.c */
 
     struct recent_window readable[RECENT_WINDOWS], writable[RECENT_WINDOWS];
 };
@@ -79,9 +81,16 @@ void views_close(struct engine *engine);
 
 /* platform.c: the machine that we run on. */
 bool platform_check(struct error *error);
+bool platform_has_early_arm_generator(void); /* Unicorn before 2.1.2, on AArch64 */
 
 /* Adds a hook that fires after each load, even where Unicorn's own would miss some. */
 void platform_hook_reads(struct engine *engine, uc_cb_hookmem_t after_read);
+
+/* lifetime.c: owns the current view's Unicorn from lifetime_begin on, and closes it once nothing needs it. */
+void lifetime_begin(struct engine *engine);
+void lifetime_note_translation(struct engine *engine);
+void lifetime_end_view(struct view *view);
+void lifetime_end_engine(struct engine *engine);
 
 /* hooks.c: following Unicorn from block to block. */
 void hooks_add(struct engine *engine);

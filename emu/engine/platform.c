@@ -13,10 +13,14 @@ static bool is_on_arm_before(unsigned version)
     return HOST_ISA == ISA_AARCH64 && uc_version(NULL, NULL) >> 8 < version;
 }
 
+bool platform_has_early_arm_generator(void)
+{
+    return is_on_arm_before(UNICORN_2_1_2);
+}
+
 bool platform_check(struct error *error)
 {
-    /* The program's mappings are the host's, and on larger pages they could not lie where they do elsewhere.
-     */
+    /* The program's files are mapped by the host, at multiples of the program's page size. */
     if (getpagesize() != GUEST_PAGE)
         return error_set(
             error,
@@ -69,24 +73,26 @@ static void after_mirrored_read(uc_engine *unicorn, uc_mem_type type, uint64_t a
     engine->after_read(unicorn, type, address - MIRROR, size, value, context);
 }
 
-static void mirror_reads(struct engine *engine)
+static void mirror_reads(struct engine *engine, uc_cb_hookmem_t after_read)
 {
+    engine->after_read = after_read;
     uc_err failure = uc_mmio_map(engine->unicorn, MIRROR, SPACE_END, read_mirror, engine, NULL, NULL);
     if (failure)
         fatal("Unicorn cannot map the program's memory: %s", uc_strerror(failure));
     engine_add_hook(engine, UC_HOOK_TLB_FILL, fill_tlb);
     engine_add_hook(engine, UC_HOOK_MEM_READ_AFTER, after_mirrored_read);
 }
+#else
+static void mirror_reads(UNUSED struct engine *engine, UNUSED uc_cb_hookmem_t after_read)
+{
+    fatal("this Cyclometer was built for Unicorn 2.0. Build it again for the one that is installed");
+}
 #endif
 
 void platform_hook_reads(struct engine *engine, uc_cb_hookmem_t after_read)
 {
-#ifdef uc_ctl_tlb_mode
-    if (is_on_arm_before(UNICORN_2_1_2)) {
-        engine->after_read = after_read;
-        mirror_reads(engine);
-        return;
-    }
-#endif
-    engine_add_hook(engine, UC_HOOK_MEM_READ_AFTER, after_read);
+    if (platform_has_early_arm_generator())
+        mirror_reads(engine, after_read);
+    else
+        engine_add_hook(engine, UC_HOOK_MEM_READ_AFTER, after_read);
 }

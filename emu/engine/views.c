@@ -51,6 +51,7 @@ static bool start_unicorn(struct engine *engine, struct error *error)
     if (failure)
         return error_set(error, "Unicorn cannot run the program's instruction set: %s", uc_strerror(failure));
     engine->view->unicorn = engine->unicorn;
+    lifetime_begin(engine);
     engine->backend->set_up(engine->state, engine->unicorn);
 
 #ifdef uc_ctl_tlb_mode
@@ -92,8 +93,7 @@ static void close_view(struct view *view)
 {
     space_observe(view->space, NULL, NULL);
     translations_close(view->translations);
-    if (view->unicorn)
-        uc_close(view->unicorn);
+    lifetime_end_view(view);
     free(view);
 }
 
@@ -110,4 +110,5 @@ void views_close(struct engine *engine)
     map_each(entry, &engine->views)
         close_view(entry->value);
     map_clear(&engine->views);
+    lifetime_end_engine(engine);
 }

@@ -92,6 +92,7 @@ error: ud2 always raises a signal
     contains "$output" "line 2: no such instruction"
     run -2 cyclometer block --asm 'mov rax, rbxx'
     contains "$output" "'rbxx' is neither a register nor a label"
+    [ -z "${QEMU_LD_PREFIX-}" ] || return 0 # Under QEMU, posix_spawn cannot tell that a program is missing.
     run -2 env PATH=/nowhere "$BUILD/cyclometer" block --asm nop
     contains "$output" "GNU Binutils"
 }

@@ -6,12 +6,13 @@ load ../e2e/common
 export GUEST_CC=aarch64-linux-gnu-gcc
 
 # everything_from CYCLOMETER ARGUMENT...: all that the command prints, and every row of the profile that it leaves.
+# The text of instructions is left out, since each version of Capstone spells some in its own way.
 everything_from() {
     local status=0
     rm -rf work && mkdir work
     (cd work && "$@" 2>&1 </dev/null | cat && exit "${PIPESTATUS[0]}") || status=$?
     echo "status $status"
-    [ ! -e work/cyclometer.db ] || sqlite3 work/cyclometer.db .dump
+    [ ! -e work/cyclometer.db ] || sqlite3 work/cyclometer.db "UPDATE instruction SET text = ''" .dump
 }
 
 # alike ARGUMENT...
@@ -71,7 +72,7 @@ cases_alike() {
     "$REFERENCE" run -q --explain -o a.db "$(guest samples/tour.c -static)"
     "$REFERENCE" run -q --cpu cortex-a55 -o b.db "$(guest samples/tour.c -static)"
     for command in report 'report --by line --format json' 'report --by path' 'report --by data' explain \
-        'export --format callgrind' 'export --format folded' 'diff ../b.db'; do
+        'export --format callgrind' 'export --format folded' 'diff --force ../b.db'; do
         # shellcheck disable=SC2086 # several words
         alike $command ../a.db
         grep -qx 'status 0' here

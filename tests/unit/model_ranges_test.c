@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "isa/isa.h"
 #include "model/keys.h"
 #include "profile/reading/profile.h"
 #include "sim/simulation.h"
@@ -108,6 +109,8 @@ static int judge(trial_list *trials)
 
 static void try_every_key(const char *cpu_setting)
 {
+    if (!isa_runs_on_host(ISA_X86_64))
+        skip();
     char *folder = file_make_scratch_folder();
     trial_list trials = {0};
     size_t count = 0;
