@@ -140,6 +140,15 @@ only_tools() {
     [[ $output != *zlib* ]]
 }
 
+@test "on an AArch64 machine, make refuses Unicorn 2.0 and takes 2.1" {
+    export PKG_CONFIG_PATH=$PWD:${PKG_CONFIG_PATH-}
+    printf 'Name: unicorn\nDescription:\nVersion: 2.0.1\n' >unicorn.pc
+    run -2 project_make HOST_ARCH=aarch64 packages-present
+    contains "$output" 'needs Unicorn 2.1 or later, and this one has 2.0.1'
+    sed -i s/2.0.1/2.1.1/ unicorn.pc
+    project_make HOST_ARCH=aarch64 packages-present
+}
+
 @test "demangle.h is found among the other headers, as on Fedora, and is named when it is nowhere" {
     mkdir -p root/usr/include
     find /usr/include -mindepth 1 -maxdepth 1 ! -name libiberty ! -name demangle.h -exec ln -st root/usr/include {} +

@@ -81,7 +81,7 @@ cases_alike() {
 
 @test "Python, with threads, a signal, files and a child, gives the same profile" {
     python=$QEMU_LD_PREFIX/usr/bin/python3
-    [ -e "$python" -a -e "$QEMU_LD_PREFIX/usr/bin/sort" ] || skip "the sysroot lacks python3 or coreutils"
+    [ -e "$python" ] || skip "the sysroot lacks python3"
     # Compiling its modules would take most of the time, so a first run keeps them.
     command=(--argv0 /usr/bin/python3 "$python" -S -X "pycache_prefix=$PWD/compiled" "$BATS_TEST_DIRNAME/everything.py")
     everything_from "$REFERENCE" run --untimed --sysroot "$QEMU_LD_PREFIX" "${command[@]}" >/dev/null

@@ -8,8 +8,8 @@ TARGET_LIBRARIES = $(TARGET_ROOT)/usr/lib/aarch64-linux-gnu
 
 # A cross compiler prefers its own C library to the sysroot's, unless it is given the folders.
 test-aarch64-host:
-	@[ -d '$(TARGET_LIBRARIES)' -a -n '$(SYSROOT)' ] || \
-	    { echo "Name a folder of Debian's arm64 packages with SYSROOT=DIR. See docs/install.md." >&2; false; }
+	@[ -n '$(SYSROOT)' -a -e '$(TARGET_ROOT)/lib/aarch64-linux-gnu/libunicorn.so' -a -e '$(TARGET_ROOT)/bin/echo' ] || \
+	    { echo "SYSROOT=DIR must name arm64 packages, unpacked as docs/install.md says." >&2; false; }
 	@.ci/packages install build hosts test-aarch64
 	@$(MAKE) --no-print-directory -j"$$(nproc)" all
 	@PKG_CONFIG_SYSROOT_DIR=$(TARGET_ROOT) PKG_CONFIG_PATH= \
