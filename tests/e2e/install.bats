@@ -117,10 +117,10 @@ a.md: docs/b.md#top leads to no heading
 docs/b.md: #comment leads to no heading"
 }
 
-# only_tools COMMAND...: makes a folder for PATH that holds these, and what 'make' needs to check for packages.
+# Prints a folder for PATH that holds only what 'make' needs to check for packages.
 only_tools() {
     mkdir -p tools
-    for tool in "$@" make sh cc gcc as pkg-config awk cat cut dirname find mkdir sort uniq xargs echo; do
+    for tool in make sh cc gcc as pkg-config awk cat cut dirname find mkdir sort uniq xargs echo; do
         ln -sf "$(type -P "$tool")" tools
     done
     echo "$PWD/tools"

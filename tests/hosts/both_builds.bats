@@ -58,8 +58,8 @@ cases_alike() {
 
 @test "every Arm model, and every mode, gives the same profile" {
     program=$(guest samples/tour.c -static)
-    for model in $(grep -l 'aarch64\|extends = neoverse' "$ROOT"/cost_models/*.ini); do
-        runs_alike --cpu "$(basename "$model" .ini)" "$(guest arm_features.c -march=armv8.2-a+crypto+dotprod+fp16)" vectors
+    for model in $("$REFERENCE" cpus | awk '$2 == "aarch64" { print $1 }'); do
+        runs_alike --cpu "$model" "$(guest arm_features.c -march=armv8.2-a+crypto+dotprod+fp16)" vectors
     done
     for mode in --explain --untimed --measure=sums --cold; do
         runs_alike $mode "$program"
