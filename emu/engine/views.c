@@ -42,6 +42,8 @@ static bool unicorn_has_room(void)
 
 static bool start_unicorn(struct engine *engine, struct error *error)
 {
+    if (!platform_check(error))
+        return false;
     if (!unicorn_has_room())
         return error_set(error,
                          "cannot reserve address space for the emulator. If 'ulimit -v' is set, raise it.");
@@ -49,6 +51,7 @@ static bool start_unicorn(struct engine *engine, struct error *error)
     if (failure)
         return error_set(error, "Unicorn cannot run the program's instruction set: %s", uc_strerror(failure));
     engine->view->unicorn = engine->unicorn;
+    lifetime_begin(engine);
     engine->backend->set_up(engine->state, engine->unicorn);
 
 #ifdef uc_ctl_tlb_mode
@@ -90,8 +93,7 @@ static void close_view(struct view *view)
 {
     space_observe(view->space, NULL, NULL);
     translations_close(view->translations);
-    if (view->unicorn)
-        uc_close(view->unicorn);
+    lifetime_end_view(view);
     free(view);
 }
 
@@ -108,4 +110,5 @@ void views_close(struct engine *engine)
     map_each(entry, &engine->views)
         close_view(entry->value);
     map_clear(&engine->views);
+    lifetime_end_engine(engine);
 }
