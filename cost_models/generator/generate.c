@@ -18,7 +18,7 @@ static const struct target {
     sample_list (*forms)(void);
 } targets[ISA_COUNT] = {
     [ISA_X86_64] = {"x86_64", "0x0f 0x0b", "ud2", x86_forms},
-    [ISA_AARCH64] = {"aarch64", "0x20 0x00 0x20 0xd4", "brk", aarch64_forms},
+    [ISA_AARCH64] = {"aarch64", "0x20 0x00 0x20 0xd4", "brk\t", aarch64_forms},
 };
 
 static int compare_rows(const void *a, const void *b)

@@ -24,6 +24,30 @@ void accesses_map_arena(struct engine *engine, uint64_t address)
         fatal("Unicorn cannot map the program's memory: %s", uc_strerror(failure));
 }
 
+/* Unicorn asks only for aligned pieces. What may not be read is a fault, which the read hook then finds. */
+uint64_t accesses_read_device(UNUSED uc_engine *unicorn, uint64_t offset, unsigned size, void *context)
+{
+    uint64_t value = 0;
+    engine_read(context, offset, &value, size);
+    return value;
+}
+
+static void discard(UNUSED uc_engine *unicorn, UNUSED uint64_t offset, UNUSED unsigned size,
+                    UNUSED uint64_t value, UNUSED void *context)
+{
+}
+
+/* Unicorn keeps a pointer's tag. So one device lies under all tagged addresses, and shows the memory for
+ * each. */
+static void map_tagged_addresses(struct engine *engine)
+{
+    uint64_t first = UINT64_C(1) << (64 - engine->backend->tag_bits), last = -first;
+    uc_err failure = uc_mmio_map(engine->unicorn, first, last + SPACE_END - first, accesses_read_device,
+                                 engine, discard, NULL);
+    if (failure)
+        fatal("Unicorn cannot map the program's memory: %s", uc_strerror(failure));
+}
+
 void accesses_sort_for(struct engine *engine, const struct instruction *instruction)
 {
     engine->sorted = instruction;
@@ -102,11 +126,12 @@ uint8_t *engine_locate(struct engine *engine, uint64_t address, int size, int ac
     return fits(recent, address, size) ? recent->host + (address - recent->start) : NULL;
 }
 
-/* Remembers the window around an access, or stops the run if the access is not allowed. */
-static bool admit(struct engine *engine, uint64_t address, int size, int access)
+/* Takes any tag off an access, and remembers the window around it; or stops the run if it is not allowed. */
+static bool admit(struct engine *engine, uint64_t *pointer, int size, int access)
 {
     if (engine->running.stopping)
         return false;
+    uint64_t address = *pointer = engine_untagged(engine, *pointer);
     if (engine_locate(engine, address, size, access) ||
         space_reach(engine->space, address, size, access) == (uint64_t)size)
         return true;
@@ -122,7 +147,7 @@ static void after_read(UNUSED uc_engine *unicorn, UNUSED uc_mem_type type, uint6
 {
     struct engine *engine = context;
     if (likely(fits(recent_for(engine->readable, address), address, size)) ||
-        admit(engine, address, size, PROT_READ))
+        admit(engine, &address, size, PROT_READ))
         note_access(engine, address, size, false);
 }
 
@@ -145,7 +170,7 @@ static void on_write(UNUSED uc_engine *unicorn, UNUSED uc_mem_type type, uint64_
     const struct recent_window *window = recent_for(engine->writable, address);
     if (likely(fits(window, address, size) && !engine->running.stopping))
         store(window->host + (address - window->start), value, size);
-    else if (admit(engine, address, size, PROT_WRITE))
+    else if (admit(engine, &address, size, PROT_WRITE))
         space_write(engine->space, address, &(int64_t){value}, size);
     else
         return;
@@ -162,9 +187,13 @@ static bool on_unknown_arena(UNUSED uc_engine *unicorn, uc_mem_type type, uint64
                              UNUSED int64_t value, void *context)
 {
     struct engine *engine = context;
-    if (!admit(engine, address, size, type == UC_MEM_READ_UNMAPPED ? PROT_READ : PROT_WRITE))
+    bool is_tagged = address >= SPACE_END;
+    if (!admit(engine, &address, size, type == UC_MEM_READ_UNMAPPED ? PROT_READ : PROT_WRITE))
         return false;
-    accesses_map_arena(engine, address);
+    if (is_tagged)
+        map_tagged_addresses(engine);
+    else
+        accesses_map_arena(engine, address);
     return true;
 }
 

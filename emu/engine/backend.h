@@ -67,6 +67,7 @@ struct backend {
     uc_mode mode;
     int pc_register, sp_register;
     int argument_registers[6], result_register, frame_register; /* as engine_get numbers them */
+    uint8_t tag_bits;  /* at the top of a pointer, which loads and stores ignore */
     uint8_t filler[4]; /* a jump to itself: patched in after a block, it ends Unicorn's there too */
     uint8_t filler_length;
     bool breakpoint_completes; /* so that a STOP_BREAKPOINT from `run_alone` leaves it behind */

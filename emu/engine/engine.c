@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/bits.h"
 #include "engine/internal.h"
 
 #define X(constant, prefix, name) [constant] = &prefix##_backend,
@@ -329,9 +330,14 @@ uint64_t engine_frame_pointer(struct engine *engine)
     return engine_get(engine, engine->backend->frame_register);
 }
 
+uint64_t engine_untagged(const struct engine *engine, uint64_t pointer)
+{
+    return sign_extended(pointer, 64 - engine->backend->tag_bits);
+}
+
 bool engine_read(struct engine *engine, uint64_t address, void *buffer, size_t size)
 {
-    return space_read(engine->space, address, buffer, size);
+    return space_read(engine->space, engine_untagged(engine, address), buffer, size);
 }
 
 uint64_t engine_stack_end(const struct engine *engine, uint64_t address)

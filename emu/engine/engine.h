@@ -115,6 +115,7 @@ uint64_t engine_argument(struct engine *engine, int index);
 uint64_t engine_return_address(struct engine *engine);
 uint64_t engine_result(struct engine *engine);
 uint64_t engine_frame_pointer(struct engine *engine);
+uint64_t engine_untagged(const struct engine *engine, uint64_t pointer); /* the address that it stands for */
 bool engine_read(struct engine *engine, uint64_t address, void *buffer, size_t size); /* as space_read */
 
 /* The end of the stack that holds `address`, or 0 if it was not mapped as one. */

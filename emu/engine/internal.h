@@ -122,6 +122,9 @@ void accesses_add_hooks(struct engine *engine);
 /* Gives Unicorn the arena around `address`. */
 void accesses_map_arena(struct engine *engine, uint64_t address);
 
+/* For a device whose offsets are pointers. Its context is the engine. */
+uint64_t accesses_read_device(uc_engine *unicorn, uint64_t offset, unsigned size, void *context);
+
 /* From here on, callbacks belong to `instruction`, and are matched to its accesses by kind. */
 void accesses_sort_for(struct engine *engine, const struct instruction *instruction);
 

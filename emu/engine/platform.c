@@ -48,22 +48,13 @@ static uint64_t mirrored(uint64_t address)
 
 /* Each entry serves one kind of access. */
 static bool fill_tlb(UNUSED uc_engine *unicorn, uint64_t page, uc_mem_type type, uc_tlb_entry *entry,
-                     UNUSED void *context)
+                     void *context)
 {
     if (type == UC_MEM_READ)
-        *entry = (uc_tlb_entry){mirrored(page), UC_PROT_READ};
+        *entry = (uc_tlb_entry){mirrored(engine_untagged(context, page)), UC_PROT_READ};
     else
         *entry = (uc_tlb_entry){page, type == UC_MEM_WRITE ? UC_PROT_WRITE : UC_PROT_EXEC};
     return true;
-}
-
-/* Unicorn asks only for aligned pieces. What may not be read is a fault, which the read hook then finds. */
-static uint64_t read_mirror(UNUSED uc_engine *unicorn, uint64_t address, unsigned size, void *context)
-{
-    const struct engine *engine = context;
-    uint64_t value = 0;
-    space_read(engine->space, address, &value, size);
-    return value;
 }
 
 static void after_mirrored_read(uc_engine *unicorn, uc_mem_type type, uint64_t address, int size,
@@ -76,7 +67,8 @@ static void after_mirrored_read(uc_engine *unicorn, uc_mem_type type, uint64_t a
 static void mirror_reads(struct engine *engine, uc_cb_hookmem_t after_read)
 {
     engine->after_read = after_read;
-    uc_err failure = uc_mmio_map(engine->unicorn, MIRROR, SPACE_END, read_mirror, engine, NULL, NULL);
+    uc_err failure =
+        uc_mmio_map(engine->unicorn, MIRROR, SPACE_END, accesses_read_device, engine, NULL, NULL);
     if (failure)
         fatal("Unicorn cannot map the program's memory: %s", uc_strerror(failure));
     engine_add_hook(engine, UC_HOOK_TLB_FILL, fill_tlb);

@@ -71,6 +71,7 @@ static void report_call(struct heap_watch *watch, struct engine *engine, const s
     uint64_t address = engine_result(engine);
     if (call->result && ((int)address != 0 || !engine_read(engine, call->result, &address, sizeof address)))
         return;
+    address = engine_untagged(engine, address);
     /* A realloc that fails leaves the old block as it was. */
     if (call->old && (address || !call->size))
         trace_emit(watch->trace, RECORD_FREE, (struct trace_event){.address = call->old});
@@ -116,7 +117,7 @@ static void entered(void *context, struct engine *engine)
     const struct entrance *entrance = context;
     const struct allocator *allocator = entrance->allocator;
     struct heap_watch *watch = entrance->watch;
-    uint64_t old = argument_or(engine, allocator->old, 0);
+    uint64_t old = engine_untagged(engine, argument_or(engine, allocator->old, 0));
     if (allocator->size == NONE) {
         trace_emit(watch->trace, RECORD_FREE, (struct trace_event){.address = old});
         return;

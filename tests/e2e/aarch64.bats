@@ -93,12 +93,12 @@ like_qemu() {
         'midr 411fd401 hertz 2600000000 line 64 sve 0 atomics 1'
     contains "$(cyclometer run -q --isa armv8-a "$(features)" identity)" 'atomics 0'
     run -125 cyclometer run --isa x86-64-v3 "$(features)" identity
-    contains "$output" 'armv8-a or armv8.2-a'
+    contains "$output" 'Choose armv8-a, armv8.2-a'
 }
 
-@test "SVE, and what the model lacks, are refused by name" {
+@test "what the model lacks is refused by name" {
     run -125 cyclometer run -q "$(features)" sve
-    contains "$output" 'needs SVE'
+    contains "$output" "'ptrue p0.b' needs sve, which the modelled CPU, neoverse-n1, lacks"
     contains "$output" arm_features.c:
     run -125 cyclometer run -q --set cpu.features=crc32 "$(features)" atomics
     contains "$output" 'needs atomics'

@@ -7,15 +7,15 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "engine/engine.h"
-#include "isa/aarch64/aarch64.h"
 #include "isa/aarch64/forms.h"
+#include "isa/aarch64/vector_image.h"
 #include "isa/isa.h"
 #include "model/costs.h"
 
 #define CLREX 0xd5033f5fU
 #define SVC 0xd4000001U
 
-enum { CODE = 0x400000, CODE_SIZE = 0x10000, SLOT = 16, DATA = 0x800000, DATA_SIZE = 512, MAX_TRIALS = 4000 };
+enum { CODE = 0x400000, CODE_SIZE = 0x20000, SLOT = 16, DATA = 0x800000, DATA_SIZE = 512, MAX_TRIALS = 4000 };
 
 /* Registers go by their numbers in records. */
 struct state {
@@ -23,11 +23,6 @@ struct state {
     uint8_t memory[DATA_SIZE];
     uint64_t thread_pointer;
     uint32_t fpcr;
-};
-
-struct vector_image {
-    uint32_t fpsr, fpcr;
-    uint64_t vectors[32][2];
 };
 
 static struct {
@@ -44,7 +39,8 @@ static void read_trace(UNUSED void *context, const struct record *record, const 
 {
     for (; record < end; record = record_after(record))
         if (record->kind == RECORD_BLOCK && record->word_count)
-            memcpy(rig.addresses, record->words, record->word_count * sizeof *record->words);
+            memcpy(rig.addresses, record->words,
+                   MIN(record->word_count, MAX_ACCESSES) * sizeof *record->words);
 }
 
 static int engine_number(uint8_t number)
@@ -52,11 +48,18 @@ static int engine_number(uint8_t number)
     return number == AARCH64_SP ? REGISTER_SP : number - AARCH64_X0;
 }
 
+static void *predicate_in(struct vector_image *image, int number)
+{
+    return image->scalable + vector_image_offset(SEGMENT_BYTES, number);
+}
+
 /* Runs the instruction, which a clrex precedes and a system call follows. */
 static enum stop_reason run(const struct instruction *instruction, struct state *state)
 {
     struct vector_image image = {0};
-    memcpy(image.vectors, state->registers[AARCH64_V0], sizeof image.vectors);
+    memcpy(image.neon.vectors, state->registers[AARCH64_V0], sizeof image.neon.vectors);
+    for (int number = AARCH64_P0; number <= AARCH64_FFR; number++)
+        memcpy(predicate_in(&image, number), state->registers[number], sizeof(uint16_t));
     engine_load_vectors(rig.engine, &image);
     for (int number = AARCH64_X0; number <= AARCH64_SP; number++)
         engine_set(rig.engine, engine_number(number), state->registers[number][0]);
@@ -69,12 +72,14 @@ static enum stop_reason run(const struct instruction *instruction, struct state 
     trace_flush(rig.trace);
 
     engine_save_vectors(rig.engine, &image);
-    memcpy(state->registers[AARCH64_V0], image.vectors, sizeof image.vectors);
+    memcpy(state->registers[AARCH64_V0], image.neon.vectors, sizeof image.neon.vectors);
+    for (int number = AARCH64_P0; number <= AARCH64_FFR; number++)
+        memcpy(state->registers[number], predicate_in(&image, number), sizeof(uint16_t));
     for (int number = AARCH64_X0; number <= AARCH64_SP; number++)
         state->registers[number][0] = engine_get(rig.engine, engine_number(number));
     state->registers[AARCH64_FLAGS][0] = engine_get(rig.engine, REGISTER_FLAGS);
     state->thread_pointer = engine_get(rig.engine, REGISTER_THREAD_POINTER);
-    state->fpcr = image.fpcr;
+    state->fpcr = image.neon.fpcr;
     space_read(rig.space, DATA, state->memory, DATA_SIZE);
     return reason;
 }
@@ -92,8 +97,17 @@ static void scramble(struct state *state, uint8_t number)
 {
     state->registers[number][0] =
         number == AARCH64_FLAGS ? random_next(&rig.seed) % 16 << 28 : random_value();
-    if (number >= AARCH64_V0 && number != AARCH64_FLAGS)
+    if (number >= AARCH64_P0)
+        state->registers[number][0] &= UINT16_MAX;
+    if (number >= AARCH64_V0 && number < AARCH64_FLAGS)
         state->registers[number][1] = random_value();
+}
+
+static void fill_lanes(struct state *state, uint8_t number, unsigned lanes, uint64_t value)
+{
+    state->registers[number][0] = value;
+    if (number >= AARCH64_V0)
+        state->registers[number][1] = state->registers[number][0] |= lanes == 4 ? value << 32 : 0;
 }
 
 static struct state random_state(const struct instruction *instruction)
@@ -107,9 +121,9 @@ static struct state random_state(const struct instruction *instruction)
 
     const struct access *access = instruction->accesses;
     if (access->index)
-        state.registers[access->index][0] = 4;
+        fill_lanes(&state, access->index, access->lanes, 4);
     if (access->base)
-        state.registers[access->base][0] = DATA + DATA_SIZE / 2 - access->displacement;
+        fill_lanes(&state, access->base, access->lanes, DATA + DATA_SIZE / 2 - access->displacement);
     if (instruction->flow != FLOW_NEXT && !instruction->target && instruction->source_count)
         state.registers[instruction->sources[0]][0] = instruction_end(instruction);
     return state;
@@ -145,7 +159,7 @@ static void check_each_form(void (*check)(const struct instruction *instruction)
 {
     struct cost_table known_to_llvm;
     struct error error;
-    assert_true(cost_table_open(&known_to_llvm, "neoverse-n1", &error));
+    assert_true(cost_table_open(&known_to_llvm, "neoverse-v2", &error));
     size_t checked = 0;
     for (size_t i = 0; i < rig.forms.count; i++) {
         struct instruction instruction;
@@ -163,7 +177,7 @@ static void check_each_form(void (*check)(const struct instruction *instruction)
     }
     print_message("# %zu forms checked, and %zu that are reserved left out\n", checked,
                   rig.forms.count - checked);
-    assert_true(checked > 2500);
+    assert_true(checked > 4700);
 }
 
 static void check_nothing_else_matters(const struct instruction *instruction)
@@ -243,10 +257,16 @@ static void check_addresses(const struct instruction *instruction)
     const struct access *access = instruction->accesses;
     if (!access->base)
         return;
-    struct state before = random_state(instruction), after = before;
+    struct state before = random_state(instruction);
+    for (int number = AARCH64_P0; number < AARCH64_FFR; number++)
+        before.registers[number][0] = UINT16_MAX;
+    struct state after = before;
     run(instruction, &after);
-    uint64_t base = before.registers[access->base][0], index = before.registers[access->index][0];
+    uint64_t base = (uint32_t)before.registers[access->base][0],
+             index = (uint32_t)before.registers[access->index][0];
     uint64_t expected = base + access->displacement + index * access->scale;
+    if (access->spans)
+        rig.addresses[0] = rig.addresses[1]; /* which follows their count */
     for (unsigned i = 0; i < instruction->access_count; i++)
         if (rig.addresses[i] != expected &&
             !(rig.addresses[i] == NO_ADDRESS && hides_its_sources(instruction)))
@@ -258,6 +278,50 @@ static void check_addresses(const struct instruction *instruction)
 TEST(every_form_accesses_the_address_that_its_record_gives)
 {
     check_each_form(check_addresses);
+}
+
+/* QEMU 7.2, which checks all else of these forms, differs from Arm's manual in these cases. */
+static struct state run_form(const char *form, void (*prepare)(struct state *state))
+{
+    for (size_t i = 0; i < rig.forms.count; i++) {
+        struct instruction instruction;
+        decoder_decode(rig.decoder, rig.forms.items[i].bytes, AARCH64_LENGTH,
+                       CODE + i * SLOT + AARCH64_LENGTH, &instruction);
+        if (text_equal(instruction.form->text, form)) {
+            struct state state = random_state(&instruction);
+            prepare(&state);
+            assert_int_equal(run(&instruction, &state), STOP_SYSTEM_CALL);
+            return state;
+        }
+    }
+    fail_msg("there is no form '%s'", form);
+    abort();
+}
+
+/* A sample has d = 4, n = 10, m = 14 and g = 1. */
+static void point_close_together(struct state *state)
+{
+    state->registers[AARCH64_X0 + 14][0] = state->registers[AARCH64_X0 + 10][0] = 1000;
+    state->registers[AARCH64_X0 + 14][0] += 3;
+}
+
+TEST(pointers_less_than_a_lane_apart_have_no_conflict)
+{
+    assert_int_equal(run_form("whilerw p.s,x,x", point_close_together).registers[AARCH64_P0 + 4][0], 0x1111);
+    assert_int_equal(run_form("whilewr p.h,x,x", point_close_together).registers[AARCH64_P0 + 4][0], 1);
+}
+
+static void load_lanes_9_and_14(struct state *state)
+{
+    memset(state->memory, 7, DATA_SIZE);
+    state->registers[AARCH64_P0 + 1][0] = 1 << 9 | 1 << 14;
+}
+
+TEST(a_speculative_load_may_begin_with_lanes_that_are_off)
+{
+    struct state after = run_form("ldnf1b z.b,p/z,m", load_lanes_9_and_14);
+    assert_int_equal(after.registers[AARCH64_V0 + 4][0], 0);
+    assert_int_equal(after.registers[AARCH64_V0 + 4][1], 0x0007000000000700);
 }
 
 static void load_forms(void)
@@ -275,9 +339,12 @@ static void load_forms(void)
 
 static int set_up(UNUSED void **state)
 {
-    static const char features[] = "aes pmull sha1 sha2 crc32 atomics asimdhp asimdrdm lrcpc asimddp";
-    struct engine_config config = {ISA_AARCH64,
-                                   .cpu = {.signature = 1, .features = features, .line_size = 64}};
+    static const char features[] =
+        "aes pmull sha1 sha2 crc32 atomics asimdhp asimdrdm lrcpc asimddp jscvt fcma sha3 sm3 sm4 "
+        "sha512 asimdfhm ilrcpc flagm flagm2 frint paca i8mm bf16 sve sve2 sveaes svepmull svebitperm "
+        "svesha3 svei8mm svebf16";
+    struct engine_config config = {
+        ISA_AARCH64, .cpu = {.signature = 1, .features = features, .sve_bits = 128, .line_size = 64}};
     struct error error;
     rig.space = space_open();
     rig.trace = trace_sink_open(read_trace, NULL);
@@ -302,6 +369,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_form_reads_or_writes_a_register_that_it_does_not_list),
         cmocka_unit_test(every_form_uses_all_the_registers_that_it_lists),
+        cmocka_unit_test(pointers_less_than_a_lane_apart_have_no_conflict),
+        cmocka_unit_test(a_speculative_load_may_begin_with_lanes_that_are_off),
         cmocka_unit_test(every_form_accesses_the_address_that_its_record_gives),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);

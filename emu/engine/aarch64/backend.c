@@ -18,11 +18,8 @@ static void *open_cpu(struct engine *engine, struct running *running, const stru
 static void set_up(void *state, uc_engine *unicorn)
 {
     uint64_t vectors_enabled = 3 << 20;
-    uc_arm64_cp_reg ignores_tags = {
-        .op0 = 3, .crn = 2, .op2 = 2, .val = UINT64_C(1) << 37}; /* TCR_EL1.TBI0 */
     uc_ctl_set_cpu_model(unicorn, UC_CPU_ARM64_MAX);
     uc_reg_write(unicorn, UC_ARM64_REG_CPACR_EL1, &vectors_enabled);
-    uc_reg_write(unicorn, UC_ARM64_REG_CP_REG, &ignores_tags);
     struct aarch64 *cpu = state;
     aarch64_add_hooks(cpu, unicorn);
     if (!cpu->fresh && (uc_context_alloc(unicorn, &cpu->fresh) || uc_context_save(unicorn, cpu->fresh)))
@@ -84,6 +81,7 @@ const struct backend aarch64_backend = {
     .argument_registers = {0, 1, 2, 3, 4, 5},
     .result_register = 0,
     .frame_register = 29,
+    .tag_bits = AARCH64_TAG_BITS,
     .filler = {0x00, 0x00, 0x00, 0x14},
     .filler_length = AARCH64_LENGTH,
     .open = open_cpu,

@@ -58,8 +58,8 @@ static enum treatment treatment_of(const struct instruction *instruction, const 
     for (size_t i = 0; i < COUNT_OF(treatments); i++)
         if (text_starts_with(instruction->form->text, treatments[i].start))
             return treatments[i].treatment;
-    return encoding->extension && mnemonic_matches("sve* i8mm bf16", encoding->extension) ? AS_SOFTWARE
-                                                                                          : AS_IT_IS;
+    return encoding->extension && mnemonic_matches("sve* i8mm bf16 fcma", encoding->extension) ? AS_SOFTWARE
+                                                                                               : AS_IT_IS;
 }
 
 static unsigned system_register(const struct instruction *instruction)

@@ -26,10 +26,11 @@ enum { SEGMENT_BYTES = 16, MAX_VECTOR_BYTES = 64 };
 #define FLAG_C (UINT32_C(1) << 29)
 #define FLAG_V (UINT32_C(1) << 28)
 
-/* An address without the tag in its top byte. */
+enum { AARCH64_TAG_BITS = 8 }; /* at the top of a pointer to data */
+
 static inline uint64_t aarch64_untagged(uint64_t address)
 {
-    return sign_extended(address, 56);
+    return sign_extended(address, 64 - AARCH64_TAG_BITS);
 }
 
 enum { AARCH64_ZEROED_BYTES = 64 }; /* by dc zva */

@@ -121,6 +121,21 @@ static void aim(const struct form *form, int trial)
         state.general[form->index] = (next() >> 60) - 8;
 }
 
+/* Keeps clear of three faults of QEMU 7.2's. It leaves the upper bits of a register after NEON's instructions
+ * of four vectors, misreads the predicate of a speculative load whose first lanes are off, and finds a
+ * conflict between pointers that are less than a lane apart. aarch64_execution_test.c has the last two cases.
+ */
+static void avoid_faults_of_qemu(const struct form *form)
+{
+    size_t length = svcntb();
+    if (form->word >> 24 == 0xce)
+        memset(state.scalable + form->word % 32 * length + 16, 0, length - 16);
+    if ((!strncmp(form->text, "ldff", 4) || !strncmp(form->text, "ldnf", 4)) && form->word >> 29 == 5)
+        state.scalable[32 * length + (form->word >> 10) % 8 * length / 8] |= 1;
+    for (int i = 0; i < 31 && (!strncmp(form->text, "whilerw", 7) || !strncmp(form->text, "whilewr", 7)); i++)
+        state.general[i] &= -8;
+}
+
 static void set_up(const struct form *form, int trial)
 {
     const uint8_t *pool = pools[(trial % 4 == 1 ? form->size : form->source_size) % 4];
@@ -143,6 +158,7 @@ static void set_up(const struct form *form, int trial)
     state.fpcr = trial % 2 ? next() & 0x3c80000 : 0; /* rounding, flushing and the default NaN */
     if (form->base >= 0)
         aim(form, trial);
+    avoid_faults_of_qemu(form);
 }
 
 static uint64_t digest(uint64_t hash, const void *bytes, size_t size)
