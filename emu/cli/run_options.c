@@ -30,6 +30,7 @@ enum {
     OPTION_STEPWISE,
     OPTION_INTERPRET,
     OPTION_ONE_CHUNK,
+    OPTION_HOST_ISA,
     OPTION_HOST_THREADS,
     OPTION_TIME_STAGES,
 };
@@ -72,6 +73,7 @@ static const struct argp_option option_table[] = {
     {"stepwise", OPTION_STEPWISE, 0, 0, "Hook every instruction: a slow check on the usual way", 0},
     {"interpret", OPTION_INTERPRET, 0, 0, "Compile no block's timing: likewise", 0},
     {"one-chunk", OPTION_ONE_CHUNK, 0, 0, "Time the run in one piece, to see what chunks change", 0},
+    {"host-isa", OPTION_HOST_ISA, "LEVEL", 0, "Use no more of this x86 machine, and do the rest in software", 0},
     {"host-threads", OPTION_HOST_THREADS, "N", 0,
      "Simulate on up to this many threads (default: one for each core)", 0},
     {"time-stages", OPTION_TIME_STAGES, 0, 0, "Print the CPU time that each stage of the simulator took", 0},
@@ -190,6 +192,9 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
         break;
     case OPTION_ONE_CHUNK:
         options->one_chunk = true;
+        break;
+    case OPTION_HOST_ISA:
+        options->host_isa = value;
         break;
     case OPTION_HOST_THREADS:
         options->host_threads = option_count(state, "--host-threads", value, 1);

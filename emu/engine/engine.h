@@ -10,6 +10,7 @@
 struct engine_config {
     enum isa isa;
     struct cpu_identity cpu; /* Its strings must outlive the engine. */
+    const char *host_isa;    /* the most that an x86 host is taken to have, or NULL; likewise */
     bool stepwise;           /* hook every instruction: slow, and the oracle for the fast way */
     bool as_valgrind;        /* RUNNING_ON_VALGRIND gives 1 */
     bool eager;              /* for tests: take every block for a hot one */

@@ -47,6 +47,7 @@ struct kernel *kernel_open(const struct kernel_config *config, struct error *err
     struct engine_config engine_config = {
         .isa = config->program->isa,
         .cpu = config->cpu,
+        .host_isa = config->host_isa,
         .stepwise = config->stepwise,
         .as_valgrind = config->as_valgrind,
         .read_cycles = read_counter,

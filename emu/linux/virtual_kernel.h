@@ -66,6 +66,7 @@ struct kernel_config {
     const volatile sig_atomic_t *interrupted; /* the run ends soon after this is set; may be NULL */
 
     struct cpu_identity cpu;
+    const char *host_isa;
     bool stepwise, as_valgrind;
     struct trace *trace;
 

@@ -33,6 +33,7 @@ struct run_options {
 
     uint64_t max_instructions;
     uint64_t host_threads; /* 0 for as many as there are cores */
+    const char *host_isa;
     bool trace_syscalls, stepwise, interpret, one_chunk, time_stages, quiet;
 };
 

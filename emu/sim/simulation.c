@@ -191,6 +191,7 @@ static bool open_kernel(struct simulation *simulation, struct error *error)
         .system_call_log = options->trace_syscalls ? stderr : NULL,
         .interrupted = &interruption_signal,
         .cpu = model_identity(request->targets->model),
+        .host_isa = options->host_isa,
         .stepwise = options->stepwise,
         .as_valgrind = options->as_valgrind,
         .trace = &simulation->feed.trace,

@@ -29,7 +29,7 @@ struct x86 {
     struct space *space;
     struct engine_config config;
     struct x86_identity identity;
-    uint64_t host_features;
+    uint64_t host_features; /* within --host-isa */
 
     struct stop stop; /* why the latest instruction that failed did so */
     struct error refusal;
@@ -42,8 +42,11 @@ struct x86 {
     uint64_t bounced_address;
     size_t bounced_size; /* of a store that has yet to reach the guest */
 
+    /* For an instruction in software: its sources that are not vector registers, and its result. */
+    alignas(64) union x86_vector fetched[3], computed;
+
     struct host host;
-    ARRAY(void *) owned;                   /* host blocks and register transfers, to be freed */
+    ARRAY(void *) owned;                   /* host blocks and their like, to be freed */
     ARRAY(struct host_block *) hot_blocks; /* by block id */
     struct map alone_transfers;            /* by the address of the instruction's record */
     struct described *described;

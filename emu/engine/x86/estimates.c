@@ -5,8 +5,7 @@
 #include <string.h>
 
 #include "engine/x86/routines.h"
-
-enum { DENORMALS_ARE_ZERO = 1 << 6, FLUSH_TO_ZERO = 1 << 15 }; /* in MXCSR */
+#include "isa/x86/mxcsr.h"
 
 static double flushed(double value, double smallest)
 {
@@ -16,11 +15,11 @@ static double flushed(double value, double smallest)
 static double estimate(const struct x86_instruction *insn, double value, uint32_t mode)
 {
     double smallest = insn->element_size == sizeof(float) ? FLT_MIN : DBL_MIN;
-    if (mode & DENORMALS_ARE_ZERO)
+    if (mode & MXCSR_DENORMALS_ARE_ZERO)
         value = flushed(value, smallest);
     if (insn->method == METHOD_RECIPROCAL_ROOT)
         return value < 0 ? -NAN : 1 / sqrt(value);
-    return mode & FLUSH_TO_ZERO ? flushed(1 / value, smallest) : 1 / value;
+    return mode & MXCSR_FLUSH_TO_ZERO ? flushed(1 / value, smallest) : 1 / value;
 }
 
 bool x86_estimate(struct x86 *cpu, const struct instruction *instruction, const struct x86_instruction *insn)
@@ -36,7 +35,7 @@ bool x86_estimate(struct x86 *cpu, const struct instruction *instruction, const 
         memcpy(&result, &vectors[insn->operands[1]], 16);
 
     bool heeds_mxcsr = insn->features & X86_BIT(X86_AVX512F);
-    uint32_t mode = heeds_mxcsr ? cpu->frame.legacy.mxcsr : DENORMALS_ARE_ZERO | FLUSH_TO_ZERO;
+    uint32_t mode = heeds_mxcsr ? cpu->frame.legacy.mxcsr : MXCSR_DENORMALS_ARE_ZERO | MXCSR_FLUSH_TO_ZERO;
     size_t size = insn->element_size;
     uint64_t active = x86_active_lanes(cpu, insn);
     for (size_t lane = 0; lane < insn->lanes; lane++) {

@@ -2,6 +2,8 @@
 
 #include <signal.h>
 
+#include "isa/x86/mxcsr.h"
+
 void host_close(struct host *host)
 {
     code_memory_release(&host->code);
@@ -43,18 +45,18 @@ bool host_open(struct host *host, struct error *error)
 }
 
 /* Writing MXCSR is slow, so both of these avoid it. */
-void host_load_mxcsr(const struct stub_frame *frame)
+void host_load_mxcsr(uint32_t mxcsr)
 {
-    if (_mm_getcsr() != frame->legacy.mxcsr)
-        _mm_setcsr(frame->legacy.mxcsr);
+    if (_mm_getcsr() != mxcsr)
+        _mm_setcsr(mxcsr);
 }
 
-void host_store_mxcsr(struct stub_frame *frame)
+uint32_t host_take_mxcsr(void)
 {
-    enum { STICKY_FLAGS = 0x3f }; /* The guest's do us no harm, so they may stay. */
-    frame->legacy.mxcsr = _mm_getcsr();
-    if ((frame->legacy.mxcsr & ~STICKY_FLAGS) != DEFAULT_MXCSR)
+    uint32_t mxcsr = _mm_getcsr();
+    if ((mxcsr & ~MXCSR_FLAGS) != DEFAULT_MXCSR) /* The guest's flags do us no harm, so they may stay. */
         _mm_setcsr(DEFAULT_MXCSR);
+    return mxcsr;
 }
 #else
 bool host_open(UNUSED struct host *host, struct error *error)
@@ -62,11 +64,12 @@ bool host_open(UNUSED struct host *host, struct error *error)
     return error_set(error, "x86-64 programs need an x86-64 machine, which runs their vector instructions");
 }
 
-void host_load_mxcsr(UNUSED const struct stub_frame *frame)
+void host_load_mxcsr(UNUSED uint32_t mxcsr)
 {
 }
 
-void host_store_mxcsr(UNUSED struct stub_frame *frame)
+uint32_t host_take_mxcsr(void)
 {
+    return DEFAULT_MXCSR;
 }
 #endif

@@ -25,19 +25,20 @@ struct host_stub {
  * say that there was a fault. */
 extern _Thread_local const struct stub_frame *volatile host_running_frame;
 
-void host_load_mxcsr(const struct stub_frame *frame);
-void host_store_mxcsr(struct stub_frame *frame);
+/* The second returns what has become of it, and puts back the mode that C expects. */
+void host_load_mxcsr(uint32_t mxcsr);
+uint32_t host_take_mxcsr(void);
 
 /* Returns false if an arithmetic fault ended the stub, at the instruction in `frame->reached`. */
 ALWAYS_INLINE bool host_run(const struct host *host, const struct host_stub *stub, struct stub_frame *frame)
 {
     if (stub->uses_mxcsr)
-        host_load_mxcsr(frame);
+        host_load_mxcsr(frame->legacy.mxcsr);
     host_running_frame = frame;
     host->call(frame, stub->entry);
     bool completed = host_running_frame != NULL;
     host_running_frame = NULL;
     if (stub->uses_mxcsr)
-        host_store_mxcsr(frame);
+        frame->legacy.mxcsr = host_take_mxcsr();
     return completed;
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "engine/x86/routines.h"
+#include "engine/x86/software.h"
 #include "engine/x86/xsave.h"
 
 static x86_routine *const routines[METHOD_COUNT] = {
@@ -46,18 +47,29 @@ static bool can_chain(const struct host_source *whole, const struct piece *piece
     return can;
 }
 
+static bool has_zmm(uint64_t features)
+{
+    return features & X86_BIT(X86_AVX512F);
+}
+
+/* Whether the guest's vectors are wider than any that a stub can hold. */
+static bool outgrows_host(const struct x86 *cpu)
+{
+    return has_zmm(cpu->identity.modelled & ~cpu->host_features);
+}
+
 /* Compiles as many of the piece's instructions as can be encoded, and shortens it to those. */
 static void compile_piece(struct x86 *cpu, const struct host_source *whole, struct piece *piece,
                           struct checkpoint *checkpoints)
 {
-    bool wide = cpu->identity.modelled & cpu->host_features & X86_BIT(X86_AVX512F);
     size_t end = (size_t)piece->first + piece->count;
     struct stub_source source = {
         .instructions = whole->instructions + piece->first,
         .insns = whole->insns + piece->first,
         .count = piece->count,
         .live_flags = x86_live_before_all(whole->insns + end, whole->count - end, whole->live_flags),
-        .vector_size = wide ? 64 : 32,
+        .vector_size = has_zmm(cpu->identity.modelled & cpu->host_features) ? ZMM_SIZE : YMM_SIZE,
+        .clears_upper = outgrows_host(cpu),
         .chained = can_chain(whole, piece) ? whole->block : NULL,
     };
     struct stub_layout layout;
@@ -106,7 +118,7 @@ static struct host_block *pack_host_block(const struct host_source *source, cons
                         insn_count * sizeof *source->insns);
     host_block->count = count;
     host_block->piece_count = piece_count;
-    host_block->is_chained = !pieces->routine && can_chain(source, pieces);
+    host_block->is_chained = pieces->stub.entry && can_chain(source, pieces);
     host_block->block = source->block;
     host_block->instructions = source->instructions;
 
@@ -122,23 +134,39 @@ static struct host_block *pack_host_block(const struct host_source *source, cons
     return host_block;
 }
 
+/* Makes the piece that starts at `piece->first`. `hosted` instructions from there on need no software. */
+static void make_piece(struct x86 *cpu, const struct host_source *source, size_t hosted, struct piece *piece,
+                       struct checkpoint *checkpoints)
+{
+    const struct x86_instruction *insn = &source->insns[piece->first];
+    if (routines[insn->method]) {
+        piece->routine = routines[insn->method];
+    } else if (hosted) {
+        piece->count = stub_extent(insn, hosted);
+        compile_piece(cpu, source, piece, checkpoints);
+    } else {
+        piece->software = software_make(cpu, &source->instructions[piece->first], insn);
+        piece->routine = piece->software ? NULL : refuse_encoding;
+    }
+}
+
 struct host_block *host_block_make(struct x86 *cpu, const struct host_source *source)
 {
     struct piece pieces[MAX_BLOCK_INSTRUCTIONS], *piece = pieces;
     struct checkpoint checkpoints[MAX_BLOCK_INSTRUCTIONS];
-    for (size_t first = 0; first < source->count; first += piece->count, piece++) {
-        *piece = (struct piece){.first = first, .count = 1, .routine = routines[source->insns[first].method]};
+    for (size_t first = 0, end = 0; first < source->count; first += piece->count, piece++) {
+        end = MAX(end, first);
+        while (end < source->count && !software_is_needed(cpu, &source->insns[end]))
+            end++;
+        *piece = (struct piece){.first = first, .count = 1};
         checkpoints[first] = (struct checkpoint){0};
-        if (!piece->routine) {
-            piece->count = stub_extent(source->insns + first, source->count - first);
-            compile_piece(cpu, source, piece, checkpoints);
-        }
+        make_piece(cpu, source, end - first, piece, checkpoints);
     }
     struct host_block *host_block = pack_host_block(source, pieces, piece - pieces, checkpoints);
     return *array_push(&cpu->owned) = host_block;
 }
 
-bool host_block_help(struct x86 *cpu, const struct host_block *host_block, const struct piece *piece,
+static bool prepare_to_resume(struct x86 *cpu, const struct host_block *host_block, const struct piece *piece,
                      bool faulted)
 {
     struct stub_frame *frame = &cpu->frame;
@@ -153,11 +181,33 @@ bool host_block_help(struct x86 *cpu, const struct host_block *host_block, const
     return frame->pointer;
 }
 
+/* Does for the instructions that have completed what their stub would have done at its end. */
+static void clear_upper_halves(struct x86 *cpu, const struct instruction *instructions, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const struct x86_instruction *insn = x86_describe_cached(cpu, &instructions[i]);
+        for (unsigned rest = insn->avx ? insn->written.vectors : 0; rest; rest &= rest - 1)
+            memset(cpu->frame.vectors[__builtin_ctz(rest)].bytes + YMM_SIZE, 0, ZMM_SIZE - YMM_SIZE);
+    }
+}
+
+bool host_block_help(struct x86 *cpu, const struct host_block *host_block, const struct piece *piece,
+                     bool faulted)
+{
+    if (prepare_to_resume(cpu, host_block, piece, faulted))
+        return true;
+    if (outgrows_host(cpu))
+        clear_upper_halves(cpu, host_block->instructions + piece->first, cpu->frame.reached);
+    return false;
+}
+
 /* Returns how many of its instructions completed. */
 static size_t execute_piece(struct x86 *cpu, const struct host_block *host_block, const struct piece *piece)
 {
     struct stub_frame *frame = &cpu->frame;
     const struct instruction *instruction = &host_block->instructions[piece->first];
+    if (piece->software)
+        return software_run(cpu, instruction, piece->software);
     if (piece->routine)
         return piece->routine(cpu, instruction, piece->insn);
     frame->resume = piece->masked ? piece->stub.entry + host_block->checkpoints[piece->first].resume : NULL;

@@ -1,5 +1,5 @@
 /* A host block is a stretch of neighbouring guest instructions that execute on the frame at one go, as a
- * series of stubs and routines. */
+ * series of stubs, routines and instructions in software. */
 #pragma once
 
 #include "engine/x86/memory.h"
@@ -26,10 +26,11 @@ struct host_block {
     const struct instruction *instructions;
     const struct checkpoint *checkpoints; /* one for each instruction */
 
-    /* One stub, or one call of a routine. */
+    /* One stub, one call of a routine, or one instruction in software. */
     struct piece {
         struct host_stub stub;
         x86_routine *routine;
+        struct software *software;
         const struct x86_instruction *insn; /* of a routine or a masked stub */
         uint16_t first, count, word_count;
         bool masked, x87;

@@ -30,32 +30,49 @@ static uint64_t listed_features(const char *names)
     return features & ~X86_BIT(X86_NO_FEATURE);
 }
 
-/* What one part of --isa asks for, or 0 if it means nothing. */
-static uint64_t wanted_by(const char *part, size_t length, uint64_t modelled)
+/* What one part of a level asks for, or 0 if it means nothing. */
+static uint64_t wanted_by(const char *part, size_t length, uint64_t full)
 {
     for (size_t i = 0; i < COUNT_OF(levels); i++)
         if (strlen(levels[i].name) == length && strncasecmp(levels[i].name, part, length) == 0)
             return levels[i].features;
     if (length == strlen("full") && strncasecmp("full", part, length) == 0)
-        return modelled;
+        return full;
     return X86_BIT(x86_feature_named(part, length)) & ~X86_BIT(X86_NO_FEATURE);
+}
+
+/* `option` is the one that it came from, and `full` what the word of that name means there. */
+static bool parse_level(const char *option, const char *level, uint64_t full, uint64_t *wanted, struct error *error)
+{
+    *wanted = 0;
+    for (const char *part = level;; part++) {
+        size_t length = strcspn(part, "+");
+        uint64_t features = wanted_by(part, length, full);
+        if (!features || (part == level && (features & X86_LEVEL_1) != X86_LEVEL_1))
+            return error_set(error,
+                             "unknown %s '%s'. Choose x86-64, x86-64-v2, x86-64-v3 or x86-64-v4, with any "
+                             "extras as in x86-64-v3+aes+sha_ni, or 'full' for all that the CPU has.",
+                             option, level);
+        *wanted |= features;
+        if (!*(part += length))
+            return true;
+    }
+}
+
+bool x86_limit_host(uint64_t *features, const char *level, struct error *error)
+{
+    uint64_t allowed;
+    if (!parse_level("--host-isa", level, UINT64_MAX, &allowed, error))
+        return false;
+    *features &= allowed;
+    return true;
 }
 
 static bool choose_advertised(struct x86_identity *identity, const char *level, struct error *error)
 {
-    uint64_t wanted = 0;
-    for (const char *part = level;; part++) {
-        size_t length = strcspn(part, "+");
-        uint64_t features = wanted_by(part, length, identity->modelled);
-        if (!features || (part == level && (features & X86_LEVEL_1) != X86_LEVEL_1))
-            return error_set(error,
-                             "unknown --isa '%s'. Choose x86-64, x86-64-v2, x86-64-v3 or x86-64-v4, with any "
-                             "extras as in x86-64-v3+aes+sha_ni, or 'full' for all that the CPU has.",
-                             level);
-        wanted |= features;
-        if (!*(part += length))
-            break;
-    }
+    uint64_t wanted;
+    if (!parse_level("--isa", level, identity->modelled, &wanted, error))
+        return false;
     uint64_t lacking = wanted & ~identity->modelled;
     if (lacking)
         return error_set(error, "--isa %s needs %s, which %s lacks. Choose another --cpu, or --isa %s.",

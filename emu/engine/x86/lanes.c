@@ -6,19 +6,14 @@
 
 enum { MAX_SPANS = 32 }; /* every other byte of 64 */
 
-static uint64_t low_bits(unsigned count)
-{
-    return count >= 64 ? UINT64_MAX : (UINT64_C(1) << count) - 1;
-}
-
 uint64_t x86_active_lanes(const struct x86 *cpu, const struct x86_instruction *insn)
 {
-    uint64_t all = low_bits(insn->lanes), signs = 0;
+    uint64_t all = x86_low_bits(insn->lanes), signs = 0;
     switch (insn->masking) {
     case MASKING_BITS:
         return cpu->frame.masks[insn->mask] & all;
     case MASKING_PACKED:
-        return low_bits(__builtin_popcountll(cpu->frame.masks[insn->mask] & all));
+        return x86_low_bits(__builtin_popcountll(cpu->frame.masks[insn->mask] & all));
     case MASKING_SIGNS:
         for (unsigned lane = 0; lane < insn->lanes; lane++)
             signs |=
@@ -40,20 +35,32 @@ struct footprint {
 static void find_footprint(const struct x86 *cpu, const struct x86_instruction *insn,
                            struct footprint *footprint)
 {
-    unsigned size = insn->element_size, elements = insn->memory_size / size;
-    uint64_t lanes = x86_active_lanes(cpu, insn), used = insn->loads_always ? low_bits(elements) : 0;
-    for (unsigned lane = 0; lane < insn->lanes; lane += elements)
-        used |= lanes >> lane & low_bits(elements);
-
     footprint->address = x86_address_of(cpu, &insn->address);
+    if (!insn->lanes) { /* It has no mask. */
+        footprint->spans[0] = (struct span){footprint->address, insn->memory_size};
+        footprint->count = 1;
+        return;
+    }
+    unsigned size = insn->element_size, elements = insn->memory_size / size;
+    uint64_t lanes = x86_active_lanes(cpu, insn), used = insn->loads_always ? x86_low_bits(elements) : 0;
+    for (unsigned lane = 0; lane < insn->lanes; lane += elements)
+        used |= lanes >> lane & x86_low_bits(elements);
+
     footprint->count = 0;
     while (used) {
         unsigned first = __builtin_ctzll(used);
         unsigned length = used == UINT64_MAX ? 64 : __builtin_ctzll(~(used >> first));
         footprint->spans[footprint->count++] =
             (struct span){footprint->address + (uint64_t)first * size, (uint64_t)length * size};
-        used &= ~low_bits(first + length);
+        used &= ~x86_low_bits(first + length);
     }
+}
+
+/* Alignment matters only if some lane is on. */
+static bool check_alignment(struct x86 *cpu, const struct x86_instruction *insn, const struct footprint *footprint)
+{
+    return !insn->aligned || !footprint->count || !(footprint->address & (insn->memory_size - 1)) ||
+           x86_stop(cpu, STOP_PROTECTION);
 }
 
 static bool check_spans(struct x86 *cpu, const struct span *spans, size_t count, int access)
@@ -87,12 +94,12 @@ bool x86_run_masked(struct x86 *cpu, const struct instruction *instruction,
 {
     struct footprint footprint;
     find_footprint(cpu, insn, &footprint);
-    bool misaligned = insn->aligned && footprint.address % insn->memory_size;
-    if (misaligned && footprint.count)
-        return x86_stop(cpu, STOP_PROTECTION);
+    if (!check_alignment(cpu, insn, &footprint))
+        return false;
 
     /* The host gets the guest's own memory only if all of the operand is sound. */
     int access = insn->stores ? PROT_WRITE : PROT_READ;
+    bool misaligned = insn->aligned && footprint.address % insn->memory_size;
     uint8_t *whole = misaligned ? NULL : x86_find(cpu, footprint.address, insn->memory_size, access);
     if (!whole && (!check_spans(cpu, footprint.spans, footprint.count, access) ||
                    !read_footprint(cpu, &footprint, cpu->bounce)))
@@ -111,23 +118,34 @@ bool x86_read_lanes(struct x86 *cpu, const struct instruction *instruction,
 {
     struct footprint footprint;
     find_footprint(cpu, insn, &footprint);
-    if (insn->aligned && footprint.address % insn->memory_size)
-        return x86_stop(cpu, STOP_PROTECTION);
-    if (!read_footprint(cpu, &footprint, value->bytes))
+    if (!check_alignment(cpu, insn, &footprint) || !read_footprint(cpu, &footprint, value->bytes))
         return false;
     x86_trace(cpu, instruction->accesses, footprint.spans, footprint.count);
     return true;
 }
 
-bool x86_store_bytes(struct x86 *cpu, const struct instruction *instruction,
-                     const struct x86_instruction *insn)
+bool x86_write_lanes(struct x86 *cpu, const struct instruction *instruction,
+                     const struct x86_instruction *insn, const union x86_vector *value)
 {
     struct footprint footprint;
     find_footprint(cpu, insn, &footprint);
-    if (!write_footprint(cpu, &footprint, cpu->frame.vectors[insn->operands[0]].bytes))
+    if (!check_alignment(cpu, insn, &footprint) || !write_footprint(cpu, &footprint, value->bytes))
         return false;
     x86_trace(cpu, instruction->accesses, footprint.spans, footprint.count);
     return true;
+}
+
+bool x86_check_lanes(struct x86 *cpu, const struct x86_instruction *insn)
+{
+    struct footprint footprint;
+    find_footprint(cpu, insn, &footprint);
+    return check_spans(cpu, footprint.spans, footprint.count, PROT_WRITE);
+}
+
+bool x86_store_bytes(struct x86 *cpu, const struct instruction *instruction,
+                     const struct x86_instruction *insn)
+{
+    return x86_write_lanes(cpu, instruction, insn, &cpu->frame.vectors[insn->operands[0]]);
 }
 
 /* Lists the element that each of these lanes names, and returns how many there are. */

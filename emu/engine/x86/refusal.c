@@ -2,9 +2,15 @@
 
 #include "isa/isa.h"
 
+/* What can run on a host with these features, in hardware or in software. */
+static uint64_t runnable_with(uint64_t features)
+{
+    return features | X86_HOST_FREE | (X86_SOFTWARE_NEEDS & ~features ? 0 : X86_IN_SOFTWARE);
+}
+
 static uint64_t lacked_by_host(const struct x86 *cpu, const struct x86_instruction *insn)
 {
-    return insn->features & ~(cpu->host_features | X86_HOST_FREE);
+    return insn->features & ~runnable_with(cpu->host_features);
 }
 
 bool x86_can_run(const struct x86 *cpu, const struct x86_instruction *insn)
@@ -22,7 +28,7 @@ static void explain(struct x86 *cpu, const struct x86_instruction *insn, const c
 {
     const struct x86_identity *identity = &cpu->identity;
     uint64_t unmodelled = insn->features & ~identity->modelled, unhosted = lacked_by_host(cpu, insn);
-    const char *common = x86_level_within(identity->modelled & cpu->host_features);
+    const char *common = x86_level_within(identity->modelled & runnable_with(cpu->host_features));
 
     if (insn->method == METHOD_UNSUPPORTED)
         error_set(&cpu->refusal,
@@ -34,6 +40,9 @@ static void explain(struct x86 *cpu, const struct x86_instruction *insn, const c
                   "'%s' needs %s, which the modelled CPU, %s, lacks. Choose a --cpu that has it, or build "
                   "with -march=%s",
                   text, first_name(unmodelled), identity->cpu.name, x86_level_within(identity->modelled));
+    else if (!(insn->features & ~runnable_with(x86_host_features())))
+        error_set(&cpu->refusal, "'%s' needs %s, which --host-isa %s leaves out. Run without that option", text,
+                  first_name(unhosted), cpu->config.host_isa);
     else
         error_set(
             &cpu->refusal,

@@ -13,9 +13,15 @@ bool x86_run_masked(struct x86 *cpu, const struct instruction *instruction,
 /* A bit for each lane that the instruction's mask leaves on. */
 uint64_t x86_active_lanes(const struct x86 *cpu, const struct x86_instruction *insn);
 
-/* Reads the elements of the instruction's memory operand that those lanes use, and traces them. */
+/* These read or write the elements of the instruction's memory operand that those lanes use, or all of it if
+ * it has no lanes, and trace them. */
 bool x86_read_lanes(struct x86 *cpu, const struct instruction *instruction,
                     const struct x86_instruction *insn, union x86_vector *value);
+bool x86_write_lanes(struct x86 *cpu, const struct instruction *instruction,
+                     const struct x86_instruction *insn, const union x86_vector *value);
+
+/* Whether they may be written. */
+bool x86_check_lanes(struct x86 *cpu, const struct x86_instruction *insn);
 
 /* estimates.c */
 x86_routine x86_estimate;

@@ -276,6 +276,11 @@ void emit_x87_move(struct emitter *out, enum emitted direction, struct place pla
     emit_place(out, direction == EMIT_LOAD ? FXRSTOR : FXSAVE, place, true);
 }
 
+void emit_clear_ymm0(struct emitter *out)
+{
+    emit_bytes(out, "\xc5\xf8\x57\xc0", 4); /* vxorps xmm0, xmm0, xmm0 */
+}
+
 void emit_vzeroupper(struct emitter *out)
 {
     emit_bytes(out, "\xc5\xf8\x77", 3);

@@ -95,6 +95,8 @@ void emit_vector_move(struct emitter *out, enum emitted direction, uint8_t vecto
 void emit_mask_move(struct emitter *out, enum emitted direction, uint8_t mask, struct place place);
 void emit_x87_move(struct emitter *out, enum emitted direction, struct place place); /* as fxsave's image */
 
+void emit_clear_ymm0(struct emitter *out);
+
 /* These put the vector and x87 units back as compiled code expects them. */
 void emit_vzeroupper(struct emitter *out);
 void emit_fninit(struct emitter *out);

@@ -15,7 +15,7 @@ enum __attribute__((packed)) x86_feature {
     X86_AVX, X86_AVX2, X86_FMA, X86_F16C, X86_BMI1, X86_BMI2, X86_LZCNT, X86_MOVBE, X86_XSAVE,
     /* x86-64-v4 */
     X86_AVX512F, X86_AVX512CD, X86_AVX512DQ, X86_AVX512BW, X86_AVX512VL,
-    /* In no level, and run by the host. */
+    /* In no level, and run by the host or in software. */
     X86_AES, X86_PCLMUL, X86_SHA, X86_ADX, X86_VAES, X86_VPCLMUL, X86_GFNI, X86_SSE4A, X86_AVX_VNNI,
     X86_IFMA, X86_VBMI, X86_VBMI2, X86_VNNI, X86_BITALG, X86_VPOPCNT, X86_BF16, X86_FP16, X86_VP2INTERSECT,
     /* In no level, and needing nothing of the host. */
@@ -34,6 +34,11 @@ enum __attribute__((packed)) x86_feature {
 #define X86_LEVEL_3 X86_BITS(X86_FPU, X86_XSAVE)
 #define X86_LEVEL_4 X86_BITS(X86_FPU, X86_AVX512VL)
 #define X86_HOST_FREE X86_BITS(X86_XSAVEOPT, X86_PREFETCHW)
+
+/* What software can do in the host's place, and what it needs of the host for that. */
+#define X86_IN_SOFTWARE \
+    (X86_BITS(X86_AVX512F, X86_SHA) | X86_BITS(X86_VAES, X86_GFNI) | X86_BITS(X86_AVX_VNNI, X86_VPOPCNT))
+#define X86_SOFTWARE_NEEDS X86_BITS(X86_AVX, X86_F16C)
 
 enum cpuid_register { CPUID_EAX, CPUID_EBX, CPUID_ECX, CPUID_EDX };
 

@@ -136,10 +136,22 @@ static void compile_resume(struct compiler *compiler)
     emit_jump_to_register(out, compiler->scratch);
 }
 
-static void store_registers(struct compiler *compiler)
+/* An AVX instruction clears its destination up to the guest's last bit. A stub that returns early leaves that
+ * undone until it is resumed, or to its caller. */
+static void clear_upper_halves(struct compiler *compiler)
+{
+    emit_clear_ymm0(&compiler->out);
+    for (unsigned rest = compiler->written.vectors; rest; rest &= rest - 1)
+        emit_vector_move(&compiler->out, EMIT_STORE, 0, YMM_SIZE,
+                         IN_FRAME(compiler, vectors[__builtin_ctz(rest)].bytes[YMM_SIZE]));
+}
+
+static void store_registers(struct compiler *compiler, bool clears_upper)
 {
     struct emitter *out = &compiler->out;
     move_registers(compiler, EMIT_STORE, compiler->written);
+    if (clears_upper && compiler->avx && compiler->written.vectors)
+        clear_upper_halves(compiler);
     if (compiler->avx)
         emit_vzeroupper(out);
     if (compiler->x87) {
@@ -169,7 +181,7 @@ static void compile_early_exits(struct compiler *compiler)
     for (const struct early_exit *way = first; way < end; way++)
         if (way->reference)
             emit_landing(out, way->reference);
-    store_registers(compiler);
+    store_registers(compiler, false);
     if (compiler->chained)
         emit_constant_in_memory(out, EMIT_STORE_CONSTANT, IN_FRAME(compiler, unfinished),
                                 compiler->chained->id);
@@ -444,7 +456,7 @@ size_t stub_compile(const struct stub_source *source, uint8_t *code, struct stub
             return i;
     }
     save_flags(&compiler, source->live_flags);
-    store_registers(&compiler);
+    store_registers(&compiler, source->clears_upper);
     if (source->chained) {
         chain_compile(out, source->chained, compiler.word_count,
                       (struct chain_registers){compiler.frame, compiler.pointer});

@@ -35,8 +35,11 @@ struct stub_link {
 
 #define NO_BLOCK_ID UINT64_MAX
 
+enum { XMM_SIZE = 16, YMM_SIZE = 32, ZMM_SIZE = 64 };
+
 union x86_vector {
     uint8_t bytes[64];
+    uint16_t words[32];
     uint32_t doublewords[16];
     uint64_t quadwords[8];
     float floats[16];
@@ -93,6 +96,7 @@ struct stub_source {
     size_t count;
     uint16_t live_flags;         /* those that matter after the last instruction */
     size_t vector_size;          /* how wide an AVX instruction's registers really are: 32 or 64 bytes */
+    bool clears_upper;           /* They are 32 bytes on the host, but the guest has 64. */
     const struct block *chained; /* the block that they are the whole of, or NULL for a stub that returns */
 };
 
