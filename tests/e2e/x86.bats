@@ -1,9 +1,5 @@
 load common
 
-host_has() {
-    grep -qw "$1" /proc/cpuinfo || skip "this machine lacks $1"
-}
-
 # same_as_native [RUN OPTION...] -- PROGRAM [ARG...]
 same_as_native() {
     local options=()
@@ -25,6 +21,28 @@ kernels_match() {
     done
 }
 
+# same_in_software [RUN OPTION...] -- PROGRAM [ARG...]: it prints what ./native holds, and leaves the same profile,
+# with all of the host and with only x86-64-v3.
+same_in_software() {
+    [ -s native ]
+    cyclometer run --quiet "$@" | cmp native
+    sqlite3 cyclometer.db .dump >hardware.sql
+    cyclometer run --quiet --host-isa x86-64-v3 "$@" | cmp native
+    sqlite3 cyclometer.db .dump | diff hardware.sql -
+}
+
+# ran PATTERN: an instruction whose text matches it is in ./cyclometer.db.
+ran() {
+    [ "$(sqlite3 cyclometer.db "SELECT count(*) FROM by_instruction WHERE text GLOB '$1'")" -gt 0 ] || fail "no $1 ran"
+}
+
+# wide_kernels_match CPU FLAG...
+wide_kernels_match() {
+    "$(guest vector_kernels.c -O3 -fno-math-errno -march=x86-64-v3 -lm)" >native
+    same_in_software --cpu "$1" --isa full -- "$(guest vector_kernels.c -O3 -fno-math-errno "${@:2}" -lm)"
+    ran 'vpmullq*'
+}
+
 # cyclometer_on CPU ARG...: runs Cyclometer itself on an emulated host.
 cyclometer_on() {
     ! sanitized || skip "AddressSanitizer cannot run under qemu-user"
@@ -39,11 +57,52 @@ cyclometer_on() {
     GUEST_CC=clang kernels_match
 }
 
-@test "kernels with 512-bit vectors match too, beside glibc's AVX-512 routines" {
-    host_has avx512vl
-    local flags=(-O3 -fno-math-errno -march=skylake-avx512 -mprefer-vector-width=512 -lm)
-    same_as_native --isa x86-64-v4 -- "$(guest vector_kernels.c "${flags[@]}")"
-    same_as_native --isa x86-64-v4 -- "$(GUEST_CC=clang guest vector_kernels.c "${flags[@]}")"
+@test "both compilers' kernels for skylake-avx512 print what an AVX2 build does, in software too" {
+    for GUEST_CC in gcc clang; do
+        wide_kernels_match icelake -march=skylake-avx512
+        wide_kernels_match icelake -march=skylake-avx512 -mprefer-vector-width=512
+    done
+}
+
+@test "so do their kernels for icelake-server" {
+    for GUEST_CC in gcc clang; do
+        wide_kernels_match icelake -march=icelake-server -mprefer-vector-width=512
+        ran 'vpopcntq zmm*'
+    done
+}
+
+@test "so do their kernels for znver4" {
+    GUEST_CC=clang-19 wide_kernels_match zen4 -march=znver4
+    # GCC knows that name from version 12.3 on.
+    local target=(-march=znver4)
+    gcc "${target[@]}" -E -x c /dev/null &>/dev/null ||
+        target=(-march=znver3 -mavx512{f,cd,dq,bw,vl,ifma,vbmi,vbmi2,vnni,bitalg,vpopcntdq,bf16} -mgfni)
+    wide_kernels_match zen4 "${target[@]}"
+}
+
+@test "glibc's EVEX routines give what its others do, up to the end of a mapping" {
+    "$(guest strings.c -fno-builtin)" >native
+    same_in_software --cpu icelake --isa x86-64-v4 -- "$(guest strings.c -fno-builtin)"
+    ran 'kortestd*'
+    ran 'vmovdqu8*{k*'
+}
+
+@test "openssl's ciphers and RSA match, with VAES, AVX-512 and IFMA" {
+    local openssl key=000102030405060708090a0b0c0d0e0f
+    openssl=$(command -v openssl)
+    seq 5000 >input
+    matches() {
+        openssl "$@" >native
+        same_in_software --cpu icelake --isa full -- "$openssl" "$@"
+    }
+    matches enc -chacha20 -K $key$key -iv $key -in input
+    ran 'vprold zmm*'
+    matches mac -cipher aes-128-gcm -macopt hexkey:$key -macopt hexiv:$key -in input gmac
+    ran '*pclmul*'
+    openssl genrsa -out key.pem 2048
+    matches dgst -sha1 -sign key.pem input
+    ran 'vpmadd52luq*'
+    ran 'sha1rnds4*'
 }
 
 @test "openssl's SHA-256 matches, in AVX2" {
@@ -52,9 +111,10 @@ cyclometer_on() {
 }
 
 @test "openssl's SHA-256 matches, with the SHA extension" {
-    host_has sha_ni
     seq 20000 >input
-    same_as_native --isa x86-64-v3+sha_ni -- "$(command -v openssl)" dgst -sha256 input
+    openssl dgst -sha256 input >native
+    same_in_software --isa x86-64-v3+sha_ni -- "$(command -v openssl)" dgst -sha256 input
+    ran 'sha256rnds2*'
 }
 
 @test "zstd compresses to the same bytes" {
@@ -74,11 +134,18 @@ cyclometer_on() {
     contains "$output" --cpu
 }
 
-@test "an instruction that the host lacks stops the run" {
-    cyclometer_on Haswell run "$(guest wide_add.c)"
+@test "an instruction that the host lacks stops the run, if software lacks it too" {
+    cyclometer_on Haswell run "$(guest brain_float.c)"
     equal "$status" 125
     # shellcheck disable=SC2154 # run sets it
-    contains "$stderr" "needs avx512f, which this machine's processor lacks"
+    contains "$stderr" "needs avx512_bf16, which this machine's processor lacks"
+}
+
+@test "--host-isa says when it is what stops a run, and when it is misspelt" {
+    run -125 cyclometer run --quiet --isa x86-64-v2 --host-isa x86-64-v2 "$(guest wide_add.c)"
+    contains "$output" "needs avx, which --host-isa x86-64-v2 leaves out"
+    run -125 cyclometer run --quiet --host-isa avx2 "$(guest wide_add.c)"
+    contains "$output" "unknown --host-isa 'avx2'"
 }
 
 @test "a host with only AVX2 gives the same output and the same cycles" {

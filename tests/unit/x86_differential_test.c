@@ -1,5 +1,5 @@
 /* Runs every form of x86-64 instruction on the host and under the engine, from the same random states,
- * and compares signals, registers, defined flags and memory.
+ * and compares signals, registers, defined flags and memory. What software can do runs in software too.
  *
  * X86_TEST_ROUNDS=N repeats it N times with other inputs, and X86_TEST_ONLY=MNEMONIC narrows it. */
 #include <inttypes.h>
@@ -9,6 +9,7 @@
 #include "isa/x86/forms.h"
 #include "isa/x86/method.h"
 #include "test.h"
+#include "x86_native.h"
 #include "x86_random.h"
 
 enum {
@@ -27,30 +28,25 @@ struct program {
     struct sample instructions[LONGEST_SEQUENCE + 1];
     size_t count;
     uint16_t undefined_flags; /* at its end */
+    uint64_t features;
     uint64_t address, end;
 };
 
-static struct x86_machine
-    *machines[2]; /* One runs blocks as it does at first, and one as when they are hot. */
-static sample_list forms;
-static size_t comparisons, failures;
+/* Blocks run as they do at first or as when they are hot, and with all of the host or only x86-64-v3. */
+enum way { COLD, HOT, COLD_IN_SOFTWARE, HOT_IN_SOFTWARE, WAY_COUNT };
 
-static struct x86_instruction insn_of(struct sample sample)
-{
-    struct instruction instruction = {.length = sample.length};
-    memcpy(instruction.bytes, sample.bytes, sample.length);
-    struct x86_instruction insn;
-    x86_describe(&instruction, &insn);
-    return insn;
-}
+static struct x86_machine *machines[WAY_COUNT];
+static sample_list forms;
+static uint64_t host_features;
+static size_t comparisons, in_software, failures;
 
 enum verdict { CHECKED, HOST_LACKS, REFUSED, NOT_COMPARABLE, VERDICT_COUNT };
 
 /* Some forms depend on the machine by design. x86_engine_test.c has tests for those. */
-static enum verdict verdict_on(struct sample sample, uint64_t host_features)
+static enum verdict verdict_on(struct sample sample)
 {
     struct x86_decoded decoded = x86_sample_decoded(sample);
-    struct x86_instruction insn = insn_of(sample);
+    struct x86_instruction insn = x86_sample_described(sample);
     const ZydisDecodedInstruction *info = &decoded.info;
     if (insn.method == METHOD_UNSUPPORTED)
         return REFUSED;
@@ -87,6 +83,7 @@ static void append(struct program *program, struct sample sample)
     if (category == ZYDIS_CATEGORY_SHIFT &&
         decoded.info.operand_width < 32) /* The count may pass the width. */
         program->undefined_flags |= FLAG_CARRY;
+    program->features |= x86_sample_described(sample).features;
     program->instructions[program->count++] = sample;
 }
 
@@ -97,41 +94,12 @@ static void load(struct program *program)
         end = mempcpy(end, program->instructions[i].bytes, program->instructions[i].length);
     size_t size = end - code;
     memcpy(end, ending.bytes, ending.length);
-    struct x86_machine *machine = machines[0];
+    struct x86_machine *machine = machines[COLD];
     for (size_t i = 0; i < COUNT_OF(machines); i++)
         program->address = x86_machine_load(machines[i], code, size + ending.length);
     program->end = program->address + size;
     size_t loaded = machine->next_code - program->address;
     assert_true(space_read(machine->space, program->address, (void *)program->address, loaded));
-}
-
-/* Returns false if it went so far astray that the host should not follow. */
-static bool run_in_engine(struct x86_machine *machine, struct x86_snapshot *state)
-{
-    static const int signals[] = {
-        [STOP_UNMAPPED] = SIGSEGV, [STOP_FORBIDDEN] = SIGSEGV, [STOP_PROTECTION] = SIGSEGV,
-        [STOP_ILLEGAL] = SIGILL,   [STOP_DIVIDE] = SIGFPE,     [STOP_FLOAT] = SIGFPE,
-        [STOP_UNSUPPORTED] = 0,
-    };
-    struct engine *engine = machine->engine;
-    for (int i = 0; i < X86_GENERAL_COUNT; i++)
-        engine_set(engine, i, state->general[i]);
-    engine_set(engine, REGISTER_FLAGS, state->flags);
-    engine_set(engine, REGISTER_PC, state->pc);
-    assert_true(engine_load_vectors(engine, state->image));
-    assert_true(space_write(machine->space, X86_DATA, state->data, X86_DATA_SIZE));
-
-    struct stop stop = x86_machine_run(machine);
-    state->signal = signals[stop.reason];
-    for (int i = 0; i < X86_GENERAL_COUNT; i++)
-        state->general[i] = engine_get(engine, i);
-    state->flags = engine_get(engine, REGISTER_FLAGS);
-    state->pc = engine_get(engine, REGISTER_PC);
-    engine_save_vectors(engine, state->image);
-    assert_true(space_read(machine->space, X86_DATA, state->data, X86_DATA_SIZE));
-
-    bool near_data = stop.address - (X86_DATA - X86_GUARD) < 2 * X86_GUARD;
-    return near_data || (stop.reason != STOP_UNMAPPED && stop.reason != STOP_FORBIDDEN);
 }
 
 static void report(const struct program *program, const char *what, size_t index, uint64_t ours,
@@ -188,7 +156,7 @@ static size_t index_at(const struct program *program, uint64_t address)
 
 static struct x86_instruction insn_at(const struct program *program, uint64_t address)
 {
-    return insn_of(program->instructions[index_at(program, address)]);
+    return x86_sample_described(program->instructions[index_at(program, address)]);
 }
 
 static ZydisInstructionCategory category_at(const struct program *program, uint64_t address)
@@ -204,7 +172,7 @@ static uint16_t flags_needed_at(const struct program *program, uint64_t address)
         append(&done, program->instructions[done.count]);
     uint16_t live = STATUS_FLAGS;
     for (size_t i = program->count; i-- > done.count;) {
-        struct x86_instruction insn = insn_of(program->instructions[i]);
+        struct x86_instruction insn = x86_sample_described(program->instructions[i]);
         live = insn.repeats && insn.flags_changed ? 0 : x86_live_before(&insn, live);
     }
     return live & ~done.undefined_flags;
@@ -224,9 +192,9 @@ static bool matches(const struct program *program, struct x86_snapshot *ours, st
            agree(program, ours, hosts, flags_needed_at(program, hosts->pc));
 }
 
-static bool traces_match(const struct program *program)
+static bool traces_match(const struct program *program, enum way way)
 {
-    const struct x86_machine *ours = machines[1], *hosts = machines[0];
+    const struct x86_machine *ours = machines[way], *hosts = machines[COLD];
     return SAME(words.count) &&
            (!ours->words.count || same(program, "trace word", ours->words.items, hosts->words.items,
                                        ours->words.count * sizeof(uint64_t)));
@@ -237,22 +205,29 @@ static bool changes_only_listed_flags(const struct program *program, uint64_t be
 {
     uint64_t unlisted = STATUS_FLAGS & ~program->undefined_flags;
     for (size_t i = 0; i < program->count && (before ^ after) & unlisted; i++)
-        unlisted &= ~insn_of(program->instructions[i]).flags_changed;
+        unlisted &= ~x86_sample_described(program->instructions[i]).flags_changed;
     return same(program, "unlisted flags", &(uint64_t){before & unlisted}, &(uint64_t){after & unlisted},
                 sizeof before);
+}
+
+/* Even AVX2 runs differently without AVX-512, since a stub cannot hold the whole of a vector. */
+static bool differs_in_software(const struct program *program)
+{
+    uint64_t affected = X86_IN_SOFTWARE | (host_features & X86_BIT(X86_AVX512F) ? X86_BIT(X86_AVX) : 0);
+    return program->features & affected && !(X86_LEVEL_3 & ~host_features) &&
+           !(program->features & ~(X86_LEVEL_3 | X86_HOST_FREE | X86_IN_SOFTWARE));
 }
 
 /* `subject` is the instruction to aim at the data, if there is just one. */
 static bool compare_once(const struct program *program, const struct x86_decoded *subject)
 {
-    struct x86_snapshot native, cold, hot;
-    x86_random_state(&native);
+    struct x86_snapshot first;
+    x86_random_state(&first, x86_native_components());
     if (subject)
-        x86_random_aim(subject, &native);
-    native.pc = program->address;
-    cold = hot = native;
-    uint64_t first_flags = native.flags;
-    if (!run_in_engine(machines[0], &cold))
+        x86_random_aim(subject, &first);
+    first.pc = program->address;
+    struct x86_snapshot native = first, cold = first;
+    if (!x86_snapshot_run(machines[COLD], &cold))
         return true;
     /* We check an operand even if an unmasked floating-point exception means that it is never used. */
     if (cold.signal == SIGSEGV && (~cold.legacy.control & X87_EXCEPTION_MASKS ||
@@ -261,15 +236,23 @@ static bool compare_once(const struct program *program, const struct x86_decoded
     /* AMD's processors let the SHA instructions take a misaligned operand. We fault, as Intel's do. */
     if (cold.signal == SIGSEGV && category_at(program, cold.pc) == ZYDIS_CATEGORY_SHA)
         return true;
-    run_in_engine(machines[1], &hot);
     x86_native_run(&native);
     /* Processors may or may not fault on the bytes that maskmovdqu leaves out. */
     if (native.signal == SIGSEGV && insn_at(program, native.pc).method == METHOD_STORE_BYTES)
         return true;
     comparisons++;
-    if (native.pc == program->end && !changes_only_listed_flags(program, first_flags, native.flags))
+    if (native.pc == program->end && !changes_only_listed_flags(program, first.flags, native.flags))
         return false;
-    return matches(program, &cold, &native) && matches(program, &hot, &native) && traces_match(program);
+
+    enum way last = differs_in_software(program) ? HOT_IN_SOFTWARE : HOT;
+    in_software += last == HOT_IN_SOFTWARE;
+    bool good = matches(program, &cold, &native);
+    for (enum way way = HOT; good && way <= last; way++) {
+        struct x86_snapshot ours = first;
+        x86_snapshot_run(machines[way], &ours);
+        good = matches(program, &ours, &native) && traces_match(program, way);
+    }
+    return good;
 }
 
 static bool compare(struct program *program, const struct x86_decoded *subject)
@@ -315,10 +298,12 @@ static void start_round(unsigned round)
 {
     x86_random_seed(round);
     x86_native_open();
-    struct engine_config config = x86_machine_config();
-    machines[0] = x86_machine_open(config);
-    config.eager = true;
-    machines[1] = x86_machine_open(config);
+    for (enum way way = COLD; way < WAY_COUNT; way++) {
+        struct engine_config config = x86_machine_config();
+        config.eager = way == HOT || way == HOT_IN_SOFTWARE;
+        config.host_isa = way >= COLD_IN_SOFTWARE ? "x86-64-v3" : NULL;
+        machines[way] = x86_machine_open(config);
+    }
 }
 
 static void end_round(void)
@@ -331,7 +316,7 @@ static void end_round(void)
 /* Integer forms are few, and Unicorn and the stubs can both run them, so they get more variants. */
 static void compare_form(struct sample form)
 {
-    struct x86_instruction insn = insn_of(form);
+    struct x86_instruction insn = x86_sample_described(form);
     bool is_integer = !insn.sse && !insn.avx && !insn.x87, good = compare_alone(form, false);
     for (int i = 0; good && i < (is_integer ? INTEGER_VARIANTS : 1); i++)
         good = compare_alone(x86_random_variant(form, false), i % 2);
@@ -339,14 +324,14 @@ static void compare_form(struct sample form)
 
 TEST(every_form_does_what_the_host_does)
 {
-    comparisons = failures = 0;
+    comparisons = in_software = failures = 0;
     for (unsigned round = 0; round < rounds(); round++) {
         start_round(round);
         array_each(form, &forms)
             compare_form(*form);
         end_round();
     }
-    printf("# note: %zu comparisons of single instructions\n", comparisons);
+    printf("# note: %zu comparisons of single instructions, %zu of them in software too\n", comparisons, in_software);
     assert_true(comparisons >= forms.count);
     assert_int_equal(failures, 0);
 }
@@ -356,7 +341,7 @@ static struct sample random_neighbour(const struct program *program, bool intege
 {
     for (;;) {
         struct sample form = forms.items[x86_random_below(forms.count)];
-        struct x86_instruction insn = insn_of(form);
+        struct x86_instruction insn = x86_sample_described(form);
         if (integer == (insn.sse || insn.avx || insn.x87))
             continue;
         form = x86_random_variant(form, true);
@@ -373,7 +358,7 @@ static struct sample random_neighbour(const struct program *program, bool intege
 
 TEST(random_sequences_do_what_the_host_does)
 {
-    comparisons = failures = 0;
+    comparisons = in_software = failures = 0;
     for (unsigned round = 0; round < rounds() && !getenv("X86_TEST_ONLY"); round++) {
         start_round(round);
         for (int i = 0; i < SEQUENCES; i++) {
@@ -384,7 +369,7 @@ TEST(random_sequences_do_what_the_host_does)
         }
         end_round();
     }
-    printf("# note: %zu comparisons of sequences\n", comparisons);
+    printf("# note: %zu comparisons of sequences, %zu of them in software too\n", comparisons, in_software);
     if (getenv("X86_TEST_ONLY"))
         skip();
     assert_true(comparisons >= rounds() * SEQUENCES / 2);
@@ -395,12 +380,12 @@ static int choose_forms(UNUSED void **state)
 {
     sample_list all = x86_forms();
     const char *only = getenv("X86_TEST_ONLY");
-    uint64_t host_features = x86_host_features();
+    host_features = x86_host_features();
     size_t counts[VERDICT_COUNT] = {0};
     array_each(form, &all) {
         if (only && !text_equal(only, ZydisMnemonicGetString(x86_sample_decoded(*form).info.mnemonic)))
             continue;
-        enum verdict verdict = verdict_on(*form, host_features);
+        enum verdict verdict = verdict_on(*form);
         counts[verdict]++;
         if (verdict == CHECKED)
             *array_push(&forms) = *form;

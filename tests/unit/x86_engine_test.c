@@ -200,7 +200,7 @@ TEST(a_repeated_copy_is_one_instruction_with_two_spans)
 
 TEST(a_masked_load_touches_only_its_lanes)
 {
-    require_host(X86_AVX512F);
+    require_host(X86_AVX2);
     set(RSI, DATA_END - 16);
     COMPLETE("mov eax, 0xd; kmovw k1, eax; vmovups zmm0%{k1%}, [rsi]");
     assert_trace(2, DATA_END - 16, 4, DATA_END - 8, 8);
@@ -229,7 +229,7 @@ TEST(a_gather_touches_one_element_for_each_lane_that_is_on)
 
 TEST(a_compressing_store_touches_as_many_elements_as_it_keeps)
 {
-    require_host(X86_AVX512F);
+    require_host(X86_AVX2);
     COMPLETE("mov eax, 0x8102; kmovw k1, eax; vcompressps [rsi]%{k1%}, zmm0");
     assert_trace(1, X86_DATA, 12);
 }
@@ -351,7 +351,7 @@ TEST(estimates_are_the_true_values_on_every_host)
 
 TEST(an_estimate_heeds_its_mask_and_broadcast)
 {
-    require_host(X86_AVX512F);
+    require_host(X86_AVX2);
     poke(X86_DATA, 0x4010000000000000); /* 4 */
     COMPLETE("mov eax, 0x82; kmovw k1, eax; vpternlogd zmm0, zmm0, zmm0, 0xff\n"
              "vrsqrt14pd zmm0%{k1%}, [rsi]%{1to8%}; vmovups [rsi + 64], zmm0");
@@ -475,6 +475,71 @@ TEST(an_instruction_that_the_model_lacks_is_named)
                     "'popcnt eax, ebx' needs popcnt, which the modelled CPU, everything, lacks");
 }
 
+static void reopen_within(const char *host_isa, bool eager)
+{
+    struct engine_config config = x86_machine_config();
+    config.host_isa = host_isa;
+    config.eager = eager;
+    reopen(config);
+    set(RSI, X86_DATA);
+}
+
+#define SET_ZMM_0_TO_2 "vpternlogd zmm0, zmm0, zmm0, 0xff; vmovaps zmm1, zmm0; vmovaps zmm2, zmm0\n"
+
+/* A bit for each of the first three vectors whose last quadword is not zero. */
+static unsigned vectors_with_a_top(void)
+{
+    COMPLETE("vmovups [rsi], zmm0; vmovups [rsi + 64], zmm1; vmovups [rsi + 128], zmm2");
+    return (peek(X86_DATA + 56) ? 1 : 0) | (peek(X86_DATA + 120) ? 2 : 0) | (peek(X86_DATA + 184) ? 4 : 0);
+}
+
+TEST(avx_clears_the_top_of_a_vector_that_the_host_cannot_hold)
+{
+    require_host(X86_AVX2);
+    for (int eager = 0; eager <= 1; eager++) {
+        reopen_within("x86-64-v3", eager);
+        COMPLETE(SET_ZMM_0_TO_2 "vpaddd ymm0, ymm1, [rsi]; paddd xmm1, xmm2");
+        assert_int_equal(vectors_with_a_top(), 6);
+        COMPLETE("vzeroupper");
+        assert_int_equal(vectors_with_a_top(), 0);
+        COMPLETE(SET_ZMM_0_TO_2 "vzeroall");
+        assert_int_equal(vectors_with_a_top(), 0);
+    }
+}
+
+TEST(a_fault_leaves_the_tops_of_vectors_that_were_not_yet_written)
+{
+    require_host(X86_AVX2);
+    for (int eager = 0; eager <= 1; eager++) {
+        reopen_within("x86-64-v3", eager);
+        COMPLETE(SET_ZMM_0_TO_2);
+        assert_int_equal(RUN("vmovaps ymm0, ymm1; vmovaps ymm1, [0]; vmovaps ymm2, ymm0").reason, STOP_UNMAPPED);
+        assert_int_equal(vectors_with_a_top(), 6);
+    }
+}
+
+TEST(software_traces_as_a_stub_does)
+{
+    require_host(X86_AVX2);
+    reopen_within("x86-64-v3", false);
+    COMPLETE("mov eax, 6; kmovw k1, eax; vpaddd zmm0, zmm0, [rsi + 1]; mov rax, [rsi + 2]; kmovq [rsi + 3], k1\n"
+             "vaddpd zmm0%{k1%}, zmm0, [rsi + 4]%{1to8%}; vpmovdw [rsi + 64]%{k1%}, zmm0\n"
+             "vpermd zmm0%{k1%}, zmm0, [rsi]; vmovaps zmm0%{k2%}, [1]");
+    assert_trace(X86_DATA + 1, X86_DATA + 2, X86_DATA + 3, 1, X86_DATA + 4, 8, 1, X86_DATA + 66, 4, 1, X86_DATA,
+                 64, 0);
+}
+
+TEST(what_neither_the_host_nor_software_has_is_named)
+{
+    require_host(X86_AVX2);
+    reopen_within("x86-64-v3", false);
+    assert_contains(RUN("vdpbf16ps zmm0, zmm1, zmm2").message, "needs avx512_bf16, which");
+    assert_contains(RUN("vp2intersectd k0, zmm1, zmm2").message, "needs avx512_vp2intersect, which");
+    assert_contains(RUN(".byte 0x62, 0xf5, 0x74, 0x48, 0x58, 0xc2 # vaddph").message, "needs avx512_fp16, which");
+    reopen_within("x86-64-v2", false);
+    assert_contains(RUN("gf2p8mulb xmm0, xmm1").message, "needs gfni, which --host-isa x86-64-v2 leaves out");
+}
+
 TEST(instructions_outside_the_allow_list_never_reach_the_host)
 {
     assert_int_equal(RUN("wrpkru").reason, STOP_UNSUPPORTED);
@@ -543,6 +608,10 @@ int main(void)
         ON_MACHINE(cpuid_describes_the_models_caches),
         ON_MACHINE(a_level_that_is_unknown_or_too_high_is_refused),
         ON_MACHINE(an_instruction_that_the_model_lacks_is_named),
+        ON_MACHINE(avx_clears_the_top_of_a_vector_that_the_host_cannot_hold),
+        ON_MACHINE(a_fault_leaves_the_tops_of_vectors_that_were_not_yet_written),
+        ON_MACHINE(software_traces_as_a_stub_does),
+        ON_MACHINE(what_neither_the_host_nor_software_has_is_named),
         ON_MACHINE(instructions_outside_the_allow_list_never_reach_the_host),
         ON_MACHINE(stubs_are_never_writable_and_executable_at_once),
     };

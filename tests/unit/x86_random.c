@@ -1,7 +1,10 @@
+/* No expression draws twice, since compilers differ on the order, and the recorded digests need the same inputs. */
 #include "x86_random.h"
 
 #include <string.h>
 
+#include "base/hash.h"
+#include "isa/x86/mxcsr.h"
 #include "test.h"
 
 static uint64_t stream;
@@ -13,10 +16,7 @@ void x86_random_seed(uint64_t seed)
 
 static uint64_t random_word(void)
 {
-    uint64_t word = stream += 0x9e3779b97f4a7c15;
-    word = (word ^ word >> 30) * 0xbf58476d1ce4e5b9;
-    word = (word ^ word >> 27) * 0x94d049bb133111eb;
-    return word ^ word >> 31;
+    return random_next(&stream);
 }
 
 uint64_t x86_random_below(uint64_t limit)
@@ -74,15 +74,56 @@ static uint64_t random_value(void)
     }
 }
 
-/* Drawing each word afresh would take most of the test's time. */
+/* A float or double such as random bits seldom make: a tie, or one at the edge of some range. */
+static uint64_t random_number(unsigned exponent_bits, unsigned fraction_bits)
+{
+    uint64_t top = x86_low_bits(exponent_bits), one = top / 2, spread = x86_random_below(8);
+    const uint64_t exponents[] = {0,   spread,       one - 2 * spread, one,           one + spread,
+                                  top, top - spread, one + 3 * spread, one + 28 + spread, one + 58 + spread};
+    uint64_t bits = random_word(), few = ~x86_low_bits(x86_random_below(fraction_bits));
+    const uint64_t fractions[] = {0, bits, bits & few, few, bits & ~few};
+    uint64_t number = x86_random_below(2) << exponent_bits;
+    number |= exponents[x86_random_below(COUNT_OF(exponents))];
+    return number << fraction_bits | (fractions[x86_random_below(COUNT_OF(fractions))] & x86_low_bits(fraction_bits));
+}
+
+static uint64_t random_element(void)
+{
+    switch (x86_random_below(4)) {
+    case 0:
+        return random_number(11, 52);
+    case 1: {
+        uint64_t low = random_number(8, 23);
+        return random_number(8, 23) << 32 | low;
+    }
+    default:
+        return random_value();
+    }
+}
+
+/* Drawing each word afresh would take most of the test's time. The pool is the same whatever the seed. */
 static void fill(void *bytes, size_t size)
 {
-    static uint64_t pool[1 << 14];
+    static uint64_t pool[1 << 16];
     static bool filled;
-    for (size_t i = 0; i < COUNT_OF(pool) && !filled; i++)
-        pool[i] = random_value();
-    filled = true;
+    if (!filled) {
+        uint64_t interrupted = stream;
+        stream = 0;
+        for (size_t i = 0; i < COUNT_OF(pool); i++)
+            pool[i] = random_element();
+        stream = interrupted;
+        filled = true;
+    }
     memcpy(bytes, pool + x86_random_below(COUNT_OF(pool) - size / sizeof *pool), size);
+}
+
+struct x86_instruction x86_sample_described(struct sample sample)
+{
+    struct instruction instruction = {.length = sample.length};
+    memcpy(instruction.bytes, sample.bytes, sample.length);
+    struct x86_instruction insn;
+    x86_describe(&instruction, &insn);
+    return insn;
 }
 
 struct x86_decoded x86_sample_decoded(struct sample sample)
@@ -122,7 +163,8 @@ static ZydisRegister vary_register(ZydisRegister name, bool is_evex, bool tame)
 
 static void vary_memory(ZydisEncoderOperand *operand, bool is_evex, bool tame)
 {
-    operand->mem.displacement = ((int64_t)x86_random_below(16) - 8) * (one_in(4) ? 13 : 64);
+    operand->mem.displacement = (int64_t)x86_random_below(16) - 8;
+    operand->mem.displacement *= one_in(4) ? 13 : 64;
     if (tame)
         return;
     bool narrow = one_in(8);
@@ -182,7 +224,8 @@ static void randomise_x87(struct x86_legacy_area *legacy)
     legacy->tags = random_word();
     legacy->tags |= random_word(); /* Most registers are in use. */
     for (size_t i = 0; i < COUNT_OF(legacy->stack); i++) {
-        uint64_t significand = random_value() | (uint64_t)!one_in(8) << 63;
+        uint64_t significand = random_value();
+        significand |= (uint64_t)!one_in(8) << 63;
         uint16_t exponent = one_in(4) ? random_value() : ONE - 8 + x86_random_below(32);
         memcpy(mempcpy(legacy->stack[i], &significand, sizeof significand), &exponent, sizeof exponent);
     }
@@ -191,28 +234,32 @@ static void randomise_x87(struct x86_legacy_area *legacy)
 /* Often aligned, and often next to the edge of a page. */
 static uint64_t random_address(void)
 {
-    if (one_in(4))
-        return X86_DATA + (1 + x86_random_below(2)) * GUEST_PAGE -
-               (x86_random_below(16) << x86_random_below(3));
-    return X86_DATA + 1024 + align_down(x86_random_below(X86_DATA_SIZE - 2048), one_in(4) ? 1 : 64);
+    if (one_in(4)) {
+        uint64_t edge = X86_DATA + (1 + x86_random_below(2)) * GUEST_PAGE, scale = 1 << x86_random_below(3);
+        return edge - x86_random_below(16) * scale;
+    }
+    uint64_t alignment = one_in(4) ? 1 : 64;
+    return X86_DATA + 1024 + align_down(x86_random_below(X86_DATA_SIZE - 2048), alignment);
 }
 
-void x86_random_state(struct x86_snapshot *state)
+void x86_random_state(struct x86_snapshot *state, uint64_t components)
 {
-    enum { MODES = 0xe040, PRESENT_OFFSET = 512 }; /* MXCSR's rounding and denormal bits */
+    enum { MODES = MXCSR_ROUNDING | MXCSR_DENORMALS_ARE_ZERO | MXCSR_FLUSH_TO_ZERO };
     memset(state, 0, offsetof(struct x86_snapshot, data));
     for (int i = 0; i < X86_GENERAL_COUNT; i++)
         state->general[i] = i == RSI || i == RDI || i == RSP ? random_address() : random_value();
-    if (one_in(4))
-        state->general[x86_random_below(RBX + 1)] = state->general[x86_random_below(RBX + 1)];
+    if (one_in(4)) {
+        uint64_t repeated = state->general[x86_random_below(RBX + 1)];
+        state->general[x86_random_below(RBX + 1)] = repeated;
+    }
     state->flags = (random_word() & (STATUS_FLAGS | FLAG_DIRECTION)) | 0x202;
 
     randomise_x87(&state->legacy);
     state->legacy.mxcsr =
         one_in(8) ? (uint16_t)random_word() : DEFAULT_MXCSR | (one_in(2) ? random_word() & MODES : 0);
-    state->image[PRESENT_OFFSET] = x86_native_components();
+    state->image[PRESENT_OFFSET] = components;
     for (unsigned i = 1; i < 8; i++)
-        if (x86_native_components() >> i & 1)
+        if (components >> i & 1)
             fill(state->image + xsave_extent(i).offset, xsave_extent(i).size);
     fill(state->data, sizeof state->data);
 }
@@ -225,7 +272,7 @@ static void tame_indices(struct x86_snapshot *state, unsigned vector, bool wide)
         size_t offset = vector >= 16 ? xsave_extent(ZMM_HIGH).offset + (vector - 16) * 64 + at
                         : at >= 32   ? xsave_extent(ZMM_UPPER).offset + vector * 32 + at - 32
                                      : xsave_extent(at >= 16 ? AVX : SSE).offset + vector * 16 + at % 16;
-        if (at < 32 || x86_native_components() & COMPONENTS_AVX512)
+        if (at < 32 || state->image[PRESENT_OFFSET] & COMPONENTS_AVX512)
             memcpy(state->image + offset, &(int64_t){(int64_t)x86_random_below(64) - 32}, wide ? 8 : 4);
     }
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "engine/x86/routines.h"
+#include "isa/x86_software/elements.h"
 
 enum { MAX_SPANS = 32 }; /* every other byte of 64 */
 
@@ -129,6 +130,13 @@ bool x86_write_lanes(struct x86 *cpu, const struct instruction *instruction,
 {
     struct footprint footprint;
     find_footprint(cpu, insn, &footprint);
+    union x86_vector merged;
+    if (insn->loads_always) { /* Its footprint takes in the lanes that are off, which must not change. */
+        if (!x86_check_lanes(cpu, insn) || !read_footprint(cpu, &footprint, merged.bytes))
+            return false;
+        elements_merge(&merged, value, ~x86_active_lanes(cpu, insn), insn->element_size);
+        value = &merged;
+    }
     if (!check_alignment(cpu, insn, &footprint) || !write_footprint(cpu, &footprint, value->bytes))
         return false;
     x86_trace(cpu, instruction->accesses, footprint.spans, footprint.count);

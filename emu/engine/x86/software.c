@@ -107,15 +107,14 @@ static void run_narrower_floats(struct x86 *cpu, struct software *software, unio
     computation->mxcsr = host_take_mxcsr();
 }
 
-/* Returns the flags of the exceptions that it raises, and perhaps of earlier ones that are masked. */
-static unsigned compute_floats(struct x86 *cpu, struct software *software, union x86_vector *result)
+/* Raises its flags in the frame, and returns false if one of them traps. */
+static bool compute_floats(struct x86 *cpu, struct software *software, union x86_vector *result)
 {
     enum { BEFORE_COMPUTING = MXCSR_INVALID | MXCSR_DENORMAL | MXCSR_DIVIDE };
     struct software_form *form = &software->form;
-    uint32_t mxcsr = cpu->frame.legacy.mxcsr, unmasked = mxcsr_unmasked(mxcsr);
-    uint32_t mode = unmasked ? mxcsr & ~MXCSR_FLAGS : mxcsr; /* Changing the host's flags is slow. */
-    if (form->suppresses)
-        mode |= MXCSR_MASKS;
+    uint32_t mode = cpu->frame.legacy.mxcsr | (form->may_trap ? 0 : MXCSR_MASKS), unmasked = mxcsr_unmasked(mode);
+    if (unmasked) /* Otherwise old flags do no harm, and changing the host's is slow. */
+        mode &= ~MXCSR_FLAGS;
     form->computation.mxcsr = form->rounds ? mxcsr_with_rounding(mode, form->rounding) : mode;
     if (form->function)
         form->function(result, &form->computation);
@@ -124,7 +123,8 @@ static unsigned compute_floats(struct x86 *cpu, struct software *software, union
 
     /* If the operands of any lane trap, no lane gets as far as a result. */
     unsigned raised = form->suppresses ? 0 : form->computation.mxcsr & MXCSR_FLAGS;
-    return raised & unmasked & BEFORE_COMPUTING ? raised & BEFORE_COMPUTING : raised;
+    cpu->frame.legacy.mxcsr |= raised & unmasked & BEFORE_COMPUTING ? raised & BEFORE_COMPUTING : raised;
+    return !(raised & unmasked) || x86_stop(cpu, STOP_FLOAT);
 }
 
 static void write_vector(struct x86 *cpu, const struct software *software, union x86_vector *result)
@@ -166,13 +166,13 @@ static bool write_result(struct x86 *cpu, const struct instruction *instruction,
     case IN_MASK:
         frame->masks[number] = element_get(result, computation->size, 0);
         break;
-    case IN_FLAGS:
-        frame->flags = result->quadwords[0] & STATUS_FLAGS;
-        break;
     case IN_MASK_BY_SIGNS:
         frame->masks[number] = elements_signs(result, computation->size) & computation->active;
         break;
+    case NOWHERE:
+        break;
     }
+    frame->flags = computation->flags;
     return true;
 }
 
@@ -183,17 +183,14 @@ bool software_run(struct x86 *cpu, const struct instruction *instruction, struct
     union x86_vector *result = &cpu->computed;
     if (!fetch(cpu, instruction, software))
         return false;
+    form->computation.flags = cpu->frame.flags;
     form->computation.active =
         x86_low_bits(form->computation.lanes) & (insn->masking ? cpu->frame.masks[insn->mask] : UINT64_MAX);
 
     if (form->floats) {
         /* As in a stub, a bad address comes ahead of an exception. */
-        if (insn->stores && !x86_check_lanes(cpu, insn))
+        if ((insn->stores && !x86_check_lanes(cpu, insn)) || !compute_floats(cpu, software, result))
             return false;
-        unsigned raised = compute_floats(cpu, software, result);
-        cpu->frame.legacy.mxcsr |= raised;
-        if (raised & mxcsr_unmasked(cpu->frame.legacy.mxcsr))
-            return x86_stop(cpu, STOP_FLOAT);
     } else if (form->function) {
         form->function(result, &form->computation);
     } else {

@@ -36,8 +36,7 @@ enum __attribute__((packed)) x86_feature {
 #define X86_HOST_FREE X86_BITS(X86_XSAVEOPT, X86_PREFETCHW)
 
 /* What software can do in the host's place, and what it needs of the host for that. */
-#define X86_IN_SOFTWARE \
-    (X86_BITS(X86_AVX512F, X86_SHA) | X86_BITS(X86_VAES, X86_GFNI) | X86_BITS(X86_AVX_VNNI, X86_VPOPCNT))
+#define X86_IN_SOFTWARE (X86_BITS(X86_AVX512F, X86_GFNI) | X86_BITS(X86_AVX_VNNI, X86_VPOPCNT))
 #define X86_SOFTWARE_NEEDS X86_BITS(X86_AVX, X86_F16C)
 
 enum cpuid_register { CPUID_EAX, CPUID_EBX, CPUID_ECX, CPUID_EDX };

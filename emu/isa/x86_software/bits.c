@@ -82,15 +82,14 @@ void soft_join_masks(union x86_vector *restrict result, struct computation *in)
     result->quadwords[0] = in->a->quadwords[0] << half | (in->b->quadwords[0] & x86_low_bits(half));
 }
 
-/* The result of these two is the status flags. */
-void soft_test_masks(union x86_vector *restrict result, struct computation *in)
+void soft_test_masks(UNUSED union x86_vector *restrict result, struct computation *in)
 {
     uint64_t a = element_get(in->a, in->size, 0), b = element_get(in->b, in->size, 0);
-    result->quadwords[0] = (a & b ? 0 : FLAG_ZERO) | (~a & b ? 0 : FLAG_CARRY);
+    in->flags = (a & b ? 0 : FLAG_ZERO) | (~a & b ? 0 : FLAG_CARRY);
 }
 
-void soft_or_test_masks(union x86_vector *restrict result, struct computation *in)
+void soft_or_test_masks(UNUSED union x86_vector *restrict result, struct computation *in)
 {
     uint64_t either = element_get(in->a, in->size, 0) | element_get(in->b, in->size, 0);
-    result->quadwords[0] = (either ? 0 : FLAG_ZERO) | (either == x86_low_bits(8 * in->size) ? FLAG_CARRY : 0);
+    in->flags = (either ? 0 : FLAG_ZERO) | (either == x86_low_bits(8 * in->size) ? FLAG_CARRY : 0);
 }

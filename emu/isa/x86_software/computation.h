@@ -17,6 +17,7 @@ struct computation {
 
     uint64_t active; /* a bit for each lane of the result that will be kept */
     uint32_t mxcsr;  /* for floating point: the mode to work in, and the flags raised */
+    uint16_t flags;  /* the status flags, for those that read or change them */
 };
 
 typedef void vector_function(union x86_vector *restrict result, struct computation *in);
@@ -25,7 +26,7 @@ typedef void vector_function(union x86_vector *restrict result, struct computati
 vector_function soft_absolute, soft_minimum, soft_maximum, soft_minimum_unsigned, soft_maximum_unsigned,
     soft_multiply, soft_multiply_add_low, soft_multiply_add_high, soft_dot_bytes, soft_dot_bytes_saturating,
     soft_dot_words, soft_dot_words_saturating, soft_block_differences, soft_compare, soft_compare_unsigned,
-    soft_truncate, soft_saturate, soft_saturate_unsigned;
+    soft_truncate, soft_saturate, soft_saturate_unsigned, soft_add_with_carry, soft_add_with_overflow;
 
 /* bits.c */
 vector_function soft_shift_left, soft_shift_right, soft_shift_signed, soft_shift_all_signed, soft_rotate_left,

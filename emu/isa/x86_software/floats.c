@@ -141,7 +141,7 @@ static uint64_t rounded(struct computation *in, struct number x)
     return number_pack(x.negative, kept, x.exponent - 63 + dropped, in->size, &mode);
 }
 
-/* What `rounded` takes away. */
+/* What `rounded` takes away. Only the subtraction can be inexact. */
 static uint64_t reduced(struct computation *in, struct number x)
 {
     if (x.kind > NUMBER_FINITE)
@@ -152,7 +152,7 @@ static uint64_t reduced(struct computation *in, struct number x)
     if (!rest)
         return number_sign(mxcsr_rounding(mode) == ROUND_DOWN, in->size);
 
-    bool overshoots = number_round(x.negative, x.significand, dropped, &mode) != truncated;
+    bool overshoots = number_round(x.negative, x.significand, dropped, &(uint32_t){mode}) != truncated;
     if (overshoots && dropped > 64) {
         /* The difference needs more than 64 bits, so the last stands for all that do not fit. */
         unsigned excess = dropped - 64;
@@ -227,8 +227,8 @@ static uint64_t extreme_of(struct computation *in, struct number x, struct numbe
 
 ACTIVE_LANES(soft_range, extreme_of(in, number_at(in, in->a, lane), number_at(in, in->b, lane)))
 
-/* vcomiss and its like, whose result is the status flags. */
-static uint64_t order_of(struct computation *in, enum number_kind least_invalid)
+/* The status flags of vcomiss and its like. */
+static uint16_t order_of(struct computation *in, enum number_kind least_invalid)
 {
     struct number x = number_at(in, in->a, 0), y = number_at(in, in->b, 0);
     raise_if(in, MAX(x.kind, y.kind) >= least_invalid, MXCSR_INVALID);
@@ -239,8 +239,15 @@ static uint64_t order_of(struct computation *in, enum number_kind least_invalid)
     return first == second ? FLAG_ZERO : first < second ? FLAG_CARRY : 0;
 }
 
-ACTIVE_LANES(soft_order, order_of(in, NUMBER_QUIET_NAN))
-ACTIVE_LANES(soft_order_quietly, order_of(in, NUMBER_SIGNALLING_NAN))
+void soft_order(UNUSED union x86_vector *restrict result, struct computation *in)
+{
+    in->flags = order_of(in, NUMBER_QUIET_NAN);
+}
+
+void soft_order_quietly(UNUSED union x86_vector *restrict result, struct computation *in)
+{
+    in->flags = order_of(in, NUMBER_SIGNALLING_NAN);
+}
 
 /* The classes that it belongs to, as vfpclass's immediate lists them. */
 static unsigned classes_of(struct number x)

@@ -43,7 +43,8 @@ static const ZydisDecodedOperand *find_operands(const struct x86_decoded *decode
                                                 struct software_form *form)
 {
     const ZydisDecodedOperand *first = decoded->operands, *last = first;
-    bool reads_first = insn->flags_changed || traits & ACCUMULATES ||
+    bool has_result = first->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE;
+    bool reads_first = !has_result || traits & ACCUMULATES ||
                        (insn->sse && first->actions & ZYDIS_OPERAND_ACTION_READ);
     for (const ZydisDecodedOperand *operand = first + !reads_first; operand < first + decoded->info.operand_count;
          operand++) {
@@ -53,7 +54,7 @@ static const ZydisDecodedOperand *find_operands(const struct x86_decoded *decode
             last = operand;
         }
     }
-    form->destination = insn->flags_changed ? (struct software_operand){.place = IN_FLAGS} : operand_of(first);
+    form->destination = has_result ? operand_of(first) : (struct software_operand){.place = NOWHERE};
     if (form->destination.place == IN_MASK && decoded->info.encoding == ZYDIS_INSTRUCTION_ENCODING_EVEX)
         form->destination.place = IN_MASK_BY_SIGNS;
     return last;
@@ -153,6 +154,7 @@ bool software_form_make(const struct instruction *instruction, const struct x86_
         .broadcasts = embeds_broadcast || rule->traits & REPEATS,
         .blends = rule->traits & BLENDS,
         .floats = rule->traits & FLOATS,
+        .may_trap = !info->avx.has_sae && !(rule->traits & NEVER_TRAPS),
         .suppresses = info->avx.has_sae,
         .rounds = info->avx.rounding.mode,
         .rounding = info->avx.rounding.mode - ZYDIS_ROUNDING_MODE_RN,

@@ -1,4 +1,4 @@
-/* How to carry out an instruction that the host lacks: AVX-512, GFNI, AES, carry-less multiplication or SHA.
+/* How to carry out an instruction that the host lacks: AVX-512, or another extension of X86_IN_SOFTWARE.
  * Most are a narrower instruction of the host's on each 16 bytes, and the rest a function in C. Either gives a
  * whole result, which the engine then merges by the mask (engine/x86/software.h). */
 #pragma once
@@ -12,10 +12,10 @@ struct software_operand {
     enum __attribute__((packed)) {
         IN_VECTOR,
         IN_MEMORY,
-        IN_GENERAL, /* These three stand for the first element of a vector. */
+        IN_GENERAL, /* These two stand for the first element of a vector. */
         IN_MASK,
-        IN_FLAGS,
         IN_MASK_BY_SIGNS, /* a mask register that gets a bit for each lane */
+        NOWHERE,          /* It only sets flags. */
     } place;
     uint8_t number;
 };
@@ -26,7 +26,7 @@ typedef void narrower_routine(uint8_t *result, const uint8_t *a, const uint8_t *
 struct software_form {
     vector_function *function; /* or NULL for `narrower` */
     struct narrower {
-        uint8_t code[31], code_size; /* a narrower_routine, whose last byte returns */
+        uint8_t code[47], code_size; /* a narrower_routine, whose last byte returns */
         uint8_t result_step, steps[MAX_SOFTWARE_SOURCES]; /* in bytes, from each part to the next */
     } narrower;
 
@@ -38,7 +38,8 @@ struct software_form {
     uint8_t upper_source;
 
     bool floats;     /* It heeds MXCSR. */
-    bool suppresses; /* It raises no exception. */
+    bool may_trap;   /* if it raises an exception that is not masked */
+    bool suppresses; /* It raises no flag either. */
     bool rounds;     /* by `rounding`, whatever MXCSR says */
     enum x86_rounding rounding;
 };

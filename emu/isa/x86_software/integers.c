@@ -21,6 +21,25 @@ LANEWISE(soft_minimum_unsigned, MIN(a, b))
 LANEWISE(soft_maximum_unsigned, MAX(a, b))
 LANEWISE(soft_multiply, (a * b))
 
+static void add_with(enum x86_flag flag, union x86_vector *result, struct computation *in)
+{
+    unsigned __int128 sum = (in->flags & flag) != 0;
+    sum += element_get(in->a, in->size, 0);
+    sum += element_get(in->b, in->size, 0);
+    result->quadwords[0] = sum;
+    in->flags = (in->flags & ~flag) | (sum >> 8 * in->size ? flag : 0);
+}
+
+void soft_add_with_carry(union x86_vector *restrict result, struct computation *in)
+{
+    add_with(FLAG_CARRY, result, in);
+}
+
+void soft_add_with_overflow(union x86_vector *restrict result, struct computation *in)
+{
+    add_with(FLAG_OVERFLOW, result, in);
+}
+
 enum { IFMA_BITS = 52 };
 
 ALWAYS_INLINE unsigned __int128 ifma_product(uint64_t a, uint64_t b)

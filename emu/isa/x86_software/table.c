@@ -131,6 +131,8 @@ const struct software_rule software_rules[ONE(MAX_VALUE) + 1] = {
     [ALL(VPMOVZXBD, VPMOVZXWQ)] = {NARROWER(RESIZES)},
 
     /* Integer arithmetic */
+    [ONE(ADCX)] = {soft_add_with_carry, ACCUMULATES},
+    [ONE(ADOX)] = {soft_add_with_overflow, ACCUMULATES},
     [ONE(VDBPSADBW)] = {soft_block_differences},
     [ALL(VPABSB, VPABSD)] = {NARROWER(0)},
     [ONE(VPABSQ)] = {soft_absolute},
@@ -222,7 +224,7 @@ const struct software_rule software_rules[ONE(MAX_VALUE) + 1] = {
     [ALL(VSUBPD, VSUBSS)] = {NARROWER(FLOATS)},
     [ALL(VCOMISD, VCOMISS)] = {soft_order, FLOATS},
     [ALL(VUCOMISD, VUCOMISS)] = {soft_order_quietly, FLOATS},
-    [ALL(VFIXUPIMMPD, VFIXUPIMMSS)] = {soft_fix_up, FLOATS | ACCUMULATES},
+    [ALL(VFIXUPIMMPD, VFIXUPIMMSS)] = {soft_fix_up, FLOATS | ACCUMULATES | NEVER_TRAPS},
     [ALL(VFPCLASSPD, VFPCLASSSS)] = {soft_classify, FLOATS},
     [ALL(VGETEXPPD, VGETEXPSS)] = {soft_exponent, FLOATS},
     [ALL(VGETMANTPD, VGETMANTSS)] = {soft_mantissa, FLOATS},

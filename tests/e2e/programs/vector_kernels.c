@@ -66,6 +66,47 @@ KERNEL size_t count_bits(void)
     return bits;
 }
 
+/* The loops from here on are what AVX-512 has instructions of its own for. */
+KERNEL int dot(void)
+{
+    int sum = 0;
+    for (int i = 0; i < COUNT; i++)
+        sum += ((const uint8_t *)words)[i] * (signed char)text[i];
+    return sum;
+}
+
+KERNEL void mix(void)
+{
+    for (int i = 0; i < COUNT; i++) {
+        uint64_t word = words[i] * 0x9e3779b97f4a7c15, other = (int64_t)words[i] >> (indices[i] & 63);
+        words[i] = ((word << 23 | word >> 41) ^ (other & ~word)) + (word < other ? word : other);
+    }
+}
+
+KERNEL void convert(void)
+{
+    for (int i = 0; i < COUNT; i++) {
+        results[i] = (double)words[i] + floor(values[i]) + (float)(unsigned)indices[i];
+        words[i] ^= (uint64_t)values[i];
+    }
+}
+
+KERNEL void narrow(void)
+{
+    for (int i = 0; i < COUNT; i++)
+        text[i] = (char)(text[i] > 'c' ? words[i] >> 9 : (uint64_t)indices[COUNT - 1 - i]);
+}
+
+KERNEL void interleave(void)
+{
+    uint8_t *pixels = (uint8_t *)words;
+    for (int i = 0; i < COUNT; i++) {
+        pixels[3 * i] += text[i];
+        pixels[3 * i + 1] ^= pixels[3 * i + 2] >> 1;
+        pixels[3 * i + 2] = text[i];
+    }
+}
+
 int main(void)
 {
     uint64_t seed = 1;
@@ -88,5 +129,12 @@ int main(void)
     scatter();
     show("scatter", results, sizeof results);
     printf("search %zu\nbits %zu\n", search(), count_bits());
+    printf("dot %d\n", dot());
+    mix();
+    convert();
+    show("convert", results, sizeof results);
+    narrow();
+    interleave();
+    show("interleave", words, sizeof words);
     printf("long double %.21Lg\n", sqrtl(values[0]) / 7);
 }
