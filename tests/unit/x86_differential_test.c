@@ -331,7 +331,8 @@ TEST(every_form_does_what_the_host_does)
             compare_form(*form);
         end_round();
     }
-    printf("# note: %zu comparisons of single instructions, %zu of them in software too\n", comparisons, in_software);
+    printf("# note: %zu comparisons of single instructions, %zu of them in software too\n", comparisons,
+           in_software);
     assert_true(comparisons >= forms.count);
     assert_int_equal(failures, 0);
 }

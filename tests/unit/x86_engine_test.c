@@ -513,7 +513,8 @@ TEST(a_fault_leaves_the_tops_of_vectors_that_were_not_yet_written)
     for (int eager = 0; eager <= 1; eager++) {
         reopen_within("x86-64-v3", eager);
         COMPLETE(SET_ZMM_0_TO_2);
-        assert_int_equal(RUN("vmovaps ymm0, ymm1; vmovaps ymm1, [0]; vmovaps ymm2, ymm0").reason, STOP_UNMAPPED);
+        assert_int_equal(RUN("vmovaps ymm0, ymm1; vmovaps ymm1, [0]; vmovaps ymm2, ymm0").reason,
+                         STOP_UNMAPPED);
         assert_int_equal(vectors_with_a_top(), 6);
     }
 }
@@ -522,11 +523,12 @@ TEST(software_traces_as_a_stub_does)
 {
     require_host(X86_AVX2);
     reopen_within("x86-64-v3", false);
-    COMPLETE("mov eax, 6; kmovw k1, eax; vpaddd zmm0, zmm0, [rsi + 1]; mov rax, [rsi + 2]; kmovq [rsi + 3], k1\n"
-             "vaddpd zmm0%{k1%}, zmm0, [rsi + 4]%{1to8%}; vpmovdw [rsi + 64]%{k1%}, zmm0\n"
-             "vpermd zmm0%{k1%}, zmm0, [rsi]; vmovaps zmm0%{k2%}, [1]");
-    assert_trace(X86_DATA + 1, X86_DATA + 2, X86_DATA + 3, 1, X86_DATA + 4, 8, 1, X86_DATA + 66, 4, 1, X86_DATA,
-                 64, 0);
+    COMPLETE(
+        "mov eax, 6; kmovw k1, eax; vpaddd zmm0, zmm0, [rsi + 1]; mov rax, [rsi + 2]; kmovq [rsi + 3], k1\n"
+        "vaddpd zmm0%{k1%}, zmm0, [rsi + 4]%{1to8%}; vpmovdw [rsi + 64]%{k1%}, zmm0\n"
+        "vpermd zmm0%{k1%}, zmm0, [rsi]; vmovaps zmm0%{k2%}, [1]");
+    assert_trace(X86_DATA + 1, X86_DATA + 2, X86_DATA + 3, 1, X86_DATA + 4, 8, 1, X86_DATA + 66, 4, 1,
+                 X86_DATA, 64, 0);
 }
 
 TEST(what_neither_the_host_nor_software_has_is_named)
@@ -535,7 +537,8 @@ TEST(what_neither_the_host_nor_software_has_is_named)
     reopen_within("x86-64-v3", false);
     assert_contains(RUN("vdpbf16ps zmm0, zmm1, zmm2").message, "needs avx512_bf16, which");
     assert_contains(RUN("vp2intersectd k0, zmm1, zmm2").message, "needs avx512_vp2intersect, which");
-    assert_contains(RUN(".byte 0x62, 0xf5, 0x74, 0x48, 0x58, 0xc2 # vaddph").message, "needs avx512_fp16, which");
+    assert_contains(RUN(".byte 0x62, 0xf5, 0x74, 0x48, 0x58, 0xc2 # vaddph").message,
+                    "needs avx512_fp16, which");
     reopen_within("x86-64-v2", false);
     assert_contains(RUN("gf2p8mulb xmm0, xmm1").message, "needs gfni, which --host-isa x86-64-v2 leaves out");
 }

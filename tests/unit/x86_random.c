@@ -1,4 +1,5 @@
-/* No expression draws twice, since compilers differ on the order, and the recorded digests need the same inputs. */
+/* No expression draws twice, since compilers differ on the order, and the recorded digests need the same
+ * inputs. */
 #include "x86_random.h"
 
 #include <string.h>
@@ -78,13 +79,22 @@ static uint64_t random_value(void)
 static uint64_t random_number(unsigned exponent_bits, unsigned fraction_bits)
 {
     uint64_t top = x86_low_bits(exponent_bits), one = top / 2, spread = x86_random_below(8);
-    const uint64_t exponents[] = {0,   spread,       one - 2 * spread, one,           one + spread,
-                                  top, top - spread, one + 3 * spread, one + 28 + spread, one + 58 + spread};
+    const uint64_t exponents[] = {0,
+                                  spread,
+                                  one - 2 * spread,
+                                  one,
+                                  one + spread,
+                                  top,
+                                  top - spread,
+                                  one + 3 * spread,
+                                  one + 28 + spread,
+                                  one + 58 + spread};
     uint64_t bits = random_word(), few = ~x86_low_bits(x86_random_below(fraction_bits));
     const uint64_t fractions[] = {0, bits, bits & few, few, bits & ~few};
     uint64_t number = x86_random_below(2) << exponent_bits;
     number |= exponents[x86_random_below(COUNT_OF(exponents))];
-    return number << fraction_bits | (fractions[x86_random_below(COUNT_OF(fractions))] & x86_low_bits(fraction_bits));
+    return number << fraction_bits |
+           (fractions[x86_random_below(COUNT_OF(fractions))] & x86_low_bits(fraction_bits));
 }
 
 static uint64_t random_element(void)

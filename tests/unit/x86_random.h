@@ -17,7 +17,8 @@ struct x86_instruction x86_sample_described(struct sample sample);
  * it leaves rsi alone and keeps its memory operand near it. */
 struct sample x86_random_variant(struct sample sample, bool tame);
 
-/* Random and edge values in these xsave components and all else, with rsi, rdi and rsp pointing into the data. */
+/* Random and edge values in these xsave components and all else, with rsi, rdi and rsp pointing into the
+ * data. */
 void x86_random_state(struct x86_snapshot *state, uint64_t components);
 
 /* Points the instruction's memory operand at the data or just over its end, and keeps repeat counts and

@@ -4,7 +4,7 @@
 #include "engine/x86/xsave.h"
 #include "x86_machine.h"
 
-enum { X86_GUARD = 1 << 20 }; /* bytes around the data that are sure to fault */
+enum { X86_GUARD = 1 << 20 };  /* bytes around the data that are sure to fault */
 enum { PRESENT_OFFSET = 512 }; /* in an image, of the set of components that it holds */
 
 struct x86_snapshot {
@@ -18,6 +18,6 @@ struct x86_snapshot {
     uint8_t data[X86_DATA_SIZE];
 };
 
-/* Runs from `state->pc` up to the first signal. Returns false if it went so far astray that the host should not
- * follow. */
+/* Runs from `state->pc` up to the first signal. Returns false if it went so far astray that the host should
+ * not follow. */
 bool x86_snapshot_run(struct x86_machine *machine, struct x86_snapshot *state);

@@ -49,7 +49,8 @@ static bool is_settled(const struct x86_decoded *decoded, const struct x86_instr
     uint64_t address = address_of(insn, state);
     bool strays = insn->memory_size && address - (X86_DATA - X86_GUARD / 2) > X86_GUARD;
     bool only_intel_faults = decoded->info.meta.category == ZYDIS_CATEGORY_SHA && address % XMM_SIZE;
-    bool may_fault_twice = insn->stores && insn->uses_mxcsr && address + insn->memory_size > X86_DATA + X86_DATA_SIZE;
+    bool may_fault_twice =
+        insn->stores && insn->uses_mxcsr && address + insn->memory_size > X86_DATA + X86_DATA_SIZE;
     return !strays && !only_intel_faults && !may_fault_twice;
 }
 
@@ -65,9 +66,11 @@ static uint64_t hash_words(uint64_t hash, const void *bytes, size_t size)
     return hash;
 }
 
-static uint64_t hash_result(const struct x86_instruction *insn, const struct x86_snapshot *state, uint64_t start)
+static uint64_t hash_result(const struct x86_instruction *insn, const struct x86_snapshot *state,
+                            uint64_t start)
 {
-    const uint64_t ending[] = {state->signal, state->pc - start, state->flags & STATUS_FLAGS, state->legacy.mxcsr};
+    const uint64_t ending[] = {state->signal, state->pc - start, state->flags & STATUS_FLAGS,
+                               state->legacy.mxcsr};
     uint64_t hash = hash_words(0, ending, sizeof ending);
     if (insn->index_size && state->signal == SIGSEGV) /* How far it got is left open. */
         return hash;
@@ -126,9 +129,10 @@ static void record(const char *processor)
     uint64_t lacking = (X86_LEVEL_3 | X86_IN_SOFTWARE) & ~x86_host_features();
     if (lacking)
         fail_msg("cannot record on a machine that lacks %s", x86_features[__builtin_ctzll(lacking)].name);
-    char *text = text_format("# The results of %s.\n"
-                             "# Each line has a mnemonic, a count of runs and a digest: see x86_software_test.c.\n",
-                             processor);
+    char *text =
+        text_format("# The results of %s.\n"
+                    "# Each line has a mnemonic, a count of runs and a digest: see x86_software_test.c.\n",
+                    processor);
     x86_native_open();
     for (ZydisMnemonic mnemonic = 0; mnemonic < COUNT_OF(forms); mnemonic++) {
         if (forms[mnemonic].count) {

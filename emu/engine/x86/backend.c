@@ -76,7 +76,7 @@ static void *open_cpu(struct engine *engine, struct running *running, const stru
     cpu->config = *config;
     cpu->host_features = x86_host_features();
     if ((config->host_isa && !x86_limit_host(&cpu->host_features, config->host_isa, error)) ||
- !x86_identify(&cpu->identity, &config->cpu, error) || !host_open(&cpu->host, error)) {
+        !x86_identify(&cpu->identity, &config->cpu, error) || !host_open(&cpu->host, error)) {
         close_cpu(cpu);
         return NULL;
     }

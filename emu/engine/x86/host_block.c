@@ -167,7 +167,7 @@ struct host_block *host_block_make(struct x86 *cpu, const struct host_source *so
 }
 
 static bool prepare_to_resume(struct x86 *cpu, const struct host_block *host_block, const struct piece *piece,
-                     bool faulted)
+                              bool faulted)
 {
     struct stub_frame *frame = &cpu->frame;
     const struct checkpoint *checkpoint = &host_block->checkpoints[piece->first + frame->reached];

@@ -42,7 +42,8 @@ static uint64_t wanted_by(const char *part, size_t length, uint64_t full)
 }
 
 /* `option` is the one that it came from, and `full` what the word of that name means there. */
-static bool parse_level(const char *option, const char *level, uint64_t full, uint64_t *wanted, struct error *error)
+static bool parse_level(const char *option, const char *level, uint64_t full, uint64_t *wanted,
+                        struct error *error)
 {
     *wanted = 0;
     for (const char *part = level;; part++) {

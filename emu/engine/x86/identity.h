@@ -15,7 +15,8 @@ struct x86_identity {
 /* Fails if `cpu->level` is unknown, or asks for more than the model has. */
 bool x86_identify(struct x86_identity *identity, const struct cpu_identity *cpu, struct error *error);
 
-/* Takes from the host's features those beyond `level`, which is spelt as for --isa. Fails if that is unknown. */
+/* Takes from the host's features those beyond `level`, which is spelt as for --isa. Fails if that is unknown.
+ */
 bool x86_limit_host(uint64_t *features, const char *level, struct error *error);
 
 struct cpuid_answer {

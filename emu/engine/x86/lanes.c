@@ -58,7 +58,8 @@ static void find_footprint(const struct x86 *cpu, const struct x86_instruction *
 }
 
 /* Alignment matters only if some lane is on. */
-static bool check_alignment(struct x86 *cpu, const struct x86_instruction *insn, const struct footprint *footprint)
+static bool check_alignment(struct x86 *cpu, const struct x86_instruction *insn,
+                            const struct footprint *footprint)
 {
     return !insn->aligned || !footprint->count || !(footprint->address & (insn->memory_size - 1)) ||
            x86_stop(cpu, STOP_PROTECTION);

@@ -41,8 +41,8 @@ static void explain(struct x86 *cpu, const struct x86_instruction *insn, const c
                   "with -march=%s",
                   text, first_name(unmodelled), identity->cpu.name, x86_level_within(identity->modelled));
     else if (!(insn->features & ~runnable_with(x86_host_features())))
-        error_set(&cpu->refusal, "'%s' needs %s, which --host-isa %s leaves out. Run without that option", text,
-                  first_name(unhosted), cpu->config.host_isa);
+        error_set(&cpu->refusal, "'%s' needs %s, which --host-isa %s leaves out. Run without that option",
+                  text, first_name(unhosted), cpu->config.host_isa);
     else
         error_set(
             &cpu->refusal,

@@ -64,7 +64,8 @@ static bool fetch(struct x86 *cpu, const struct instruction *instruction, const 
             if (form->broadcasts)
                 elements_repeat(value, value, software->insn.memory_size);
         } else if (source.place != IN_VECTOR) {
-            value->quadwords[0] = (source.place == IN_MASK ? cpu->frame.masks : cpu->frame.general)[source.number];
+            value->quadwords[0] =
+                (source.place == IN_MASK ? cpu->frame.masks : cpu->frame.general)[source.number];
         }
     }
     return true;
@@ -112,7 +113,8 @@ static bool compute_floats(struct x86 *cpu, struct software *software, union x86
 {
     enum { BEFORE_COMPUTING = MXCSR_INVALID | MXCSR_DENORMAL | MXCSR_DIVIDE };
     struct software_form *form = &software->form;
-    uint32_t mode = cpu->frame.legacy.mxcsr | (form->may_trap ? 0 : MXCSR_MASKS), unmasked = mxcsr_unmasked(mode);
+    uint32_t mode = cpu->frame.legacy.mxcsr | (form->may_trap ? 0 : MXCSR_MASKS),
+             unmasked = mxcsr_unmasked(mode);
     if (unmasked) /* Otherwise old flags do no harm, and changing the host's is slow. */
         mode &= ~MXCSR_FLAGS;
     form->computation.mxcsr = form->rounds ? mxcsr_with_rounding(mode, form->rounding) : mode;
@@ -148,8 +150,8 @@ static void write_vector(struct x86 *cpu, const struct software *software, union
         memset(destination->bytes + length, 0, sizeof *destination - length);
 }
 
-static bool write_result(struct x86 *cpu, const struct instruction *instruction, const struct software *software,
-                         union x86_vector *result)
+static bool write_result(struct x86 *cpu, const struct instruction *instruction,
+                         const struct software *software, union x86_vector *result)
 {
     const struct computation *computation = &software->form.computation;
     struct stub_frame *frame = &cpu->frame;

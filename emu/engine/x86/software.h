@@ -1,5 +1,5 @@
-/* Carries out on the frame the instructions that the host lacks, with the results, faults and trace that a stub
- * would give. isa/x86_software/form.h says what each computes. */
+/* Carries out on the frame the instructions that the host lacks, with the results, faults and trace that a
+ * stub would give. isa/x86_software/form.h says what each computes. */
 #pragma once
 
 #include "engine/x86/cpu.h"

@@ -128,7 +128,8 @@ static void try_vector(struct search *search, unsigned map, unsigned fields)
             try_opcodes(search, vex, memory, 1);
         }
         for (unsigned choice = 0; choice < 4 * 2 * COUNT_OF(masks); choice++) {
-            /* With registers, the broadcast bit makes the length a way of rounding, of which there are four. */
+            /* With registers, the broadcast bit makes the length a way of rounding, of which there are four.
+             */
             unsigned length = choice % 4, broadcast = choice / 4 % 2, mask = masks[choice / 8];
             unsigned last = length << 5 | broadcast * EVEX_BROADCAST | EVEX_LOW_REGISTERS | mask;
             struct sample evex = {{0x62, 0xf0 | map, fields | VEX_L, last}, 4};

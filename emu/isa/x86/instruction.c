@@ -325,7 +325,7 @@ void x86_describe(const struct instruction *instruction, struct x86_instruction 
         .extension = ZydisISASetGetString(decoded.info.meta.isa_set),
         .repeats = x86_repeats(&decoded),
         .zeroing = decoded.info.avx.mask.mode == ZYDIS_MASK_MODE_ZEROING ||
- decoded.info.avx.mask.mode == ZYDIS_MASK_MODE_CONTROL_ZEROING,
+                   decoded.info.avx.mask.mode == ZYDIS_MASK_MODE_CONTROL_ZEROING,
     };
     for (int i = 0; i < decoded.info.operand_count; i++) {
         const ZydisDecodedOperand *operand = &decoded.operands[i];

@@ -30,7 +30,8 @@ void elements_repeat(union x86_vector *result, const union x86_vector *source, u
         result->quadwords[i] = source->quadwords[i & (size / sizeof(uint64_t) - 1)];
 }
 
-ALWAYS_INLINE void merge(union x86_vector *vector, const union x86_vector *others, uint64_t kept, unsigned size)
+ALWAYS_INLINE void merge(union x86_vector *vector, const union x86_vector *others, uint64_t kept,
+                         unsigned size)
 {
     unsigned count = sizeof(uint64_t) / size, top = 8 * size - 1;
     uint64_t ones = patterns[size].ones, signs = ones << top;

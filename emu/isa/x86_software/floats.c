@@ -148,7 +148,8 @@ static uint64_t reduced(struct computation *in, struct number x)
         return number_is_nan(x) ? propagated(in, x) : 0;
     uint32_t mode = immediate_mode(in);
     int dropped = dropped_bits(in, x), scale = x.exponent - 63;
-    uint64_t rest = x.significand & x86_low_bits(dropped), truncated = dropped < 64 ? x.significand >> dropped : 0;
+    uint64_t rest = x.significand & x86_low_bits(dropped),
+             truncated = dropped < 64 ? x.significand >> dropped : 0;
     if (!rest)
         return number_sign(mxcsr_rounding(mode) == ROUND_DOWN, in->size);
 
@@ -192,7 +193,8 @@ static uint64_t scaled(struct computation *in, struct number x, struct number po
     raise_if(in, x.denormal, MXCSR_DENORMAL);
     if (power.kind == NUMBER_INFINITE)
         return power.negative ? number_sign(x.negative, in->size) : number_infinity(x.negative, in->size);
-    return number_pack(x.negative, x.significand, x.exponent - 63 + bounded_floor(power), in->size, &in->mxcsr);
+    return number_pack(x.negative, x.significand, x.exponent - 63 + bounded_floor(power), in->size,
+                       &in->mxcsr);
 }
 
 ACTIVE_LANES(soft_scale, scaled(in, number_at(in, in->a, lane), number_at(in, in->b, lane)))
@@ -254,8 +256,8 @@ static unsigned classes_of(struct number x)
 {
     enum { DENORMAL = 0x20 };
     static const uint8_t by_kind_and_sign[][2] = {
-        [NUMBER_QUIET_NAN] = {0x01, 0x01}, [NUMBER_ZERO] = {0x02, 0x04},
-        [NUMBER_INFINITE] = {0x08, 0x10},  [NUMBER_FINITE] = {0, 0x40},
+        [NUMBER_QUIET_NAN] = {0x01, 0x01},      [NUMBER_ZERO] = {0x02, 0x04},
+        [NUMBER_INFINITE] = {0x08, 0x10},       [NUMBER_FINITE] = {0, 0x40},
         [NUMBER_SIGNALLING_NAN] = {0x80, 0x80},
     };
     return by_kind_and_sign[x.kind][x.negative] | (x.denormal ? DENORMAL : 0);
@@ -264,7 +266,7 @@ static unsigned classes_of(struct number x)
 ACTIVE_LANES(soft_classify, all_or_none(classes_of(operand_at(in, lane)) & in->immediate))
 
 /* A constant in the format, which the compiler has rounded. */
-#define CONSTANT(value, size) \
+#define CONSTANT(value, size)                                                       \
     ((size) == sizeof(float) ? (union x86_vector){.floats = {value}}.doublewords[0] \
                              : (union x86_vector){.doubles = {value}}.quadwords[0])
 

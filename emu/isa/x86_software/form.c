@@ -44,10 +44,10 @@ static const ZydisDecodedOperand *find_operands(const struct x86_decoded *decode
 {
     const ZydisDecodedOperand *first = decoded->operands, *last = first;
     bool has_result = first->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE;
-    bool reads_first = !has_result || traits & ACCUMULATES ||
-                       (insn->sse && first->actions & ZYDIS_OPERAND_ACTION_READ);
-    for (const ZydisDecodedOperand *operand = first + !reads_first; operand < first + decoded->info.operand_count;
-         operand++) {
+    bool reads_first =
+        !has_result || traits & ACCUMULATES || (insn->sse && first->actions & ZYDIS_OPERAND_ACTION_READ);
+    for (const ZydisDecodedOperand *operand = first + !reads_first;
+         operand < first + decoded->info.operand_count; operand++) {
         if (holds_data(operand)) {
             assert(form->computation.source_count < MAX_SOFTWARE_SOURCES);
             form->sources[form->computation.source_count++] = operand_of(operand);
@@ -75,13 +75,14 @@ static void find_lanes(const struct x86_decoded *decoded, const ZydisDecodedOper
     const ZydisDecodedOperand *destination = decoded->operands;
     struct computation *computation = &form->computation;
     bool on_masks = info->meta.category == ZYDIS_CATEGORY_KMASK;
-    bool is_scalar =
-        info->meta.isa_set == ZYDIS_ISA_SET_AVX512F_SCALAR || info->meta.isa_set == ZYDIS_ISA_SET_AVX512DQ_SCALAR;
+    bool is_scalar = info->meta.isa_set == ZYDIS_ISA_SET_AVX512F_SCALAR ||
+                     info->meta.isa_set == ZYDIS_ISA_SET_AVX512DQ_SCALAR;
     bool by_signs = form->destination.place == IN_MASK_BY_SIGNS;
 
     computation->length = on_masks || is_scalar ? XMM_SIZE : MAX(info->avx.vector_length / 8, XMM_SIZE);
     computation->source_size = element_size_of(source);
-    computation->size = on_masks ? mask_size_of(info->mnemonic) : element_size_of(by_signs ? source : destination);
+    computation->size =
+        on_masks ? mask_size_of(info->mnemonic) : element_size_of(by_signs ? source : destination);
     computation->size = MIN(computation->size, sizeof(uint64_t)); /* What has larger ones has no mask. */
 
     if (on_masks || is_scalar || form->destination.place == IN_GENERAL)
@@ -113,7 +114,8 @@ static bool compile_narrower(ZydisMnemonic mnemonic, bool accumulates, bool has_
 {
     static const uint8_t source_arguments[MAX_SOFTWARE_SOURCES] = {RSI, RDX, RCX};
     struct emitter out = {form->narrower.code};
-    ZydisEncoderRequest request = {ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_ENCODABLE_ENCODING_VEX, .mnemonic = mnemonic};
+    ZydisEncoderRequest request = {ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_ENCODABLE_ENCODING_VEX,
+                                   .mnemonic = mnemonic};
     ZydisEncoderOperand *operand = request.operands;
     if (!accumulates)
         *operand++ = (ZydisEncoderOperand){ZYDIS_OPERAND_TYPE_REGISTER, .reg.value = ZYDIS_REGISTER_XMM0};

@@ -1,6 +1,6 @@
 /* How to carry out an instruction that the host lacks: AVX-512, or another extension of X86_IN_SOFTWARE.
- * Most are a narrower instruction of the host's on each 16 bytes, and the rest a function in C. Either gives a
- * whole result, which the engine then merges by the mask (engine/x86/software.h). */
+ * Most are a narrower instruction of the host's on each 16 bytes, and the rest a function in C. Either gives
+ * a whole result, which the engine then merges by the mask (engine/x86/software.h). */
 #pragma once
 
 #include "isa/x86/mxcsr.h"
@@ -26,7 +26,7 @@ typedef void narrower_routine(uint8_t *result, const uint8_t *a, const uint8_t *
 struct software_form {
     vector_function *function; /* or NULL for `narrower` */
     struct narrower {
-        uint8_t code[47], code_size; /* a narrower_routine, whose last byte returns */
+        uint8_t code[47], code_size;                      /* a narrower_routine, whose last byte returns */
         uint8_t result_step, steps[MAX_SOFTWARE_SOURCES]; /* in bytes, from each part to the next */
     } narrower;
 

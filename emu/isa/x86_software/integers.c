@@ -74,7 +74,8 @@ void soft_block_differences(union x86_vector *restrict result, struct computatio
     for (unsigned i = 0; i < COUNT_OF(shuffled.doublewords); i++)
         shuffled.doublewords[i] = in->b->doublewords[(i & ~3) + (in->immediate >> i % 4 * 2 & 3)];
     for (unsigned lane = 0; lane < in->lanes; lane++) {
-        const uint8_t *still = in->a->bytes + lane / 2 * 4, *sliding = shuffled.bytes + lane / 4 * 8 + lane % 4;
+        const uint8_t *still = in->a->bytes + lane / 2 * 4,
+                      *sliding = shuffled.bytes + lane / 4 * 8 + lane % 4;
         result->words[lane] = 0;
         for (unsigned i = 0; i < 4; i++)
             result->words[lane] += abs(still[i] - sliding[i]);

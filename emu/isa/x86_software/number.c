@@ -13,7 +13,9 @@ struct number number_unpack(uint64_t bits, unsigned size, uint32_t mxcsr)
     struct number number = {bits, .negative = bits & number_sign(true, size)};
 
     if (biased > 2 * bias) {
-        number.kind = !fraction ? NUMBER_INFINITE : fraction >> (width - 1) ? NUMBER_QUIET_NAN : NUMBER_SIGNALLING_NAN;
+        number.kind = !fraction                 ? NUMBER_INFINITE
+                      : fraction >> (width - 1) ? NUMBER_QUIET_NAN
+                                                : NUMBER_SIGNALLING_NAN;
     } else if (!biased && (!fraction || mxcsr & MXCSR_DENORMALS_ARE_ZERO)) {
         number.kind = NUMBER_ZERO;
         number.bits = number_sign(number.negative, size);

@@ -29,7 +29,8 @@ static inline uint64_t number_sign(bool negative, unsigned size)
 
 static inline uint64_t number_infinity(bool negative, unsigned size)
 {
-    return number_sign(negative, size) | (x86_low_bits(8 * size - 1) & ~x86_low_bits(number_fraction_bits(size)));
+    return number_sign(negative, size) |
+           (x86_low_bits(8 * size - 1) & ~x86_low_bits(number_fraction_bits(size)));
 }
 
 /* The quiet NaN with this sign and payload. */

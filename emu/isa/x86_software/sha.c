@@ -26,7 +26,8 @@ static uint32_t majority(uint32_t x, uint32_t y, uint32_t z)
     return (x & y) ^ (x & z) ^ (y & z);
 }
 
-static void set_words(union x86_vector *result, uint32_t highest, uint32_t high, uint32_t low, uint32_t lowest)
+static void set_words(union x86_vector *result, uint32_t highest, uint32_t high, uint32_t low,
+                      uint32_t lowest)
 {
     result->quadwords[1] = (uint64_t)highest << 32 | high;
     result->quadwords[0] = (uint64_t)low << 32 | lowest;
@@ -77,7 +78,8 @@ void soft_sha256_rounds(union x86_vector *restrict result, struct computation *i
     uint32_t a = abef[3], b = abef[2], c = cdgh[3], d = cdgh[2];
     uint32_t e = abef[1], f = abef[0], g = cdgh[1], h = cdgh[0];
     for (unsigned i = 0; i < 2; i++) {
-        uint32_t t1 = h + (right(e, 6) ^ right(e, 11) ^ right(e, 25)) + choice(e, f, g) + in->c->doublewords[i];
+        uint32_t t1 =
+            h + (right(e, 6) ^ right(e, 11) ^ right(e, 25)) + choice(e, f, g) + in->c->doublewords[i];
         uint32_t t2 = (right(a, 2) ^ right(a, 13) ^ right(a, 22)) + majority(a, b, c);
         h = g;
         g = f;

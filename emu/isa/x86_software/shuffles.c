@@ -98,7 +98,8 @@ void soft_permute_over_table(union x86_vector *restrict result, struct computati
 void soft_permute_pairs(union x86_vector *restrict result, struct computation *in)
 {
     for (unsigned lane = 0; lane < in->lanes; lane++) {
-        uint64_t choice = in->source_count == 2 ? in->b->quadwords[lane] >> 1 : (uint64_t)in->immediate >> lane;
+        uint64_t choice =
+            in->source_count == 2 ? in->b->quadwords[lane] >> 1 : (uint64_t)in->immediate >> lane;
         result->quadwords[lane] = in->a->quadwords[(lane & ~1) + (choice & 1)];
     }
 }
@@ -106,7 +107,8 @@ void soft_permute_pairs(union x86_vector *restrict result, struct computation *i
 void soft_shuffle_pairs(union x86_vector *restrict result, struct computation *in)
 {
     for (unsigned lane = 0; lane < in->lanes; lane++)
-        result->quadwords[lane] = (lane & 1 ? in->b : in->a)->quadwords[(lane & ~1) + (in->immediate >> lane & 1)];
+        result->quadwords[lane] =
+            (lane & 1 ? in->b : in->a)->quadwords[(lane & ~1) + (in->immediate >> lane & 1)];
 }
 
 /* vshuff32x4 and its like */
