@@ -11,15 +11,7 @@
 
 static struct x86_machine *machine;
 
-/* Loads guest code that the compiler's assembler has put among this program's constants. */
-#define LOAD(text)                                                                     \
-    ({                                                                                 \
-        const uint8_t *first, *end;                                                    \
-        __asm__(".pushsection .rodata\n.intel_syntax noprefix\n8: " text               \
-                "\n9:\n.att_syntax\n.popsection\nlea 8b(%%rip), %0\nlea 9b(%%rip), %1" \
-                : "=r"(first), "=r"(end));                                             \
-        x86_machine_load(machine, first, end - first);                                 \
-    })
+#define LOAD(text) X86_MACHINE_ASSEMBLE(machine, text)
 #define RUN(text) (LOAD(text), x86_machine_run(machine))
 #define COMPLETE(text) assert_int_equal(RUN(text).reason, STOP_SYSTEM_CALL)
 

@@ -38,3 +38,13 @@ void x86_machine_map(struct x86_machine *machine, uint64_t start, uint64_t size)
 /* Puts the code and a system call somewhere, and points the program counter at it. */
 uint64_t x86_machine_load(struct x86_machine *machine, const void *code, size_t size);
 struct stop x86_machine_run(struct x86_machine *machine);
+
+/* Loads guest code that the compiler's assembler has put among this program's constants. */
+#define X86_MACHINE_ASSEMBLE(machine, text)                                            \
+    ({                                                                                 \
+        const uint8_t *first, *end;                                                    \
+        __asm__(".pushsection .rodata\n.intel_syntax noprefix\n8: " text               \
+                "\n9:\n.att_syntax\n.popsection\nlea 8b(%%rip), %0\nlea 9b(%%rip), %1" \
+                : "=r"(first), "=r"(end));                                             \
+        x86_machine_load(machine, first, end - first);                                 \
+    })

@@ -277,14 +277,11 @@ void x86_random_state(struct x86_snapshot *state, uint64_t components)
 /* Makes each lane of a vector a small index, whether it is read as 32 or as 64 bits. */
 static void tame_indices(struct x86_snapshot *state, unsigned vector, bool wide)
 {
-    enum { SSE = 1, AVX = 2, ZMM_UPPER = 6, ZMM_HIGH = 7 };
-    for (size_t at = 0; at < 64; at += wide ? 8 : 4) {
-        size_t offset = vector >= 16 ? xsave_extent(ZMM_HIGH).offset + (vector - 16) * 64 + at
-                        : at >= 32   ? xsave_extent(ZMM_UPPER).offset + vector * 32 + at - 32
-                                     : xsave_extent(at >= 16 ? AVX : SSE).offset + vector * 16 + at % 16;
-        if (at < 32 || state->image[PRESENT_OFFSET] & COMPONENTS_AVX512)
-            memcpy(state->image + offset, &(int64_t){(int64_t)x86_random_below(64) - 32}, wide ? 8 : 4);
-    }
+    size_t length = state->image[PRESENT_OFFSET] & COMPONENTS_AVX512 ? ZMM_SIZE : YMM_SIZE,
+           size = wide ? 8 : 4;
+    for (size_t at = 0; at < length; at += size)
+        memcpy(state->image + x86_vector_offset(vector, at), &(int64_t){(int64_t)x86_random_below(64) - 32},
+               size);
 }
 
 void x86_random_aim(const struct x86_decoded *decoded, struct x86_snapshot *state)

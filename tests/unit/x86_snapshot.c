@@ -4,6 +4,16 @@
 
 #include "test.h"
 
+size_t x86_vector_offset(unsigned vector, size_t at)
+{
+    enum { SSE = 1, AVX = 2, ZMM_UPPER = 6, ZMM_HIGH = 7 };
+    if (vector >= 16)
+        return xsave_extent(ZMM_HIGH).offset + (vector - 16) * ZMM_SIZE + at;
+    if (at >= YMM_SIZE)
+        return xsave_extent(ZMM_UPPER).offset + vector * YMM_SIZE + at - YMM_SIZE;
+    return xsave_extent(at >= XMM_SIZE ? AVX : SSE).offset + vector * XMM_SIZE + at % XMM_SIZE;
+}
+
 bool x86_snapshot_run(struct x86_machine *machine, struct x86_snapshot *state)
 {
     static const int signals[] = {

@@ -18,6 +18,9 @@ struct x86_snapshot {
     uint8_t data[X86_DATA_SIZE];
 };
 
+/* Where an image has byte `at` of a vector register. */
+size_t x86_vector_offset(unsigned vector, size_t at);
+
 /* Runs from `state->pc` up to the first signal. Returns false if it went so far astray that the host should
  * not follow. */
 bool x86_snapshot_run(struct x86_machine *machine, struct x86_snapshot *state);

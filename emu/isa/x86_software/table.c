@@ -5,7 +5,7 @@
 #define ONE(name) ZYDIS_MNEMONIC_##name
 #define ALL(first, last) ONE(first)... ONE(last)
 
-#define NARROWER(more_traits) .traits = SAME_NAME | (more_traits)
+#define NARROWER(more_traits) .traits = (SAME_NAME | (more_traits))
 #define AS(name) .narrower = ONE(name)
 
 /* The truth tables of vpternlog's first two sources. */
