@@ -28,12 +28,25 @@ static uint64_t element_of(const struct run *run, unsigned from_last, unsigned l
     return value;
 }
 
+/* The same as a float or double. */
+static struct number number_of(const struct run *run, unsigned from_last, unsigned lane)
+{
+    return number_unpack(element_of(run, from_last, lane), run->decoded->operands->element_size / 8,
+                         run->state->legacy.mxcsr);
+}
+
 static bool in_some_lane(const struct run *run, bool (*holds)(const struct run *, unsigned lane))
 {
     for (unsigned lane = 0; lane < run->decoded->operands->element_count; lane++)
         if (run->mask >> lane & 1 && holds(run, lane))
             return true;
     return false;
+}
+
+static bool has_opposites(const struct run *run, unsigned lane)
+{
+    return (number_of(run, 1, lane).bits ^ number_of(run, 2, lane).bits) ==
+           number_sign(true, run->decoded->operands->element_size / 8);
 }
 
 static bool shifts_by_64(const struct run *run, unsigned lane)
@@ -45,10 +58,8 @@ static bool shifts_by_64(const struct run *run, unsigned lane)
 static bool takes_a_short_cut(const struct run *run, unsigned lane)
 {
     enum { HUGE_EXPONENT = 15 };
-    unsigned size = run->decoded->operands->element_size / 8;
     uint32_t mxcsr = run->state->legacy.mxcsr, unmasked = mxcsr_unmasked(mxcsr);
-    struct number x = number_unpack(element_of(run, 1, lane), size, mxcsr);
-    struct number power = number_unpack(element_of(run, 0, lane), size, mxcsr);
+    struct number x = number_of(run, 1, lane), power = number_of(run, 0, lane);
     if (power.kind == NUMBER_ZERO)
         return x.denormal && (mxcsr & MXCSR_FLUSH_TO_ZERO || unmasked & MXCSR_UNDERFLOW);
     return x.kind == NUMBER_FINITE && power.kind == NUMBER_FINITE && power.exponent >= HUGE_EXPONENT &&
@@ -93,6 +104,8 @@ static bool errs_by_mnemonic(const struct run *run)
     case ONE(VFMADD132PD)... ONE(VFMSUBADD231PS): /* misses the underflow of zero plus a denormal */
     case ONE(VFNMADD132PD)... ONE(VFNMSUB231SS):
         return !info->avx.has_sae && unmasked & MXCSR_UNDERFLOW;
+    case ONE(VRANGEPD)... ONE(VRANGESS): /* breaks a tie of magnitudes by order, not by sign */
+        return immediate & 2 && in_some_lane(run, has_opposites);
     case ONE(VSCALEFPD)... ONE(VSCALEFSS):
         return in_some_lane(run, takes_a_short_cut);
     default:

@@ -192,6 +192,15 @@ TEST(zero_plus_a_denormal_underflows)
     assert_int_equal(raised(), MXCSR_DENORMAL | MXCSR_UNDERFLOW);
 }
 
+TEST(of_equal_magnitudes_the_negative_is_less)
+{
+    const uint32_t minus_one = 0xbf800000;
+    set_floats(0, 0, minus_one, ONE);
+    RUN("vrangeps zmm0, zmm1, zmm2, 6; vrangeps zmm3, zmm1, zmm2, 7");
+    assert_int_equal(lane(0, 15), minus_one);
+    assert_int_equal(lane(3, 15), ONE);
+}
+
 TEST(scaling_underflows_as_multiplying_does)
 {
     const uint32_t minus_a_million = 0xc9742400;
@@ -224,6 +233,7 @@ int main(void)
         ON_MACHINE(sae_masks_underflow_and_so_lets_it_flush),
         ON_MACHINE(a_reduction_does_not_trap_on_underflow),
         ON_MACHINE(zero_plus_a_denormal_underflows),
+        ON_MACHINE(of_equal_magnitudes_the_negative_is_less),
         ON_MACHINE(scaling_underflows_as_multiplying_does),
     };
     uint64_t features = x86_host_features();
