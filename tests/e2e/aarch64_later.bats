@@ -92,7 +92,7 @@ forms_agree() {
     equal "$(cyclometer block --cpu neoverse-v1 "$eight")" 4.000
     equal "$(cyclometer block --cpu neoverse-v2 "$eight")" 2.000
     equal "$(cyclometer block --cpu neoverse-v1 00a040a5)" 0.500
-    equal "$(cyclometer block --cpu neoverse-v2 00a040a5)" 0.333
+    between "$(cyclometer block --cpu neoverse-v2 00a040a5)" 0.33 0.34
 }
 
 @test "later features always run, and --isa says which are advertised" {

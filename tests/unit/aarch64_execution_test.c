@@ -88,7 +88,7 @@ static enum stop_reason run(const struct instruction *instruction, struct state 
 static uint64_t random_value(void)
 {
     static const uint64_t common[] = {
-        0, UINT64_MAX, 1, 0x3ff0000000000000, 0x3f8000003f800000, 0x3c003c003c003c00};
+        0, UINT64_MAX, 1, 3, 5, 0x3ff0000000000000, 0x3f8000003f800000, 0x3c003c003c003c00};
     uint64_t choice = random_next(&rig.seed) % (2 * COUNT_OF(common));
     return choice < COUNT_OF(common) ? common[choice] : random_next(&rig.seed);
 }
@@ -227,19 +227,26 @@ static bool ever_matters(const struct instruction *instruction, uint8_t number)
     return false;
 }
 
-/* Branches go to the next instruction either way, store-exclusives fail, and cleaning a line does not show.
+/* Branches go to the next instruction either way, store-exclusives fail, and neither cleaning a line nor a
+ * prefetch shows.
  */
 static bool hides_its_sources(const struct instruction *instruction)
 {
     const char *form = instruction->form->text;
     return instruction->flow != FLOW_NEXT || text_starts_with(form, "stx") ||
-           text_starts_with(form, "stlx") || text_starts_with(form, "dc ") || text_starts_with(form, "ic ");
+           text_starts_with(form, "stlx") || text_starts_with(form, "dc ") || text_starts_with(form, "ic ") ||
+           text_starts_with(form, "prf");
+}
+
+static bool waits_for_a_fault(const struct instruction *instruction, unsigned destination)
+{
+    return instruction->access_count && instruction->destinations[destination] == AARCH64_FFR;
 }
 
 static void check_everything_matters(const struct instruction *instruction)
 {
     for (unsigned i = 0; i < instruction->destination_count; i++)
-        if (!ever_changes(instruction, instruction->destinations[i]))
+        if (!ever_changes(instruction, instruction->destinations[i]) && !waits_for_a_fault(instruction, i))
             fail_msg("'%s' never changes destination %u", instruction->form->text, i);
     for (unsigned i = 0; i < instruction->source_count && !hides_its_sources(instruction); i++)
         if (!ever_matters(instruction, instruction->sources[i]))

@@ -95,7 +95,7 @@ static struct method method_of(struct aarch64 *cpu, const struct encoding *encod
     struct method *method = map_get(&cpu->methods, (uintptr_t)encoding);
     if (!method) {
         map_put(&cpu->methods, (uintptr_t)encoding, method = NEW(struct method));
-        *method = software_method(encoding->mnemonic);
+        *method = aarch64_method(encoding->mnemonic);
     }
     return *method;
 }

@@ -46,7 +46,7 @@ static uint64_t lane_address(const struct transfer *transfer, const struct regis
                              unsigned lane)
 {
     const struct address *address = &transfer->operands->address;
-    return aarch64_untagged(software_address(address, registers, lane) +
+    return aarch64_untagged(aarch64_address(address, registers, lane) +
                             (is_gather(address) ? 0 : (uint64_t)lane * transfer->stride));
 }
 

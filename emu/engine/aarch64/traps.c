@@ -6,7 +6,7 @@
 bool aarch64_compute(struct aarch64 *cpu, const struct trapped *trapped,
                      UNUSED const struct instruction *instruction, UNUSED struct stop *stop)
 {
-    software_run(trapped->method, &trapped->operands, &cpu->registers);
+    aarch64_run_method(trapped->method, &trapped->operands, &cpu->registers);
     return true;
 }
 

@@ -13,13 +13,14 @@ static uint32_t fixed_bits(const struct encoding_group *group)
         const char *letter;
         uint32_t value;
     } fields[] = {{"d", 4}, {"n", 10}, {"a", 20}, {"m", 14},
-                  {"g", 1}, {"i", 1},  {"j", 1},  {"p", PATTERN_ALL}};
+                  {"g", 1}, {"i", 3},  {"j", 1},  {"p", PATTERN_ALL}};
     uint32_t fixed = group_bits(group, "1:");
     if (group->size != SIZE_BY_FIELDS)
         return fixed | (group_bits(group, "dnam") & SAMPLE_REGISTERS);
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         fixed |= spread_bits(fields[i].value, group_bits(group, fields[i].letter));
-    return fixed;
+    /* An index into the whole vector stays within its first segment. */
+    return group_bits(group, "u") ? fixed & ~group_bits(group, "i") : fixed;
 }
 
 static void add_samples(struct decoder *decoder, const struct encoding_group *group, sample_list *found,

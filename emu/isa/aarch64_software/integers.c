@@ -77,7 +77,7 @@ static uint64_t estimated(unsigned (*estimate)(unsigned), uint32_t fraction, uns
     X(copy, "movprfx dupm fmov", a) \
     X(select_lane, "sel", is_active(in, i) ? a : b) \
     X(series, "index", a + i * b) \
-    X(lane_address, "adr", software_address(&in->operands->address, in->registers, i)) \
+    X(lane_address, "adr", aarch64_address(&in->operands->address, in->registers, i)) \
     \
     X(add, "add addp [su]qadd ?add[lw]? saddlbt cadd sqcadd", a + b) \
     X(add_unsigned, "suqadd", a + UNSIGNED(b)) \

@@ -21,7 +21,7 @@ static const struct {
     {STYLE_SUBTRACTS, "*dec? sbcl?"},
 };
 
-struct method software_method(const char *mnemonic)
+struct method aarch64_method(const char *mnemonic)
 {
     static const struct rule *const lists[] = {segment_rules, integer_rules, float_rules, permutation_rules,
                                                predicate_rules};

@@ -85,7 +85,7 @@ static void write_result(const struct computation *in)
             flags_of(predicate_of_bytes(&in->result, registers->vector_bytes), in->active);
 }
 
-void software_run(struct method method, const struct operands *operands, struct registers *registers)
+void aarch64_run_method(struct method method, const struct operands *operands, struct registers *registers)
 {
     unsigned size = lane_size(operands), length = operands->destination.bytes ?: registers->vector_bytes;
     uint64_t all = all_lanes(size, length);
@@ -111,7 +111,7 @@ static uint64_t address_part(const struct operand *operand, const struct registe
     return vector_get(&registers->vectors[operand->number - AARCH64_V0], operand->size, lane);
 }
 
-uint64_t software_address(const struct address *address, const struct registers *registers, unsigned lane)
+uint64_t aarch64_address(const struct address *address, const struct registers *registers, unsigned lane)
 {
     uint64_t offset = address_part(&address->offset, registers, lane);
     if (address->extension)

@@ -30,13 +30,13 @@ struct method {
 };
 
 /* Its routine is NULL if there is none. */
-struct method software_method(const char *mnemonic);
+struct method aarch64_method(const char *mnemonic);
 
 /* The registers in the instruction's record must be up to date. */
-void software_run(struct method method, const struct operands *operands, struct registers *registers);
+void aarch64_run_method(struct method method, const struct operands *operands, struct registers *registers);
 
 /* Of the lane at `lane`, for a vector of addresses; otherwise of the first. */
-uint64_t software_address(const struct address *address, const struct registers *registers, unsigned lane);
+uint64_t aarch64_address(const struct address *address, const struct registers *registers, unsigned lane);
 
 /* The predicate of all lanes of a size. */
 static inline uint64_t all_lanes(unsigned size, unsigned vector_bytes)

@@ -59,6 +59,9 @@ static void mend(int number, siginfo_t *info, void *context)
     const struct sve_context *sve = (struct sve_context *)record;
     printf("signal %d at the hole %d length %d\n", number, info->si_addr == hole, sve->vl);
     record[SVE_SIG_ZREG_OFFSET(sve->vl / 16, 2) - 1] += 100;
+    if (sve->vl == 16) /* Linux takes the first 16 bytes from NEON's record, and QEMU from this one. */
+        ((uint8_t *)&((struct fpsimd_context *)((ucontext_t *)context)->uc_mcontext.__reserved)
+             ->vregs[1])[15] += 100;
     __asm__ volatile("mov z1.b, #-1; pfalse p1.b" : : : "z1", "p1");
     mprotect(hole, PAGE, PROT_READ | PROT_WRITE);
 }
