@@ -73,6 +73,9 @@ void groups_form(struct plan *plan, const struct core_parameters *core)
         add_instruction(&group, first, next, core);
         plan->is_plain &= !(group->group_flags & UOP_SPECIAL);
     }
+    plan->is_staged = true;
+    for (const struct uop *uop = plan->uops; uop < end; uop++)
+        plan->is_staged &= !(uop->flags & UOP_SPECIAL) || uop->flags & UOP_PIECES;
     prefer_ports(plan);
     drop_dead_results(plan);
 }

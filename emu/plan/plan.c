@@ -103,6 +103,10 @@ static void plan_accesses(const struct compiler *compiler, const struct instruct
 {
     bool special = is_special(&compiler->parameters->core, instruction);
     uop->flags |= special ? UOP_SPECIAL : 0;
+    if (instruction->access_count == 1 && instruction->accesses[0].spans &&
+        instruction->traits & TRAIT_VECTOR && instruction->operation != OP_SYSTEM)
+        uop->flags |=
+            access_kind_writes(instruction->accesses[0].kind) ? UOP_STORES_PIECES : UOP_LOADS_PIECES;
     for (unsigned i = 0; i < instruction->access_count; i++) {
         const struct access *access = &instruction->accesses[i];
         bool writes = access_kind_writes(access->kind);

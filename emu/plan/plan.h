@@ -20,6 +20,10 @@ enum uop_flag {
     UOP_STORES = 1 << 1,
     UOP_MORE_USES = 1 << 2, /* it needs more than one cycle of one port */
     UOP_SPECIAL = 1 << 3,   /* it serialises, or has accesses other than a plain load and a plain store */
+    /* A special one whose only access has spans, and is not a string's. It can be compiled. */
+    UOP_LOADS_PIECES = 1 << 4,
+    UOP_STORES_PIECES = 1 << 5,
+    UOP_PIECES = UOP_LOADS_PIECES | UOP_STORES_PIECES,
 };
 
 /* Its place in the block. The renamer takes a group of instructions at a time: as many as it is wide. */
@@ -113,6 +117,7 @@ struct plan {
     uint64_t address;
     struct fetch_plan fetch;
     bool is_plain;             /* It has no special uop. */
+    bool is_staged;            /* It has none but with UOP_PIECES. */
     uint32_t places;           /* the most that it takes in any one queue */
     uint32_t last_instruction; /* its index */
     uint32_t uop_count;

@@ -13,8 +13,12 @@ const void *pipeline_compile(const struct pipeline *pipeline, struct jit *jit, c
     struct run *run = &(struct run){pipeline->parameters, pipeline->width, .pipeline = ROUTINE_STATE};
     jit_begin(jit);
     begin_block(run);
-    for (const struct uop *uop = plan->uops; uop < plan->uops + plan->uop_count; uop++)
-        run_uop(run, uop, uop->flags);
+    for (const struct uop *uop = plan->uops; uop < plan->uops + plan->uop_count; uop++) {
+        if (uop->flags & UOP_PIECES)
+            run_uop_of_pieces(run, uop);
+        else
+            run_uop(run, uop, uop->flags);
+    }
     end_block(run, plan);
 
     value next = plus(get(OWN(block)), sizeof(struct block_outcome));

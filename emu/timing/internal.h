@@ -140,6 +140,11 @@ uint64_t pipeline_finish_load(struct pipeline *pipeline, struct retirement *entr
 uint64_t pipeline_finish_store(struct pipeline *pipeline, const struct access_outcome *outcome,
                                uint64_t asked);
 
+/* special.c: for a uop with UOP_PIECES whose address is ready at `cycle`. It advances the pipeline's
+ * `access`. */
+uint64_t pipeline_move_pieces(struct pipeline *pipeline, struct retirement *entry, const struct uop *uop,
+                              uint64_t cycle);
+
 /* interpret.c and compile.c. The second gives NULL if it cannot be done. */
 void pipeline_interpret(struct pipeline *pipeline);
 const void *pipeline_compile(const struct pipeline *pipeline, struct jit *jit, const struct plan *plan);

@@ -356,6 +356,27 @@ STAGED void end_uop(struct run *run, const struct uop *uop, unsigned flags, cons
         retire_instruction(run);
 }
 
+/* Returns when a load's result is ready, or when a store can retire. */
+STAGED value move_pieces_from(struct run *run, const struct uop *uop, value ready)
+{
+    set(OWN(access), run->access);
+    value done = call_if(always(), ready, pipeline_move_pieces, as_pointer(run->pipeline),
+                         as_pointer(run->history), known(uop), address_ready(run, uop->accesses, ready));
+    run->access = get(OWN(access));
+    return done;
+}
+
+/* For one with UOP_PIECES. */
+STAGED void run_uop_of_pieces(struct run *run, const struct uop *uop)
+{
+    struct uop_times times = begin_uop(run, uop);
+    if (uop->flags & UOP_LOADS_PIECES)
+        times.ready = move_pieces_from(run, uop, times.ready);
+    execute(run, uop, uop->flags, &times);
+    times.stored = uop->flags & UOP_STORES_PIECES ? move_pieces_from(run, uop, times.ready) : times.ready;
+    end_uop(run, uop, uop->flags, &times);
+}
+
 /* For one that is not special. */
 STAGED void run_uop(struct run *run, const struct uop *uop, unsigned flags)
 {

@@ -138,7 +138,7 @@ static void interpret(struct pipeline *pipeline)
     host_prefetch(pipeline->block[OUTCOME_LOOKAHEAD].plan, USUAL_PLAN_SIZE);
     (unlikely(pipeline->passages) ? pipeline_interpret_watched : pipeline_interpret)(pipeline);
     uint8_t *heat = &pipeline->heats.items[plan->block_id];
-    if (*heat < JIT_HOT && ++*heat == JIT_HOT && pipeline->code && plan->is_plain &&
+    if (*heat < JIT_HOT && ++*heat == JIT_HOT && pipeline->code && plan->is_staged &&
         plan->places <= USUAL_PLACES)
         pipeline->routines.items[plan->block_id] = find_or_compile(pipeline, plan);
 }

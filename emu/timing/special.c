@@ -91,6 +91,18 @@ static void run_pieces(struct movement *movement, struct uop_times *times)
     }
 }
 
+uint64_t pipeline_move_pieces(struct pipeline *pipeline, struct retirement *entry, const struct uop *uop,
+                              uint64_t cycle)
+{
+    const struct instruction *instruction = &pipeline->block->plan->block->instructions[uop->instruction];
+    struct run run = {.access = pointer_to(pipeline->access), .history = pointer_to(entry)};
+    struct uop_times times = {0};
+    run_pieces(&(struct movement){&run, pipeline, instruction, instruction->accesses, uop->accesses, cycle},
+               &times);
+    pipeline->access = as_pointer(run.access);
+    return MAX(times.ready, times.stored);
+}
+
 /* A flush waits until it is done, and a prefetch only for a miss buffer. */
 static void run_hint(const struct movement *movement, struct uop_times *times)
 {

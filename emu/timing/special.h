@@ -1,5 +1,5 @@
 /* The instructions that leave the usual path: those that serialise, and those whose accesses are not one
- * plain load and one plain store. They are only ever interpreted. */
+ * plain load and one plain store. Only masked accesses, gathers and scatters are ever compiled. */
 #pragma once
 
 struct run;

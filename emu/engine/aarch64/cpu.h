@@ -32,6 +32,7 @@ void aarch64_set(void *state, int number, uint64_t value);
 size_t aarch64_vector_size(const void *state);
 void aarch64_save_vectors(void *state, void *image);
 bool aarch64_load_vectors(void *state, const void *image);
+void aarch64_note_writes(struct aarch64 *cpu, register_set in_this_block); /* of Unicorn's, up to now */
 void aarch64_fetch(struct aarch64 *cpu, register_set wanted);
 void aarch64_give_back(struct aarch64 *cpu, register_set changed);
 

@@ -112,7 +112,7 @@ static struct trapped trap_for(struct aarch64 *cpu, const struct instruction *in
         aarch64_prepare_transfer(&trapped, instruction);
     } else {
         trapped.run = aarch64_compute;
-        trapped.method = method_of(cpu, encoding);
+        trapped.method = aarch64_fit_method(method_of(cpu, encoding), &trapped.operands);
         trapped.uses_fpu = mnemonic_matches("f* bf* ?cvtf", encoding->mnemonic);
         assert(trapped.method.run);
     }

@@ -61,10 +61,14 @@ static unsigned first_of(register_set set)
     return (uint64_t)set ? __builtin_ctzll(set) : 64 + __builtin_ctzll(set >> 64);
 }
 
+void aarch64_note_writes(struct aarch64 *cpu, register_set in_this_block)
+{
+    cpu->stale |= cpu->running->written | in_this_block;
+    cpu->running->written = 0;
+}
+
 void aarch64_fetch(struct aarch64 *cpu, register_set wanted)
 {
-    cpu->stale |= cpu->running->written;
-    cpu->running->written = 0;
     for (register_set rest = wanted & cpu->stale & UNICORNS_OWN; rest; rest &= rest - 1) {
         unsigned number = first_of(rest);
         if (REGISTER_BIT(number) & VECTORS) {
@@ -105,6 +109,7 @@ void aarch64_save_vectors(void *state, void *image)
     struct aarch64 *cpu = state;
     struct vector_image saved;
     unsigned length = scalable_length(cpu);
+    aarch64_note_writes(cpu, 0);
     aarch64_fetch(cpu, VECTORS);
     uc_reg_read(cpu->unicorn, UC_ARM64_REG_FPSR, &saved.neon.fpsr);
     uc_reg_read(cpu->unicorn, UC_ARM64_REG_FPCR, &saved.neon.fpcr);
@@ -139,7 +144,7 @@ bool aarch64_load_vectors(void *state, const void *image)
         memcpy(&cpu->registers.values[number], loaded.scalable + vector_image_offset(length, number),
                length / 8);
     aarch64_give_back(cpu, VECTORS);
-    cpu->running->written &= ~VECTORS;
+    aarch64_note_writes(cpu, 0);
     cpu->stale &= ~VECTORS;
     return true;
 }

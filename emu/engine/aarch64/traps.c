@@ -37,13 +37,6 @@ static uint32_t read_word(const struct aarch64 *cpu, int name)
     return value;
 }
 
-static void report_flags(struct aarch64 *cpu)
-{
-    uint32_t before = read_word(cpu, UC_ARM64_REG_FPSR), after = before | cpu->registers.fpu.raised;
-    if (after != before)
-        uc_reg_write(cpu->unicorn, UC_ARM64_REG_FPSR, &after);
-}
-
 static uint32_t on_trap(UNUSED uc_engine *unicorn, UNUSED uc_arm64_reg operand,
                         UNUSED const uc_arm64_cp_reg *name, void *context)
 {
@@ -52,17 +45,21 @@ static uint32_t on_trap(UNUSED uc_engine *unicorn, UNUSED uc_arm64_reg operand,
     if (running->stopping)
         return true;
     const struct trapped *traps = running->data, *trapped;
-    running->written |= traps[running->traps].written_before;
+    aarch64_note_writes(cpu, traps[running->traps].written_before);
 
     register_set changed = 0;
     bool has_fpu = false, completed;
+    uint32_t fpsr = 0;
     struct stop stop;
     do {
         trapped = &traps[running->traps++];
-        if (trapped->uses_fpu && !has_fpu)
-            cpu->registers.fpu = fpu_of(read_word(cpu, UC_ARM64_REG_FPCR));
-        has_fpu |= trapped->uses_fpu;
-        aarch64_fetch(cpu, trapped->read);
+        if (trapped->uses_fpu && !has_fpu) {
+            fpsr = read_word(cpu, UC_ARM64_REG_FPSR);
+            cpu->registers.fpu = fpu_of(read_word(cpu, UC_ARM64_REG_FPCR), fpsr);
+            has_fpu = true;
+        }
+        if (trapped->read & cpu->stale)
+            aarch64_fetch(cpu, trapped->read);
         completed = trapped->run(cpu, trapped, &running->block->instructions[trapped->index], &stop);
         changed |= completed ? trapped->written : 0;
         cpu->stale &= ~changed;
@@ -70,8 +67,8 @@ static uint32_t on_trap(UNUSED uc_engine *unicorn, UNUSED uc_arm64_reg operand,
     } while (completed && !trapped->is_last && trapped->index + 1U < running->block->count);
 
     aarch64_give_back(cpu, changed);
-    if (has_fpu && cpu->registers.fpu.raised)
-        report_flags(cpu);
+    if (has_fpu && cpu->registers.fpu.raised != fpsr)
+        uc_reg_write(cpu->unicorn, UC_ARM64_REG_FPSR, &cpu->registers.fpu.raised);
     if (!completed)
         engine_stop_at(cpu->engine, trapped->index, stop);
     return true;

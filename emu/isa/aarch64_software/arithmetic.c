@@ -91,6 +91,28 @@ static int64_t rank(unsigned format, struct real number, uint64_t bits)
     return number.negative ? -magnitude : magnitude;
 }
 
+/* The host's fused multiply-add is right when it rounds the same way, and has no new flag to raise. Nearly
+ * every program has been inexact before, so that holds for any result that is well within the range. */
+static bool host_can(const struct fpu *fpu, unsigned format, uint64_t addend, uint64_t a, uint64_t b,
+                     uint64_t *result)
+{
+    if (format < FORMAT_SINGLE || fpu->rounding != ROUND_TO_NEAREST || fpu->flushes ||
+        !(fpu->raised & FPSR_INEXACT))
+        return false;
+    union {
+        uint64_t bits;
+        double wide;
+        float narrow;
+    } x = {a}, y = {b}, z = {addend}, outcome = {0};
+    if (format == FORMAT_DOUBLE)
+        outcome.wide = fma(x.wide, y.wide, z.wide);
+    else
+        outcome.narrow = fmaf(x.narrow, y.narrow, z.narrow);
+    *result = outcome.bits;
+    uint64_t magnitude = float_magnitude(format, outcome.bits);
+    return magnitude > UINT64_C(1) << float_fraction_bits(format) && magnitude < float_infinity(format);
+}
+
 #define BINARY(name, first, expression)                                                                  \
     uint64_t name(struct fpu *fpu, unsigned format, uint64_t a, uint64_t b)                              \
     {                                                                                                    \
@@ -99,15 +121,35 @@ static int64_t rank(unsigned format, struct real number, uint64_t bits)
         return real_pick_nan(fpu, format, operands, 2, &nan) ? nan : real_pack(fpu, format, expression); \
     }
 
-BINARY(float_add, a, sum(fpu, x, y))
-BINARY(float_subtract, a, sum(fpu, x, negated(y)))
-BINARY(float_multiply, a, product(x, y))
-BINARY(float_multiply_extended, a, product_or_two(x, y))
-BINARY(float_divide, a, quotient(fpu, x, y))
-BINARY(float_reciprocal_step, a ^ float_sign(format), newton_step(fpu, 2, 0, x, y))
-BINARY(float_reciprocal_root_step, a ^ float_sign(format), newton_step(fpu, 3, 1, x, y))
-BINARY(float_maximum, a, rank(format, x, a) + y.negative > rank(format, y, b) + x.negative ? x : y)
-BINARY(float_minimum, a, rank(format, x, a) + y.negative < rank(format, y, b) + x.negative ? x : y)
+static BINARY(add_slow, a, sum(fpu, x, y)) static BINARY(subtract_slow, a,
+                                                         sum(fpu, x, negated(y))) static BINARY(multiply_slow,
+                                                                                                a,
+                                                                                                product(x, y))
+    BINARY(float_multiply_extended, a, product_or_two(x, y)) BINARY(float_divide, a, quotient(fpu, x, y))
+        BINARY(float_reciprocal_step, a ^ float_sign(format), newton_step(fpu, 2, 0, x, y))
+            BINARY(float_reciprocal_root_step, a ^ float_sign(format), newton_step(fpu, 3, 1, x, y))
+                BINARY(float_maximum, a,
+                       rank(format, x, a) + y.negative > rank(format, y, b) + x.negative ? x : y)
+                    BINARY(float_minimum, a,
+                           rank(format, x, a) + y.negative < rank(format, y, b) + x.negative ? x : y)
+
+                        uint64_t float_add(struct fpu *fpu, unsigned format, uint64_t a, uint64_t b)
+{
+    uint64_t result;
+    return host_can(fpu, format, a, b, float_one(format), &result) ? result : add_slow(fpu, format, a, b);
+}
+
+uint64_t float_subtract(struct fpu *fpu, unsigned format, uint64_t a, uint64_t b)
+{
+    uint64_t result, minus_one = float_one(format) | float_sign(format);
+    return host_can(fpu, format, a, b, minus_one, &result) ? result : subtract_slow(fpu, format, a, b);
+}
+
+uint64_t float_multiply(struct fpu *fpu, unsigned format, uint64_t a, uint64_t b)
+{
+    uint64_t result;
+    return host_can(fpu, format, 0, a, b, &result) ? result : multiply_slow(fpu, format, a, b);
+}
 
 static uint64_t number_or_else(unsigned format, uint64_t a, uint64_t other)
 {
@@ -127,14 +169,16 @@ uint64_t float_minimum_number(struct fpu *fpu, unsigned format, uint64_t a, uint
 
 uint64_t float_multiply_add(struct fpu *fpu, unsigned format, uint64_t addend, uint64_t a, uint64_t b)
 {
+    uint64_t result;
+    if (host_can(fpu, format, addend, a, b, &result))
+        return result;
     struct real base = real_unpack(fpu, format, addend),
                 term = product(real_unpack(fpu, format, a), real_unpack(fpu, format, b));
     /* Zero times infinity is invalid even beside a quiet NaN. */
     bool is_invalid = term.kind == REAL_NAN && !float_is_nan(format, a) && !float_is_nan(format, b) &&
                       !real_is_signalling(format, addend);
-    uint64_t nan;
-    if (!is_invalid && real_pick_nan(fpu, format, (const uint64_t[]){addend, a, b}, 3, &nan))
-        return nan;
+    if (!is_invalid && real_pick_nan(fpu, format, (const uint64_t[]){addend, a, b}, 3, &result))
+        return result;
     return real_pack(fpu, format, is_invalid ? invalid : sum(fpu, base, term));
 }
 

@@ -25,14 +25,17 @@ enum style {
     STYLE_SECOND_TOP = 1 << 10, /* or this, of the second source. */
     STYLE_FILLS_LANE = 1 << 11, /* A narrow result is extended by its sign. */
     STYLE_SUBTRACTS = 1 << 12,
+    STYLE_PLAIN = 1 << 13, /* Nothing moves, widens or saturates, and a constant is in every lane. */
+    STYLE_IN_BITS =
+        1 << 14, /* It reads its own operands, and a predicate that it makes is in the first lane. */
 };
 
 struct computation {
     const struct operands *operands;
     struct registers *registers;
     unsigned style;
-    unsigned size, lanes; /* It works in so many lanes, of the wider of its destination and first source. */
-    uint64_t active;      /* a predicate: the lanes that are kept, and that flags are about */
+    unsigned size, lanes;
+    uint64_t active; /* a predicate: the lanes that are kept, and that flags are about */
     const union vector *sources[MAX_OPERAND_SOURCES], *old; /* The last is the destination before. */
     union vector result;
 };
@@ -47,23 +50,23 @@ struct rule {
 extern const struct rule integer_rules[], float_rules[], permutation_rules[], predicate_rules[],
     segment_rules[];
 
-static inline bool is_active(const struct computation *in, unsigned lane)
+ALWAYS_INLINE bool is_active(const struct computation *in, unsigned lane)
 {
     return in->active >> (lane << in->size) & 1;
 }
 
-static inline uint64_t source_lane(const struct computation *in, unsigned source, unsigned lane)
+ALWAYS_INLINE uint64_t source_lane(const struct computation *in, unsigned source, unsigned lane)
 {
     return vector_get(in->sources[source], in->size, lane);
 }
 
-static inline void set_result(struct computation *in, unsigned lane, uint64_t value)
+ALWAYS_INLINE void set_result(struct computation *in, unsigned lane, uint64_t value)
 {
     vector_set(&in->result, in->size, lane, value);
 }
 
 /* The low bits of `value`, as a number of the instruction's kind. */
-static inline wide extended(const struct computation *in, uint64_t value, unsigned bits)
+ALWAYS_INLINE wide extended(const struct computation *in, uint64_t value, unsigned bits)
 {
     return in->style & STYLE_UNSIGNED ? (wide)(value & low_bits(bits)) : sign_extended(value, bits);
 }
@@ -74,8 +77,6 @@ static inline wide saturated(wide value, unsigned bits, bool is_unsigned)
     return value > most ? most : value < least ? least : value;
 }
 
-void predicate_to_bytes(union vector *bytes, uint64_t predicate, unsigned length);
-
 /* lanes.c: for routines that make each lane from the same lane of the sources, once the style has moved
  * those. */
 struct lanes {
@@ -85,28 +86,67 @@ struct lanes {
 void lanes_unpack(const struct computation *in, struct lanes *lanes);
 void lanes_pack(struct computation *in, const struct lanes *lanes);
 
-/* Defines a routine by an expression in the sources a, b and c, the destination d, and the lane i. */
-#define LANEWISE(name, type, condition, expression)                                                      \
-    static void name(struct computation *in)                                                             \
-    {                                                                                                    \
-        struct lanes lanes;                                                                              \
-        UNUSED const unsigned size = in->size, bits = 8 << size;                                         \
-        UNUSED struct fpu *fpu = &in->registers->fpu;                                                    \
-        lanes_unpack(in, &lanes);                                                                        \
-        for (unsigned i = 0; i < in->lanes; i++) {                                                       \
-            UNUSED const type a = lanes.sources[0][i], b = lanes.sources[1][i], c = lanes.sources[2][i], \
-                              d = lanes.results[i];                                                      \
-            lanes.results[i] = (condition) ? (wide)(expression) : 0;                                     \
-        }                                                                                                \
-        lanes_pack(in, &lanes);                                                                          \
+/* Defines a routine from NAME_sized. The compiler makes a loop for each size, which is several times as fast.
+ */
+#define FOR_EACH_SIZE(name)                  \
+    static void name(struct computation *in) \
+    {                                        \
+        switch (in->size) {                  \
+        case SIZE_BYTE:                      \
+            name##_sized(in, SIZE_BYTE);     \
+            break;                           \
+        case SIZE_HALF:                      \
+            name##_sized(in, SIZE_HALF);     \
+            break;                           \
+        case SIZE_WORD:                      \
+            name##_sized(in, SIZE_WORD);     \
+            break;                           \
+        default:                             \
+            name##_sized(in, SIZE_DOUBLE);   \
+        }                                    \
     }
 
-/* Likewise, but by an expression in i alone, which finds its own elements. */
-#define EACH_LANE(name, expression)              \
-    static void name(struct computation *in)     \
-    {                                            \
-        for (unsigned i = 0; i < in->lanes; i++) \
-            set_result(in, i, expression);       \
+/* Defines a routine by an expression in the lane i, which finds its own elements. */
+#define EACH_LANE(name, expression)                                                 \
+    ALWAYS_INLINE void name##_sized(struct computation *restrict in, unsigned size) \
+    {                                                                               \
+        in->size = size;                                                            \
+        for (unsigned i = 0; i < in->lanes; i++)                                    \
+            set_result(in, i, expression);                                          \
+    }                                                                               \
+    FOR_EACH_SIZE(name)
+
+ALWAYS_INLINE wide plain_lane(const struct computation *in, const union vector *vector, unsigned lane)
+{
+    uint64_t sign = (uint64_t) !(in->style & STYLE_UNSIGNED) << ((8 << in->size) - 1);
+    uint64_t value = vector_get(vector, in->size, lane) ^ sign;
+    return in->size == SIZE_DOUBLE ? (wide)value - sign : (int64_t)(value - sign);
+}
+
+/* Likewise, by an expression in i, the sources a, b and c, and the destination d. */
+#define LANEWISE(name, type, expression)                                                               \
+    ALWAYS_INLINE wide name##_lane(UNUSED struct computation *in, UNUSED unsigned i, UNUSED type a,    \
+                                   UNUSED type b, UNUSED type c, UNUSED type d)                        \
+    {                                                                                                  \
+        UNUSED const unsigned size = in->size, bits = 8 << size;                                       \
+        UNUSED struct fpu *fpu = &in->registers->fpu;                                                  \
+        return expression;                                                                             \
+    }                                                                                                  \
+    EACH_LANE(name##_plainly,                                                                          \
+              name##_lane(in, i, plain_lane(in, in->sources[0], i), plain_lane(in, in->sources[1], i), \
+                          plain_lane(in, in->sources[2], i), plain_lane(in, in->old, i)))              \
+    static void name(struct computation *in)                                                           \
+    {                                                                                                  \
+        if (in->style & STYLE_PLAIN) {                                                                 \
+            name##_plainly(in);                                                                        \
+            return;                                                                                    \
+        }                                                                                              \
+        struct lanes lanes;                                                                            \
+        lanes_unpack(in, &lanes);                                                                      \
+        for (unsigned i = 0; i < in->lanes; i++)                                                       \
+            lanes.results[i] = name##_lane(in, i, lanes.sources[0][i], lanes.sources[1][i],            \
+                                           lanes.sources[2][i], lanes.results[i]);                     \
+        lanes_pack(in, &lanes);                                                                        \
     }
 
 #define AS_RULE(name, patterns, ...) {patterns, name},

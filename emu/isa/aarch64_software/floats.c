@@ -135,7 +135,8 @@ static uint64_t add_brain_dot(uint64_t total, uint32_t a, uint32_t b)
     X(find_minimum_number, "fminnmv", float_minimum_number, float_default_nan(in->size))
 /* clang-format on */
 
-#define AS_ROUTINE(name, patterns, expression) LANEWISE(name, uint64_t, is_active(in, i), expression)
+#define AS_ROUTINE(name, patterns, expression) \
+    LANEWISE(name, uint64_t, is_active(in, i) ? (uint64_t)(expression) : 0)
 FLOAT_ROUTINES(AS_ROUTINE)
 
 /* Neighbours are combined first, and then their results. */

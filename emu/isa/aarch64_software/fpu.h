@@ -1,4 +1,4 @@
-/* Arm's floating point, in integers alone, so that results and flags are the same on any host. A number is
+/* Arm's floating point, with the same results and flags on any host. A number is
  * passed as its bits, and a format is log2 of its bytes. */
 #pragma once
 
@@ -29,12 +29,12 @@ struct fpu {
     enum rounding rounding;
     bool flushes, flushes_halves; /* denormals to zero */
     bool default_nan;
-    uint32_t raised; /* FPSR's flags */
+    uint32_t raised; /* FPSR */
 };
 
-static inline struct fpu fpu_of(uint32_t fpcr)
+static inline struct fpu fpu_of(uint32_t fpcr, uint32_t fpsr)
 {
-    return (struct fpu){fpcr >> 22 & 3, fpcr >> 24 & 1, fpcr >> 19 & 1, fpcr >> 25 & 1, .raised = 0};
+    return (struct fpu){fpcr >> 22 & 3, fpcr >> 24 & 1, fpcr >> 19 & 1, fpcr >> 25 & 1, .raised = fpsr};
 }
 
 static inline unsigned float_fraction_bits(unsigned format)

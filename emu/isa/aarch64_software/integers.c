@@ -181,7 +181,7 @@ static uint64_t estimated(unsigned (*estimate)(unsigned), uint32_t fraction, uns
     X(xor_lanes, "eorv", 0, d ^ a)
 /* clang-format on */
 
-#define AS_ROUTINE(name, patterns, expression) LANEWISE(name, wide, true, expression)
+#define AS_ROUTINE(name, patterns, expression) LANEWISE(name, wide, expression)
 INTEGER_ROUTINES(AS_ROUTINE)
 
 #define AS_REDUCTION(name, patterns, start, expression)         \

@@ -29,9 +29,36 @@ struct method aarch64_method(const char *mnemonic)
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         for (const struct rule *rule = lists[i]; rule->patterns && !method.run; rule++)
             if (mnemonic_matches(rule->patterns, mnemonic))
-                method.run = rule->run;
+                method = (struct method){rule->run, .style = lists[i] == predicate_rules ? STYLE_IN_BITS : 0};
     for (size_t i = 0; i < COUNT_OF(styles); i++)
         if (mnemonic_matches(styles[i].patterns, mnemonic))
             method.style |= styles[i].style;
+    return method;
+}
+
+static bool has_lanes(const struct operand *operand)
+{
+    return operand->kind == OPERAND_VECTOR || operand->kind == OPERAND_PREDICATE;
+}
+
+static bool is_plain(struct method method, const struct operands *operands)
+{
+    for (const struct operand *source = operands->sources;
+         source < operands->sources + operands->source_count; source++)
+        if (source->is_indexed || source->kind == OPERAND_SCALAR ||
+            (has_lanes(source) && source->size != method.size && !(method.style & STYLE_WHOLE_LANES)))
+            return false;
+    return operands->destination.size == method.size && method.size <= SIZE_DOUBLE &&
+           !(method.style &
+             (STYLE_SATURATES | STYLE_REVERSED | STYLE_PAIRWISE | STYLE_COMPLEX_SUM | STYLE_COMPLEX_PRODUCT));
+}
+
+struct method aarch64_fit_method(struct method method, const struct operands *operands)
+{
+    method.size = operands->size;
+    if (has_lanes(&operands->destination))
+        method.size =
+            MAX(operands->destination.size, has_lanes(operands->sources) ? operands->sources[0].size : 0);
+    method.style |= is_plain(method, operands) ? STYLE_PLAIN : 0;
     return method;
 }

@@ -2,26 +2,26 @@
 #include "isa/aarch64_software/computation.h"
 
 /* Of the first two sources, laid end to end. */
-static uint64_t joined_lane(const struct computation *in, unsigned lane)
+ALWAYS_INLINE uint64_t joined_lane(const struct computation *in, unsigned lane)
 {
-    return source_lane(in, lane >= in->lanes, lane % in->lanes);
+    return source_lane(in, lane >= in->lanes, lane & (in->lanes - 1));
 }
 
-static uint64_t extract_lane(const struct computation *in, unsigned lane)
+ALWAYS_INLINE uint64_t extract_lane(const struct computation *in, unsigned lane)
 {
     uint64_t start = in->operands->sources[2].value;
     return joined_lane(in, start < in->lanes ? start + lane : lane);
 }
 
 /* The last source has the indices, and those before it are the table. */
-static uint64_t look_up(const struct computation *in, unsigned lane, uint64_t beyond)
+ALWAYS_INLINE uint64_t look_up(const struct computation *in, unsigned lane, uint64_t beyond)
 {
     unsigned last = in->operands->source_count - 1;
     uint64_t index = source_lane(in, last, lane);
     return index < (uint64_t)last * in->lanes ? joined_lane(in, index) : beyond;
 }
 
-static uint64_t widen_lane(const struct computation *in, unsigned lane)
+ALWAYS_INLINE uint64_t widen_lane(const struct computation *in, unsigned lane)
 {
     return extended(in, vector_get(in->sources[0], in->size - 1, lane), 4 << in->size);
 }

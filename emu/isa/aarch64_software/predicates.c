@@ -92,22 +92,17 @@ static uint64_t lowest(uint64_t predicate)
     X(go_on_to_break_before, "brkpb*", ends_true(in) ? until_true(in, 1, false) : 0)
 /* clang-format on */
 
-static void set_predicate(struct computation *in, uint64_t predicate)
-{
-    predicate_to_bytes(&in->result, predicate, in->registers->vector_bytes);
-}
-
 #define AS_ROUTINE(name, patterns, expression) \
     static void name(struct computation *in)   \
     {                                          \
-        set_predicate(in, expression);         \
+        in->result.doubles[0] = expression;    \
     }
 PREDICATE_ROUTINES(AS_ROUTINE)
 
 /* Its governing predicate is that of the partition before, and so has no say in the result. */
 static void pass_break_on(struct computation *in)
 {
-    set_predicate(in, ends_true(in) ? source(in, 1) : 0);
+    in->result.doubles[0] = ends_true(in) ? source(in, 1) : 0;
     in->active = every_lane(in);
 }
 
@@ -147,9 +142,13 @@ static void step_by_count(struct computation *in)
     const struct operands *operands = in->operands;
     const struct operand *destination = &operands->destination;
     int count = (int)count_of(in, &operands->sources[operands->sources[0].kind == OPERAND_GENERAL]);
-    unsigned bits = operands->source_count > 1 ? 32 : 8 << destination->size;
+    bool of_word = operands->source_count > 1;
+    unsigned bits = of_word ? 32 : 8 << destination->size;
     for (unsigned i = 0; i < (destination->kind == OPERAND_VECTOR ? in->lanes : 1); i++) {
-        wide value = extended(in, vector_get(in->old, destination->size, i), bits);
+        wide value = extended(in,
+                              of_word ? in->registers->values[destination->number]
+                                      : vector_get(in->old, destination->size, i),
+                              bits);
         value += in->style & STYLE_SUBTRACTS ? -count : count;
         vector_set(&in->result, destination->size, i,
                    in->style & STYLE_SATURATES ? saturated(value, bits, in->style & STYLE_UNSIGNED) : value);

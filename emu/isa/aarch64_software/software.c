@@ -4,7 +4,7 @@
 #include "isa/aarch64_software/computation.h"
 #include "isa/galois.h"
 
-void predicate_to_bytes(union vector *bytes, uint64_t predicate, unsigned length)
+static void predicate_to_bytes(union vector *bytes, uint64_t predicate, unsigned length)
 {
     /* Each byte gets its own bit, which then carries into the top one. */
     for (unsigned i = 0; i < length / 8; i++, predicate >>= 8)
@@ -20,29 +20,23 @@ static uint64_t predicate_of_bytes(const union vector *bytes, unsigned length)
     return predicate;
 }
 
-static const union vector *as_vector(const struct operand *operand, const struct registers *registers,
-                                     union vector *room)
+ALWAYS_INLINE const union vector *as_vector(const struct computation *in, const struct operand *operand,
+                                            bool repeats, union vector *room)
 {
+    static const uint64_t in_each_lane[] = {EACH_BYTE, 0x0001000100010001, 0x0000000100000001, 1};
+    const struct registers *registers = in->registers;
     if (operand->kind == OPERAND_VECTOR || operand->kind == OPERAND_SCALAR)
         return &registers->vectors[operand->number - AARCH64_V0];
-    if (operand->kind == OPERAND_PREDICATE)
-        predicate_to_bytes(room, registers->values[operand->number], registers->vector_bytes);
-    else
-        room->doubles[0] =
-            operand->kind == OPERAND_CONSTANT ? operand->value : registers->values[operand->number];
+    uint64_t value = operand->kind == OPERAND_CONSTANT ? operand->value : registers->values[operand->number];
+    if (operand->kind == OPERAND_PREDICATE) {
+        predicate_to_bytes(room, value, registers->vector_bytes);
+        return room;
+    }
+    if (repeats)
+        value = (value & low_bits(8 << in->size)) * in_each_lane[in->size];
+    for (size_t i = 0; i < COUNT_OF(room->doubles); i++)
+        room->doubles[i] = value;
     return room;
-}
-
-static bool has_lanes(const struct operand *operand)
-{
-    return operand->kind == OPERAND_VECTOR || operand->kind == OPERAND_PREDICATE;
-}
-
-static unsigned lane_size(const struct operands *operands)
-{
-    if (!has_lanes(&operands->destination))
-        return operands->size;
-    return MAX(operands->destination.size, has_lanes(operands->sources) ? operands->sources[0].size : 0);
 }
 
 static void keep_active_lanes(struct computation *in)
@@ -65,43 +59,66 @@ static uint64_t flags_of(uint64_t predicate, uint64_t active)
            (predicate && bit_length(predicate) == bit_length(active) ? 0 : FLAG_C);
 }
 
-static void write_result(const struct computation *in)
+static void write_predicate(const struct computation *in)
+{
+    const struct operands *operands = in->operands;
+    uint64_t *values = in->registers->values, *destination = &values[operands->destination.number];
+    unsigned length = in->registers->vector_bytes;
+    uint64_t predicate = in->style & STYLE_IN_BITS ? in->result.doubles[0] & low_bits(length)
+                                                   : predicate_of_bytes(&in->result, length);
+    if (operands->predication)
+        predicate = (predicate & in->active) |
+                    (operands->predication == PREDICATION_MERGING ? *destination & ~in->active : 0);
+    if (operands->destination.kind)
+        *destination = predicate;
+    if (operands->tests_result)
+        values[AARCH64_FLAGS] = flags_of(predicate, in->active);
+}
+
+static void write_vector(const struct computation *in)
 {
     const struct operand *destination = &in->operands->destination;
-    struct registers *registers = in->registers;
-    if (destination->kind == OPERAND_VECTOR || destination->kind == OPERAND_SCALAR) {
-        union vector *vector = &registers->vectors[destination->number - AARCH64_V0];
-        unsigned length = destination->kind == OPERAND_SCALAR ? 1U << destination->size : destination->bytes;
-        *vector = in->result;
-        if (length)
-            memset(vector->bytes + length, 0, sizeof *vector - length);
-    } else if (destination->kind == OPERAND_GENERAL && destination->number) {
-        registers->values[destination->number] = in->result.doubles[0] & low_bits(8 << destination->size);
-    } else if (destination->kind == OPERAND_PREDICATE) {
-        registers->values[destination->number] = predicate_of_bytes(&in->result, registers->vector_bytes);
-    }
-    if (in->operands->tests_result)
-        registers->values[AARCH64_FLAGS] =
-            flags_of(predicate_of_bytes(&in->result, registers->vector_bytes), in->active);
+    union vector *vector = &in->registers->vectors[destination->number - AARCH64_V0];
+    unsigned length = destination->kind == OPERAND_SCALAR ? 1U << destination->size : destination->bytes;
+    *vector = in->result;
+    if (length)
+        memset(vector->bytes + length, 0, sizeof *vector - length);
 }
 
 void aarch64_run_method(struct method method, const struct operands *operands, struct registers *registers)
 {
-    unsigned size = lane_size(operands), length = operands->destination.bytes ?: registers->vector_bytes;
-    uint64_t all = all_lanes(size, length);
-    struct computation in = {operands, registers, method.style, size, length >> size, .active = all};
-    if (operands->governing.kind)
-        in.active &= registers->values[operands->governing.number];
+    static const union vector zeros;
+    unsigned length = operands->destination.bytes ?: registers->vector_bytes;
+    uint64_t all = all_lanes(method.size, length);
+    struct computation
+        in; /* An initialiser would clear it with a string instruction, at a third of the whole cost. */
+    in.operands = operands;
+    in.registers = registers;
+    in.style = method.style;
+    in.size = method.size;
+    in.lanes = length >> method.size;
+    in.active = operands->governing.kind ? all & registers->values[operands->governing.number] : all;
+    in.result = zeros;
 
     union vector rooms[MAX_OPERAND_SOURCES + 1];
-    for (unsigned i = 0; i < operands->source_count; i++)
-        in.sources[i] = as_vector(&operands->sources[i], registers, &rooms[i]);
-    in.old = as_vector(&operands->destination, registers, &rooms[MAX_OPERAND_SOURCES]);
+    for (unsigned i = 0; i < MAX_OPERAND_SOURCES; i++)
+        in.sources[i] = &zeros;
+    for (unsigned i = 0; i < operands->source_count && !(method.style & STYLE_IN_BITS); i++)
+        in.sources[i] = as_vector(&in, &operands->sources[i], method.style & STYLE_PLAIN, &rooms[i]);
+    bool reads_old = operands->accumulates || operands->predication == PREDICATION_MERGING;
+    in.old = reads_old ? as_vector(&in, &operands->destination, false, &rooms[MAX_OPERAND_SOURCES]) : &zeros;
 
     method.run(&in);
-    if (operands->predication && in.active != all)
-        keep_active_lanes(&in);
-    write_result(&in);
+    const struct operand *destination = &operands->destination;
+    if (destination->kind == OPERAND_VECTOR || destination->kind == OPERAND_SCALAR) {
+        if (operands->predication && in.active != all)
+            keep_active_lanes(&in);
+        write_vector(&in);
+    } else if (destination->kind != OPERAND_GENERAL) {
+        write_predicate(&in);
+    } else if (destination->number) {
+        registers->values[destination->number] = in.result.doubles[0] & low_bits(8 << destination->size);
+    }
 }
 
 static uint64_t address_part(const struct operand *operand, const struct registers *registers, unsigned lane)

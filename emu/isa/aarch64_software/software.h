@@ -27,10 +27,14 @@ typedef void routine(struct computation *in);
 struct method {
     routine *run;
     uint16_t style;
+    uint8_t size; /* of the lanes that it works in: the wider of its destination's and its first source's */
 };
 
 /* Its routine is NULL if there is none. */
 struct method aarch64_method(const char *mnemonic);
+
+/* Completes it for one instruction. */
+struct method aarch64_fit_method(struct method method, const struct operands *operands);
 
 /* The registers in the instruction's record must be up to date. */
 void aarch64_run_method(struct method method, const struct operands *operands, struct registers *registers);
