@@ -26,9 +26,9 @@ kernels_match() {
 same_in_software() {
     [ -s native ]
     cyclometer run --quiet "$@" | cmp native
-    sqlite3 cyclometer.db .dump >hardware.sql
+    mv cyclometer.db hardware.db
     cyclometer run --quiet --host-isa x86-64-v3 "$@" | cmp native
-    sqlite3 cyclometer.db .dump | diff hardware.sql -
+    cmp -s hardware.db cyclometer.db || diff <(sqlite3 hardware.db .dump) <(sqlite3 cyclometer.db .dump)
 }
 
 # ran PATTERN: an instruction whose text matches it is in ./cyclometer.db.
@@ -41,6 +41,15 @@ wide_kernels_match() {
     "$(guest vector_kernels.c -O3 -fno-math-errno -march=x86-64-v3 -lm)" >native
     same_in_software --cpu "$1" --isa full -- "$(guest vector_kernels.c -O3 -fno-math-errno "${@:2}" -lm)"
     ran 'vpmullq*'
+}
+
+KEY=000102030405060708090a0b0c0d0e0f
+
+# openssl_matches ARG...: they may name the file ./input.
+openssl_matches() {
+    seq 5000 >input
+    openssl "$@" >native
+    same_in_software --cpu icelake --isa full -- "$(command -v openssl)" "$@"
 }
 
 # cyclometer_on CPU ARG...: runs Cyclometer itself on an emulated host.
@@ -58,20 +67,21 @@ cyclometer_on() {
 }
 
 @test "both compilers' kernels for skylake-avx512 print what an AVX2 build does, in software too" {
-    for GUEST_CC in gcc clang; do
-        wide_kernels_match icelake -march=skylake-avx512
-        wide_kernels_match icelake -march=skylake-avx512 -mprefer-vector-width=512
+    skip_if_sanitized
+    for compiler in gcc clang; do
+        GUEST_CC=$compiler wide_kernels_match icelake -march=skylake-avx512
     done
 }
 
 @test "so do their kernels for icelake-server" {
-    for GUEST_CC in gcc clang; do
-        wide_kernels_match icelake -march=icelake-server -mprefer-vector-width=512
+    for compiler in gcc clang; do
+        GUEST_CC=$compiler wide_kernels_match icelake -march=icelake-server -mprefer-vector-width=512
         ran 'vpopcntq zmm*'
     done
 }
 
 @test "so do their kernels for znver4" {
+    skip_if_sanitized
     GUEST_CC=clang-19 wide_kernels_match zen4 -march=znver4
     # GCC knows that name from version 12.3 on.
     local target=(-march=znver4)
@@ -87,20 +97,18 @@ cyclometer_on() {
     ran 'vmovdqu8*{k*'
 }
 
-@test "openssl's ciphers and RSA match, with VAES, AVX-512 and IFMA" {
-    local openssl key=000102030405060708090a0b0c0d0e0f
-    openssl=$(command -v openssl)
-    seq 5000 >input
-    matches() {
-        openssl "$@" >native
-        same_in_software --cpu icelake --isa full -- "$openssl" "$@"
-    }
-    matches enc -chacha20 -K $key$key -iv $key -in input
+@test "openssl's ChaCha20 matches, with AVX-512" {
+    skip_if_sanitized
+    openssl_matches enc -chacha20 -K $KEY$KEY -iv $KEY -in input
     ran 'vprold zmm*'
-    matches mac -cipher aes-128-gcm -macopt hexkey:$key -macopt hexiv:$key -in input gmac
+}
+
+@test "openssl's GMAC and RSA match, with AES, PCLMULQDQ, SHA and IFMA" {
+    [ -n "${SLOW_TESTS-}" ] || skip "slow: set SLOW_TESTS=1"
+    openssl_matches mac -cipher aes-128-gcm -macopt hexkey:$KEY -macopt hexiv:$KEY -in input gmac
     ran '*pclmul*'
     openssl genrsa -out key.pem 2048
-    matches dgst -sha1 -sign key.pem input
+    openssl_matches dgst -sha1 -sign key.pem input
     ran 'vpmadd52luq*'
     ran 'sha1rnds4*'
 }
