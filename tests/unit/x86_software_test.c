@@ -2,8 +2,8 @@
  * the results for each mnemonic with one that was recorded elsewhere. So it needs no host that has them.
  *
  * X86_TEST_RECORD=NAME records them again from this machine's processor, which the file then calls NAME. That
- * is needed whenever the inputs change. To find the run behind a wrong digest, use x86_differential_test.c
- * there. */
+ * is needed whenever the inputs change, as they may with a Zydis other than 4.0. To find the run behind a
+ * wrong digest, run x86_differential_test.c on a host that has the instruction. */
 #include <inttypes.h>
 #include <signal.h>
 
