@@ -1,5 +1,4 @@
-/* Polynomials over GF(2), and AES as FIPS 197 defines it. Both instruction sets have instructions for them.
- */
+/* Polynomials over GF(2), and AES as FIPS 197 defines it. Both instruction sets use them. */
 #pragma once
 
 #include "base/common.h"

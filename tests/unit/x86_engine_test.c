@@ -352,6 +352,21 @@ TEST(an_estimate_heeds_its_mask_and_broadcast)
                          lane == 1 || lane == 7 ? 0x3fe0000000000000 : UINT64_MAX);
 }
 
+/* The digests of x86_software_test.c have only the EVEX encodings. */
+TEST(dot_products_run_in_their_vex_encodings)
+{
+    require_host(X86_AVX2);
+    poke(X86_DATA, 0x7fffffff000000c8);     /* the sums so far: 200, and the largest */
+    poke(X86_DATA + 8, 0x00000001ff030201); /* unsigned bytes, or words */
+    poke(X86_DATA + 16, 0x00000001fe060504);
+    COMPLETE("vpbroadcastq ymm1, [rsi + 8]; vpbroadcastq ymm2, [rsi + 16]\n"
+             "vpbroadcastq ymm0, [rsi]; %{vex%} vpdpbusd ymm0, ymm1, ymm2; vmovups [rsi + 32], ymm0\n"
+             "vpbroadcastq ymm0, [rsi]; %{vex%} vpdpwssds ymm0, ymm1, ymm2; vmovups [rsi + 64], ymm0");
+    assert_int_equal(peek(X86_DATA + 56),
+                     0x8000000000000000 | (uint32_t)(200 + 1 * 4 + 2 * 5 + 3 * 6 + 255 * -2));
+    assert_int_equal(peek(X86_DATA + 88), 0x7fffffff00000000 | (200 + 0x0201 * 0x0504 + -253 * -506));
+}
+
 TEST(each_way_of_saving_vectors_restores_them)
 {
 #define AROUND(save, restore)                                                                    \
@@ -594,6 +609,7 @@ int main(void)
         ON_MACHINE(traps_become_their_stops),
         ON_MACHINE(estimates_are_the_true_values_on_every_host),
         ON_MACHINE(an_estimate_heeds_its_mask_and_broadcast),
+        ON_MACHINE(dot_products_run_in_their_vex_encodings),
         ON_MACHINE(each_way_of_saving_vectors_restores_them),
         ON_MACHINE(a_malformed_xsave_image_is_refused),
         ON_MACHINE(the_x87_environment_holds_no_host_address),

@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "base/bits.h"
 #include "base/hash.h"
 #include "isa/x86/mxcsr.h"
 #include "test.h"
@@ -78,7 +79,7 @@ static uint64_t random_value(void)
 /* A float or double such as random bits seldom make: a tie, or one at the edge of some range. */
 static uint64_t random_number(unsigned exponent_bits, unsigned fraction_bits)
 {
-    uint64_t top = x86_low_bits(exponent_bits), one = top / 2, spread = x86_random_below(8);
+    uint64_t top = low_bits(exponent_bits), one = top / 2, spread = x86_random_below(8);
     const uint64_t exponents[] = {0,
                                   spread,
                                   one - 2 * spread,
@@ -89,12 +90,12 @@ static uint64_t random_number(unsigned exponent_bits, unsigned fraction_bits)
                                   one + 3 * spread,
                                   one + 28 + spread,
                                   one + 58 + spread};
-    uint64_t bits = random_word(), few = ~x86_low_bits(x86_random_below(fraction_bits));
+    uint64_t bits = random_word(), few = ~low_bits(x86_random_below(fraction_bits));
     const uint64_t fractions[] = {0, bits, bits & few, few, bits & ~few};
     uint64_t number = x86_random_below(2) << exponent_bits;
     number |= exponents[x86_random_below(COUNT_OF(exponents))];
     return number << fraction_bits |
-           (fractions[x86_random_below(COUNT_OF(fractions))] & x86_low_bits(fraction_bits));
+           (fractions[x86_random_below(COUNT_OF(fractions))] & low_bits(fraction_bits));
 }
 
 static uint64_t random_element(void)

@@ -1,5 +1,5 @@
 /* Runs every form of instruction that has a version in software from seeded states, and compares a digest of
- * the results for each mnemonic with one that was recorded elsewhere. So it needs no host that has them.
+ * the results for each mnemonic with one that was recorded on hardware. So it needs no host that has them.
  *
  * X86_TEST_RECORD=NAME records them again from this machine's processor, which the file then calls NAME. That
  * is needed whenever the inputs change, as they may with a Zydis other than 4.0. To find the run behind a
@@ -13,23 +13,23 @@
 #include "isa/x86/forms.h"
 #include "isa/x86/mxcsr.h"
 #include "test.h"
-#include "x86_bochs.h"
 #include "x86_native.h"
 #include "x86_random.h"
 
 #define DIGESTS_PATH "tests/unit/x86_software.digests"
+#define RECORDED (X86_IN_SOFTWARE & ~X86_BIT(X86_AVX_VNNI)) /* as an Ice Lake lacks that one */
 
 /* A mnemonic with few forms gets more runs of each. */
 enum { RUNS_PER_MNEMONIC = 256, RUNS_PER_FORM = 8, STATES_PER_VARIANT = 4, MOST_VARIANTS = 128 };
 enum { ALL_COMPONENTS = COMPONENTS_LEGACY | COMPONENTS_AVX | COMPONENTS_AVX512 };
 
 static sample_list forms[ZYDIS_MNEMONIC_MAX_VALUE + 1];
-static size_t runs, forms_left_out;
+static size_t runs;
 
 /* rcp14 and rsqrt14 differ from every processor's by design. */
 static bool is_wanted(const struct x86_instruction *insn)
 {
-    return insn->features & X86_IN_SOFTWARE && !(insn->features & ~(X86_LEVEL_3 | X86_IN_SOFTWARE)) &&
+    return insn->features & RECORDED && !(insn->features & ~(X86_LEVEL_3 | RECORDED)) &&
            insn->method != METHOD_UNSUPPORTED && insn->method != METHOD_RECIPROCAL &&
            insn->method != METHOD_RECIPROCAL_ROOT;
 }
@@ -105,8 +105,7 @@ static void run_variant(struct x86_machine *machine, struct sample sample, struc
         x86_random_state(&state, ALL_COMPONENTS);
         x86_random_aim(&decoded, &state);
         state.pc = start;
-        if (!is_settled(&decoded, &insn, &state) ||
-            x86_bochs_errs(&decoded, &insn, &state, address_of(&insn, &state)))
+        if (!is_settled(&decoded, &insn, &state))
             continue;
         if (machine)
             x86_snapshot_run(machine, &state);
@@ -117,14 +116,13 @@ static void run_variant(struct x86_machine *machine, struct sample sample, struc
     }
 }
 
-/* Returns false if none of its runs could be compared. */
-static bool run_form(struct x86_machine *machine, struct sample form, size_t wanted, struct tally *tally)
+static void run_form(struct x86_machine *machine, struct sample form, size_t wanted, struct tally *tally)
 {
     size_t earlier = tally->runs;
     x86_random_seed(hash_bytes(form.bytes, form.length));
     for (int i = 0; i < MOST_VARIANTS && tally->runs - earlier < wanted; i++)
         run_variant(machine, x86_random_variant(form, false), tally);
-    return tally->runs > earlier;
+    assert_int_not_equal(tally->runs, earlier);
 }
 
 /* The mnemonic's line of the file, for the caller to free. */
@@ -133,14 +131,14 @@ static char *line_for(struct x86_machine *machine, ZydisMnemonic mnemonic)
     struct tally tally = {0};
     size_t wanted = MAX(RUNS_PER_MNEMONIC / forms[mnemonic].count, RUNS_PER_FORM);
     array_each(form, &forms[mnemonic])
-        forms_left_out += !run_form(machine, *form, wanted, &tally);
+        run_form(machine, *form, wanted, &tally);
     runs += tally.runs;
     return text_format("%s %zu %016" PRIx64 "\n", ZydisMnemonicGetString(mnemonic), tally.runs, tally.digest);
 }
 
 static void record(const char *processor)
 {
-    uint64_t lacking = (X86_LEVEL_3 | X86_IN_SOFTWARE) & ~x86_host_features();
+    uint64_t lacking = (X86_LEVEL_3 | RECORDED) & ~x86_host_features();
     if (lacking)
         fail_msg("cannot record on a machine that lacks %s", x86_features[__builtin_ctzll(lacking)].name);
     char *text =
@@ -194,9 +192,9 @@ TEST(software_gives_the_recorded_results)
 {
     struct engine_config config = x86_machine_config();
     config.host_isa = "x86-64-v3";
-    runs = forms_left_out = 0;
-    check_digests(config, X86_IN_SOFTWARE);
-    printf("# note: %zu runs, which leave out %zu forms\n", runs, forms_left_out);
+    runs = 0;
+    check_digests(config, RECORDED);
+    printf("# note: %zu runs\n", runs);
 }
 
 TEST(so_do_wide_aes_and_multiplication_made_of_the_hosts_narrow_ones)

@@ -2,6 +2,7 @@
  * One that faults leaves the whole instruction undone. */
 #include <string.h>
 
+#include "base/bits.h"
 #include "engine/x86/routines.h"
 #include "isa/x86_software/elements.h"
 
@@ -9,12 +10,12 @@ enum { MAX_SPANS = 32 }; /* every other byte of 64 */
 
 uint64_t x86_active_lanes(const struct x86 *cpu, const struct x86_instruction *insn)
 {
-    uint64_t all = x86_low_bits(insn->lanes), signs = 0;
+    uint64_t all = low_bits(insn->lanes), signs = 0;
     switch (insn->masking) {
     case MASKING_BITS:
         return cpu->frame.masks[insn->mask] & all;
     case MASKING_PACKED:
-        return x86_low_bits(__builtin_popcountll(cpu->frame.masks[insn->mask] & all));
+        return low_bits(__builtin_popcountll(cpu->frame.masks[insn->mask] & all));
     case MASKING_SIGNS:
         for (unsigned lane = 0; lane < insn->lanes; lane++)
             signs |=
@@ -43,9 +44,9 @@ static void find_footprint(const struct x86 *cpu, const struct x86_instruction *
         return;
     }
     unsigned size = insn->element_size, elements = insn->memory_size / size;
-    uint64_t lanes = x86_active_lanes(cpu, insn), used = insn->loads_always ? x86_low_bits(elements) : 0;
+    uint64_t lanes = x86_active_lanes(cpu, insn), used = insn->loads_always ? low_bits(elements) : 0;
     for (unsigned lane = 0; lane < insn->lanes; lane += elements)
-        used |= lanes >> lane & x86_low_bits(elements);
+        used |= lanes >> lane & low_bits(elements);
 
     footprint->count = 0;
     while (used) {
@@ -53,7 +54,7 @@ static void find_footprint(const struct x86 *cpu, const struct x86_instruction *
         unsigned length = used == UINT64_MAX ? 64 : __builtin_ctzll(~(used >> first));
         footprint->spans[footprint->count++] =
             (struct span){footprint->address + (uint64_t)first * size, (uint64_t)length * size};
-        used &= ~x86_low_bits(first + length);
+        used &= ~low_bits(first + length);
     }
 }
 

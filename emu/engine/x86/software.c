@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/bits.h"
 #include "engine/x86/routines.h"
 #include "isa/x86_software/elements.h"
 #include "isa/x86_software/form.h"
@@ -95,7 +96,7 @@ static void run_narrower_floats(struct x86 *cpu, struct software *software, unio
     const union x86_vector *sources[MAX_SOFTWARE_SOURCES];
     union x86_vector ones, harmless[MAX_SOFTWARE_SOURCES];
     memcpy(sources, software->sources, sizeof sources);
-    if (computation->active != x86_low_bits(computation->lanes)) {
+    if (computation->active != low_bits(computation->lanes)) {
         elements_fill(&ones, one_by_size[computation->source_size], computation->source_size);
         for (unsigned i = 0; i < computation->source_count; i++) {
             harmless[i] = *sources[i];
@@ -113,7 +114,7 @@ static bool compute_floats(struct x86 *cpu, struct software *software, union x86
 {
     enum { BEFORE_COMPUTING = MXCSR_INVALID | MXCSR_DENORMAL | MXCSR_DIVIDE };
     struct software_form *form = &software->form;
-    uint32_t mode = cpu->frame.legacy.mxcsr | (form->may_trap ? 0 : MXCSR_MASKS),
+    uint32_t mode = cpu->frame.legacy.mxcsr | (form->suppresses ? MXCSR_MASKS : 0),
              unmasked = mxcsr_unmasked(mode);
     if (unmasked) /* Otherwise old flags do no harm, and changing the host's is slow. */
         mode &= ~MXCSR_FLAGS;
@@ -135,7 +136,7 @@ static void write_vector(struct x86 *cpu, const struct software *software, union
     const struct computation *computation = &form->computation;
     union x86_vector *destination = &cpu->frame.vectors[form->destination.number];
     size_t size = computation->size, length = computation->lanes * size;
-    if (computation->active != x86_low_bits(computation->lanes))
+    if (computation->active != low_bits(computation->lanes))
         elements_merge(result, software->background, computation->active, size);
     if (form->scalar) {
         elements_merge(result, software->sources[form->upper_source], 1, size);
@@ -187,7 +188,7 @@ bool software_run(struct x86 *cpu, const struct instruction *instruction, struct
         return false;
     form->computation.flags = cpu->frame.flags;
     form->computation.active =
-        x86_low_bits(form->computation.lanes) & (insn->masking ? cpu->frame.masks[insn->mask] : UINT64_MAX);
+        low_bits(form->computation.lanes) & (insn->masking ? cpu->frame.masks[insn->mask] : UINT64_MAX);
 
     if (form->floats) {
         /* As in a stub, a bad address comes ahead of an exception. */

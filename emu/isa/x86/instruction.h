@@ -160,11 +160,6 @@ struct x86_instruction {
 
 void x86_describe(const struct instruction *instruction, struct x86_instruction *insn);
 
-static inline uint64_t x86_low_bits(unsigned count)
-{
-    return count >= 64 ? UINT64_MAX : (UINT64_C(1) << count) - 1;
-}
-
 static inline bool x86_fits_stub(const struct x86_instruction *insn)
 {
     return insn->method >= METHOD_NOP && insn->method <= METHOD_MASKED;

@@ -79,7 +79,7 @@ void soft_spread_mask(union x86_vector *restrict result, struct computation *in)
 void soft_join_masks(union x86_vector *restrict result, struct computation *in)
 {
     unsigned half = 8 * in->size / 2;
-    result->quadwords[0] = in->a->quadwords[0] << half | (in->b->quadwords[0] & x86_low_bits(half));
+    result->quadwords[0] = in->a->quadwords[0] << half | (in->b->quadwords[0] & low_bits(half));
 }
 
 void soft_test_masks(UNUSED union x86_vector *restrict result, struct computation *in)
@@ -91,5 +91,5 @@ void soft_test_masks(UNUSED union x86_vector *restrict result, struct computatio
 void soft_or_test_masks(UNUSED union x86_vector *restrict result, struct computation *in)
 {
     uint64_t either = element_get(in->a, in->size, 0) | element_get(in->b, in->size, 0);
-    in->flags = (either ? 0 : FLAG_ZERO) | (either == x86_low_bits(8 * in->size) ? FLAG_CARRY : 0);
+    in->flags = (either ? 0 : FLAG_ZERO) | (either == low_bits(8 * in->size) ? FLAG_CARRY : 0);
 }

@@ -36,8 +36,8 @@ ALWAYS_INLINE void merge(union x86_vector *vector, const union x86_vector *other
     unsigned count = sizeof(uint64_t) / size, top = 8 * size - 1;
     uint64_t ones = patterns[size].ones, signs = ones << top;
     for (unsigned i = 0; i < VECTOR_QUADWORDS; i++, kept >>= count) {
-        uint64_t own_bits = (kept & x86_low_bits(count)) * ones & patterns[size].weights;
-        uint64_t on = (((own_bits + (signs - ones)) & signs) >> top) * x86_low_bits(8 * size);
+        uint64_t own_bits = (kept & low_bits(count)) * ones & patterns[size].weights;
+        uint64_t on = (((own_bits + (signs - ones)) & signs) >> top) * low_bits(8 * size);
         vector->quadwords[i] = (vector->quadwords[i] & on) | (others->quadwords[i] & ~on);
     }
 }

@@ -1,6 +1,7 @@
 /* The elements of vectors, whatever their size. Sizes are in bytes: 1, 2, 4 or 8. */
 #pragma once
 
+#include "base/bits.h"
 #include "isa/x86_software/computation.h"
 
 enum { VECTOR_QUADWORDS = sizeof(union x86_vector) / sizeof(uint64_t) };

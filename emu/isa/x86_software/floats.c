@@ -50,7 +50,7 @@ static uint64_t invalid(struct computation *in)
 static uint64_t to_integer(struct computation *in, unsigned lane, bool is_signed, enum x86_rounding rounding)
 {
     struct number x = operand_at(in, lane);
-    uint64_t largest = x86_low_bits(8 * in->size - is_signed);
+    uint64_t largest = low_bits(8 * in->size - is_signed);
     if (x.kind <= NUMBER_FINITE && x.exponent <= 63) {
         uint32_t own = mxcsr_with_rounding(in->mxcsr, rounding);
         uint64_t magnitude = number_round(x.negative, x.significand, 63 - x.exponent, &own);
@@ -148,7 +148,7 @@ static uint64_t reduced(struct computation *in, struct number x)
         return number_is_nan(x) ? propagated(in, x) : 0;
     uint32_t mode = immediate_mode(in);
     int dropped = dropped_bits(in, x), scale = x.exponent - 63;
-    uint64_t rest = x.significand & x86_low_bits(dropped),
+    uint64_t rest = x.significand & low_bits(dropped),
              truncated = dropped < 64 ? x.significand >> dropped : 0;
     if (!rest)
         return number_sign(mxcsr_rounding(mode) == ROUND_DOWN, in->size);
@@ -157,11 +157,11 @@ static uint64_t reduced(struct computation *in, struct number x)
     if (overshoots && dropped > 64) {
         /* The difference needs more than 64 bits, so the last stands for all that do not fit. */
         unsigned excess = dropped - 64;
-        rest = (excess < 64 ? rest >> excess : 0) | ((rest & x86_low_bits(excess)) != 0);
+        rest = (excess < 64 ? rest >> excess : 0) | ((rest & low_bits(excess)) != 0);
         scale += excess;
     }
     if (overshoots)
-        rest = -rest & x86_low_bits(dropped);
+        rest = -rest & low_bits(dropped);
     uint64_t difference = number_pack(x.negative != overshoots, rest, scale, in->size, &mode);
     report_inexact(in, mode);
     return difference;

@@ -156,7 +156,6 @@ bool software_form_make(const struct instruction *instruction, const struct x86_
         .broadcasts = embeds_broadcast || rule->traits & REPEATS,
         .blends = rule->traits & BLENDS,
         .floats = rule->traits & FLOATS,
-        .may_trap = !info->avx.has_sae && !(rule->traits & NEVER_TRAPS),
         .suppresses = info->avx.has_sae,
         .rounds = info->avx.rounding.mode,
         .rounding = info->avx.rounding.mode - ZYDIS_ROUNDING_MODE_RN,

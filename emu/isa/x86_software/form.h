@@ -38,8 +38,7 @@ struct software_form {
     uint8_t upper_source;
 
     bool floats;     /* It heeds MXCSR. */
-    bool may_trap;   /* if it raises an exception that is not masked */
-    bool suppresses; /* It raises no flag either. */
+    bool suppresses; /* It neither traps nor raises a flag. */
     bool rounds;     /* by `rounding`, whatever MXCSR says */
     enum x86_rounding rounding;
 };

@@ -10,7 +10,7 @@ ALWAYS_INLINE bool is_less(uint64_t a, uint64_t b, unsigned size)
 
 ALWAYS_INLINE int64_t saturated(int64_t value, unsigned size)
 {
-    int64_t largest = x86_low_bits(8 * size - 1);
+    int64_t largest = low_bits(8 * size - 1);
     return MAX(MIN(value, largest), -largest - 1);
 }
 
@@ -44,10 +44,10 @@ enum { IFMA_BITS = 52 };
 
 ALWAYS_INLINE unsigned __int128 ifma_product(uint64_t a, uint64_t b)
 {
-    return (unsigned __int128)(a & x86_low_bits(IFMA_BITS)) * (b & x86_low_bits(IFMA_BITS));
+    return (unsigned __int128)(a & low_bits(IFMA_BITS)) * (b & low_bits(IFMA_BITS));
 }
 
-LANEWISE(soft_multiply_add_low, a + (ifma_product(b, c) & x86_low_bits(IFMA_BITS)))
+LANEWISE(soft_multiply_add_low, a + (ifma_product(b, c) & low_bits(IFMA_BITS)))
 LANEWISE(soft_multiply_add_high, a + (ifma_product(b, c) >> IFMA_BITS))
 
 /* The first's four bytes are unsigned, and the second's signed. */
@@ -105,7 +105,7 @@ ALWAYS_INLINE void narrow(union x86_vector *restrict result, const struct comput
         if (overflow == SATURATE)
             value = saturated(element_signed(value, in->source_size), size);
         else if (overflow == SATURATE_UNSIGNED)
-            value = MIN(value, x86_low_bits(8 * size));
+            value = MIN(value, low_bits(8 * size));
         element_set(result, size, lane, value);
     }
 }

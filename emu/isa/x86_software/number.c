@@ -8,7 +8,7 @@ static int bias_of(unsigned size)
 struct number number_unpack(uint64_t bits, unsigned size, uint32_t mxcsr)
 {
     unsigned width = number_fraction_bits(size);
-    uint64_t fraction = bits & x86_low_bits(width);
+    uint64_t fraction = bits & low_bits(width);
     int bias = bias_of(size), biased = (bits & number_infinity(false, size)) >> width;
     struct number number = {bits, .negative = bits & number_sign(true, size)};
 

@@ -2,6 +2,7 @@
  * takes a pointer to MXCSR works in its mode, and raises its flags. */
 #pragma once
 
+#include "base/bits.h"
 #include "isa/x86/instruction.h"
 #include "isa/x86/mxcsr.h"
 
@@ -29,8 +30,7 @@ static inline uint64_t number_sign(bool negative, unsigned size)
 
 static inline uint64_t number_infinity(bool negative, unsigned size)
 {
-    return number_sign(negative, size) |
-           (x86_low_bits(8 * size - 1) & ~x86_low_bits(number_fraction_bits(size)));
+    return number_sign(negative, size) | (low_bits(8 * size - 1) & ~low_bits(number_fraction_bits(size)));
 }
 
 /* The quiet NaN with this sign and payload. */

@@ -127,7 +127,7 @@ void soft_compress(union x86_vector *restrict result, struct computation *in)
     unsigned count = 0;
     for (uint64_t rest = in->active; rest; rest &= rest - 1)
         element_set(result, in->size, count++, element_get(in->a, in->size, __builtin_ctzll(rest)));
-    in->active = x86_low_bits(count);
+    in->active = low_bits(count);
 }
 
 void soft_expand(union x86_vector *restrict result, struct computation *in)

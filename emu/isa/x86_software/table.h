@@ -12,7 +12,6 @@ enum software_trait {
     ONE_COUNT = 1 << 4,   /* Its second source is a count for all lanes. */
     BLENDS = 1 << 5,      /* Lanes that are off come from its first source. */
     REPEATS = 1 << 6,     /* A memory operand stands for a vector that is full of it. */
-    NEVER_TRAPS = 1 << 7, /* It raises flags as if they were all masked. */
 };
 
 /* It has a function, or a narrower instruction that the host runs on each 16 bytes. With both, the function
