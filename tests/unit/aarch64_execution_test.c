@@ -88,7 +88,7 @@ static enum stop_reason run(const struct instruction *instruction, struct state 
 static uint64_t random_value(void)
 {
     static const uint64_t common[] = {
-        0, UINT64_MAX, 1, 3, 5, 0x3ff0000000000000, 0x3f8000003f800000, 0x3c003c003c003c00};
+        0, UINT64_MAX, 1, 3, 5, 12, 0x3ff0000000000000, 0x3f8000003f800000, 0x3c003c003c003c00};
     uint64_t choice = random_next(&rig.seed) % (2 * COUNT_OF(common));
     return choice < COUNT_OF(common) ? common[choice] : random_next(&rig.seed);
 }
