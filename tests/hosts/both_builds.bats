@@ -64,6 +64,8 @@ cases_alike() {
     for mode in --explain --untimed --measure=sums --cold; do
         runs_alike $mode "$program"
     done
+    runs_alike --cpu neoverse-v2 --isa full "$(guest vector_kernels.c -O3 -march=armv9-a -fno-math-errno -static -lm)"
+    runs_alike --cpu neoverse-v1 --isa full "$(guest arm_scalable.c -march=armv8.2-a+sve -static -pthread)" tags
     runs_alike --cores 4 "$(guest samples/false_sharing.c -static -pthread)"
     runs_alike "$(GUEST_CC=aarch64-linux-gnu-g++ guest throws.cpp -static)"
 }
