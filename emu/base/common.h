@@ -8,6 +8,8 @@
 #include <sys/param.h> /* MIN and MAX */
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define CONTAINER_OF(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
+
 /* For the few functions that every instruction or access goes through. */
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 

@@ -185,3 +185,12 @@ void text_print_visible(FILE *out, const char *text)
             fputc(*at, out);
     }
 }
+
+char *text_size(uint64_t size)
+{
+    static const char *const units[] = {"", "K", "M", "G"};
+    size_t unit = 0;
+    for (; size && size % 1024 == 0 && unit + 1 < COUNT_OF(units); unit++)
+        size /= 1024;
+    return text_format("%" PRIu64 "%s", size, units[unit]);
+}

@@ -54,6 +54,7 @@ bool text_to_count(const char *text, uint64_t *count);
 
 /* Bytes, typed as 32768, 32K, 32 KB or 32kib; likewise M and G. Units are powers of 1024. */
 bool text_to_size(const char *text, uint64_t *size);
+char *text_size(uint64_t size); /* in the largest unit that divides it, for the caller to free */
 
 /* Edits from one to the other, ignoring case: for "did you mean". */
 size_t text_distance(const char *a, const char *b);

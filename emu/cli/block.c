@@ -127,9 +127,8 @@ static void print_analysis(const struct timer *timer, const struct loop *loop,
     putchar('\n');
     for (size_t i = 0; i < loop->body.count; i++) {
         const struct instruction *instruction = &loop->body.items[i];
-        printf(
-            "  %-6s%-7s%s\n", analysis->on_chain[i] ? "chain" : "", analysis->on_ports[i] ? "ports" : "",
-            decoder_text(timer->decoder, instruction->bytes, instruction->length, instruction->address).text);
+        printf("  %-6s%-7s%s\n", analysis->on_chain[i] ? "chain" : "", analysis->on_ports[i] ? "ports" : "",
+               decoder_text_of(timer->decoder, instruction, instruction->address).text);
     }
 }
 

@@ -199,7 +199,7 @@ static bool on_unknown_arena(UNUSED uc_engine *unicorn, uc_mem_type type, uint64
 
 void accesses_add_hooks(struct engine *engine)
 {
-    platform_hook_reads(engine, after_read);
+    host_hook_reads(engine, after_read);
     engine_add_hook(engine, UC_HOOK_MEM_WRITE, on_write);
     engine_add_hook(engine, UC_HOOK_MEM_WRITE_PROT, on_write_to_rom);
     engine_add_hook(engine, UC_HOOK_MEM_READ_UNMAPPED | UC_HOOK_MEM_WRITE_UNMAPPED, on_unknown_arena);

@@ -123,7 +123,7 @@ struct backend {
 };
 
 #define X(constant, prefix, name) extern const struct backend prefix##_backend;
-INSTRUCTION_SETS(X)
+LINUX_INSTRUCTION_SETS(X)
 #undef X
 
 /* From a backend's hook: ends the run at instruction `index` of the running block, which must have

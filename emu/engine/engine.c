@@ -6,7 +6,7 @@
 #include "engine/internal.h"
 
 #define X(constant, prefix, name) [constant] = &prefix##_backend,
-static const struct backend *const backends[ISA_COUNT] = {INSTRUCTION_SETS(X)};
+static const struct backend *const backends[ISA_COUNT] = {LINUX_INSTRUCTION_SETS(X)};
 #undef X
 
 /* Compiling a block takes about as long as Unicorn takes to run it this many times. Leaving Unicorn and
@@ -26,8 +26,8 @@ struct engine *engine_open(const struct engine_config *config, struct space *spa
 {
     struct engine *engine = NEW(struct engine);
     engine->trace = engine->running.trace = trace;
-    engine_watch_stack(engine, (struct stack_watch){0});
     engine->backend = backends[config->isa];
+    processor_connect(engine);
     engine->stepwise = config->stepwise;
     engine->as_valgrind = config->as_valgrind;
     engine->hot = config->eager ? 0 : HOT;
@@ -178,7 +178,7 @@ void *engine_next_compiled(struct engine *engine, uint64_t next, uint64_t stack)
             return NULL;
     }
     if (translation->watched)
-        translations_fire_watches(engine->translations, next, engine);
+        translations_fire_watches(engine->translations, next, &engine->processor);
     else if (!translation->suspect)
         engine->backend->link(engine->state, next, translation->compiled);
     return engine_has_budget(engine) ? translation->compiled : NULL;
@@ -276,12 +276,6 @@ void engine_end_budget(struct engine *engine)
     engine->running.limit = 0;
 }
 
-void engine_watch_stack(struct engine *engine, struct stack_watch watch)
-{
-    engine->stack_watch = watch;
-    engine->running.stack_limit = watch.passed ? watch.limit : UINT64_MAX;
-}
-
 void engine_client_request(struct engine *engine, uint64_t address, int result_register)
 {
     enum { RUNNING_ON_VALGRIND = 0x1001, CALLGRIND_DUMP_WITH_NAME = 0x43540003, MAX_NAME = 255 };
@@ -300,11 +294,6 @@ void engine_client_request(struct engine *engine, uint64_t address, int result_r
     trace_emit(engine->trace, RECORD_CLIENT_REQUEST, event);
 }
 
-void engine_watch(struct engine *engine, struct watch watch)
-{
-    translations_watch(engine->translations, watch);
-}
-
 uint64_t engine_get(struct engine *engine, int number)
 {
     return engine->backend->get(engine->state, number);
@@ -315,21 +304,6 @@ void engine_set(struct engine *engine, int number, uint64_t value)
     engine->backend->set(engine->state, number, value);
 }
 
-uint64_t engine_argument(struct engine *engine, int index)
-{
-    return engine_get(engine, engine->backend->argument_registers[index]);
-}
-
-uint64_t engine_result(struct engine *engine)
-{
-    return engine_get(engine, engine->backend->result_register);
-}
-
-uint64_t engine_frame_pointer(struct engine *engine)
-{
-    return engine_get(engine, engine->backend->frame_register);
-}
-
 uint64_t engine_untagged(const struct engine *engine, uint64_t pointer)
 {
     return sign_extended(pointer, 64 - engine->backend->tag_bits);
@@ -338,17 +312,6 @@ uint64_t engine_untagged(const struct engine *engine, uint64_t pointer)
 bool engine_read(struct engine *engine, uint64_t address, void *buffer, size_t size)
 {
     return space_read(engine->space, engine_untagged(engine, address), buffer, size);
-}
-
-uint64_t engine_stack_end(const struct engine *engine, uint64_t address)
-{
-    const struct mapping *mapping = space_at(engine->space, address);
-    return mapping && mapping->is_stack ? mapping->end : 0;
-}
-
-uint64_t engine_return_address(struct engine *engine)
-{
-    return engine->backend->return_address(engine->state);
 }
 
 size_t engine_vector_size(const struct engine *engine)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "engine/processor.h"
 #include "engine/space.h"
 #include "engine/trace.h"
 #include "isa/identity.h"
@@ -85,39 +86,10 @@ bool engine_load_vectors(struct engine *engine, const void *image);
 uint64_t engine_hwcap(const struct engine *engine);
 const char *engine_features(const struct engine *engine);
 
-/* Calls `reached` between blocks, whenever the instruction at `address` is about to run. It may read
- * registers and memory, and emit events. With `hidden`, the instruction is a nop that the trace leaves
- * out. Watches belong to the running space. Those on one address fire in the order of their making, and end
- * when it is unmapped. Making the same one again does nothing. */
-struct watch {
-    uint64_t address;
-    bool hidden;
-    void (*reached)(void *context, struct engine *engine);
-    void *context;
-};
-void engine_watch(struct engine *engine, struct watch watch);
-
-/* Calls `passed` between blocks, after each call, return or indirect jump that leaves the stack pointer at
- * `limit` or above. `next` is where that went. It replaces the last such watch, and a NULL function ends it.
- */
-struct stack_watch {
-    uint64_t limit;
-    void (*passed)(void *context, struct engine *engine, uint64_t next, uint64_t stack);
-    void *context;
-};
-void engine_watch_stack(struct engine *engine, struct stack_watch watch);
+struct processor *engine_processor(struct engine *engine);
 
 /* From a watch: engine_run returns before another instruction runs. */
 void engine_end_budget(struct engine *engine);
 
-/* How a function at its first instruction finds its arguments and return address, and how its
- * caller finds the result. */
-uint64_t engine_argument(struct engine *engine, int index);
-uint64_t engine_return_address(struct engine *engine);
-uint64_t engine_result(struct engine *engine);
-uint64_t engine_frame_pointer(struct engine *engine);
 uint64_t engine_untagged(const struct engine *engine, uint64_t pointer); /* the address that it stands for */
 bool engine_read(struct engine *engine, uint64_t address, void *buffer, size_t size); /* as space_read */
-
-/* The end of the stack that holds `address`, or 0 if it was not mapped as one. */
-uint64_t engine_stack_end(const struct engine *engine, uint64_t address);

@@ -106,7 +106,7 @@ static NOINLINE void enter_slow(struct engine *engine, struct translation *trans
     }
 
     if (translation->watched)
-        translations_fire_watches(engine->translations, address, engine);
+        translations_fire_watches(engine->translations, address, &engine->processor);
     if (!engine_has_budget(engine)) {
         stop_before(engine, address, (struct stop){.reason = STOP_BUDGET});
         return;

@@ -35,6 +35,7 @@ struct engine {
     uint64_t *sorted_words;
     uint32_t sorted_bytes;
 
+    struct processor processor;
     struct trace *trace;
     struct stack_watch stack_watch;
     uint64_t string_words[3 * MAX_ACCESSES]; /* for STOP_IN_STRING */
@@ -69,7 +70,7 @@ struct engine {
     bool stepwise, as_valgrind;
     int64_t hot; /* the heat at which a translation is compiled */
     struct names request_names;
-    uc_cb_hookmem_t after_read;     /* if platform.c stands between it and Unicorn */
+    uc_cb_hookmem_t after_read;     /* if host.c stands between it and Unicorn */
     struct counted_unicorn *newest; /* if every translation needs it: see lifetime.c */
 
     struct recent_window readable[RECENT_WINDOWS], writable[RECENT_WINDOWS];
@@ -79,12 +80,15 @@ struct engine {
 bool views_enter(struct engine *engine, struct space *space, struct error *error);
 void views_close(struct engine *engine);
 
-/* platform.c: the machine that we run on. */
-bool platform_check(struct error *error);
-bool platform_has_early_arm_generator(void); /* Unicorn before 2.1.2, on AArch64 */
+/* processor.c */
+void processor_connect(struct engine *engine);
+
+/* host.c: the machine that we run on. */
+bool host_check(struct error *error);
+bool host_has_early_arm_generator(void); /* Unicorn before 2.1.2, on AArch64 */
 
 /* Adds a hook that fires after each load, even where Unicorn's own would miss some. */
-void platform_hook_reads(struct engine *engine, uc_cb_hookmem_t after_read);
+void host_hook_reads(struct engine *engine, uc_cb_hookmem_t after_read);
 
 /* lifetime.c: owns the current view's Unicorn from lifetime_begin on, and closes it once nothing needs it. */
 void lifetime_begin(struct engine *engine);
@@ -108,7 +112,7 @@ bool hooks_make_hot(struct engine *engine, struct translation *translation);
 static inline void engine_check_stack(struct engine *engine, uint64_t next, uint64_t stack)
 {
     if (unlikely(stack >= engine->running.stack_limit) && engine->stack_watch.passed)
-        engine->stack_watch.passed(engine->stack_watch.context, engine, next, stack);
+        engine->stack_watch.passed(engine->stack_watch.context, &engine->processor, next, stack);
 }
 
 static inline bool engine_has_budget(const struct engine *engine)

@@ -29,7 +29,7 @@ void lifetime_begin(struct engine *engine)
     struct counted_unicorn *counted = NEW(struct counted_unicorn);
     counted->unicorn = engine->unicorn;
     *array_push(&engine->view->held) = hold(counted);
-    if (platform_has_early_arm_generator()) {
+    if (host_has_early_arm_generator()) {
         release(engine->newest);
         engine->newest = hold(counted);
     }

@@ -230,8 +230,9 @@ void translations_copy_watches(struct translations *translations, const struct t
             translations_watch(translations, list->watch);
 }
 
-void translations_fire_watches(struct translations *translations, uint64_t address, struct engine *engine)
+void translations_fire_watches(struct translations *translations, uint64_t address,
+                               struct processor *processor)
 {
     for (const struct watch_list *list = map_get(&translations->watches, address); list; list = list->next)
-        list->watch.reached(list->watch.context, engine);
+        list->watch.reached(list->watch.context, processor);
 }

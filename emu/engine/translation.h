@@ -27,4 +27,5 @@ void translations_invalidate(struct translations *translations, uint64_t start, 
 
 void translations_watch(struct translations *translations, struct watch watch);
 void translations_copy_watches(struct translations *translations, const struct translations *source);
-void translations_fire_watches(struct translations *translations, uint64_t address, struct engine *engine);
+void translations_fire_watches(struct translations *translations, uint64_t address,
+                               struct processor *processor);

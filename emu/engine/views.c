@@ -42,7 +42,7 @@ static bool unicorn_has_room(void)
 
 static bool start_unicorn(struct engine *engine, struct error *error)
 {
-    if (!platform_check(error))
+    if (!host_check(error))
         return false;
     if (!unicorn_has_room())
         return error_set(error,

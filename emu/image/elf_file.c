@@ -10,6 +10,7 @@
 #include "base/text.h"
 
 #define DEBUG_FOLDER "/usr/lib/debug"
+#define LEAST_VECTOR_TABLE (2 * sizeof(uint32_t))
 
 bool elf_file_open(struct elf_file *file, const char *path)
 {
@@ -23,13 +24,13 @@ bool elf_file_open(struct elf_file *file, const char *path)
 
     elf_version(EV_CURRENT);
     Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP_PRIVATE, NULL);
-    const Elf64_Ehdr *header = elf64_getehdr(elf);
-    if (!header || header->e_ident[EI_DATA] != ELFDATA2LSB) {
+    GElf_Ehdr header;
+    if (!gelf_getehdr(elf, &header) || header.e_ident[EI_DATA] != ELFDATA2LSB) {
         elf_end(elf);
         close(descriptor);
         return false;
     }
-    *file = (struct elf_file){elf, descriptor};
+    *file = (struct elf_file){elf, descriptor, header};
     return true;
 }
 
@@ -81,7 +82,7 @@ bool elf_file_is_code(const struct elf_file *file, uint64_t address)
     for (int i = 0; gelf_getphdr(file->elf, i, &segment); i++)
         if (segment.p_type == PT_LOAD && segment.p_flags & PF_X &&
             address - segment.p_vaddr < segment.p_memsz)
-            return address >= sizeof(Elf64_Ehdr);
+            return address >= (file->header.e_machine == EM_ARM ? LEAST_VECTOR_TABLE : sizeof(Elf64_Ehdr));
     return false;
 }
 

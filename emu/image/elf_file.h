@@ -8,9 +8,10 @@
 struct elf_file {
     Elf *elf; /* NULL if there is no file; the functions below then find nothing */
     int descriptor;
+    GElf_Ehdr header;
 };
 
-/* False unless `path` is a regular file that holds 64-bit little-endian ELF. */
+/* False unless `path` is a regular file that holds little-endian ELF. */
 bool elf_file_open(struct elf_file *file, const char *path);
 void elf_file_close(struct elf_file *file);
 
@@ -23,7 +24,7 @@ char *elf_file_build_id(const struct elf_file *file);
 bool elf_file_has_debug_info(const struct elf_file *file);
 
 /* Whether the file maps `address` as code. The linker leaves references to code that it dropped
- * pointing at or near 0, which is never code, since the file's header is there. */
+ * pointing at or near 0, which is never code, since the file's header or a vector table is there. */
 bool elf_file_is_code(const struct elf_file *file, uint64_t address);
 
 /* Opens the separate debug file of `file`, which is at `path`, if this machine has it: by build id,

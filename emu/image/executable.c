@@ -14,7 +14,8 @@
 enum { PAGE = 4096, MAX_ALIGNMENT = 1 << 30 };
 #define MAX_ADDRESS (UINT64_C(1) << 46)
 
-static const char RUNS_ONLY[] = "Cyclometer runs 64-bit Linux programs for x86-64 and AArch64";
+static const char RUNS_ONLY[] =
+    "Cyclometer runs 64-bit Linux programs for x86-64 and AArch64, and firmware for a Cortex-M";
 
 static bool holds(uint64_t size, uint64_t offset, uint64_t length)
 {
@@ -47,7 +48,7 @@ static bool check_identity(int descriptor, uint64_t size, struct error *error)
 static bool read_header(struct executable *executable, const Elf64_Ehdr *header, uint64_t size,
                         struct error *error)
 {
-    if (isa_of_elf_machine(header->e_machine) == ISA_COUNT)
+    if (isa_of_elf_machine(header->e_machine) >= ISA_THUMB)
         return error_set(error, "is for another processor (ELF machine %u). %s", header->e_machine,
                          RUNS_ONLY);
     if (header->e_type == ET_REL)

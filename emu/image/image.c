@@ -37,6 +37,9 @@ static void read_bookmarks(struct image *image)
             continue;
         memcpy(&distance, content, sizeof distance);
         bookmark.address = header.sh_addr + content_at + distance;
+        if (image->file.header.e_machine ==
+            EM_ARM) /* Its note takes no room in the chip, so has no address. */
+            bookmark.address = (uint32_t)distance & ~1U;
         bookmark.name = note.n_type == NOTE_END_OF_SCOPE ? NULL : content + sizeof distance;
         if (elf_file_is_code(&image->file, bookmark.address))
             *array_push(&image->facts.bookmarks) = bookmark;
@@ -46,7 +49,7 @@ static void read_bookmarks(struct image *image)
 /* Having an interpreter would not tell: libc has one too. */
 static bool is_program(const struct elf_file *file)
 {
-    if (elf64_getehdr(file->elf)->e_type == ET_EXEC)
+    if (file->header.e_type == ET_EXEC)
         return true;
     GElf_Shdr header;
     GElf_Dyn entry;

@@ -62,7 +62,9 @@ static bool read_table(struct symbols *symbols, const struct elf_file *file, con
         if (type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_NOTYPE)
             continue;
         const char *name = elf_strptr(file->elf, table.sh_link, entry.st_name);
-        /* AArch64 marks stretches of code and data with $x and $d. */
+        if (file->header.e_machine == EM_ARM) /* Its lowest bit says that it is Thumb. */
+            entry.st_value &= ~UINT64_C(1);
+        /* Arm marks stretches of code and data with $x, $t and $d. */
         if (!name || !name[0] || name[0] == '$' || text_starts_with(name, ".L") ||
             !code_section_of(file->elf, &entry, &section))
             continue;
@@ -88,7 +90,7 @@ static void read_unwinding(const struct elf_file *file, symbol_list *found)
     Elf_Data *data = elf_getdata(elf_file_section(file, ".eh_frame", &header), NULL);
     if (!data || !data->d_buf)
         return;
-    const unsigned char *identity = elf64_getehdr(file->elf)->e_ident;
+    const unsigned char *identity = file->header.e_ident;
     Dwarf_CFI_Entry entry;
     for (Dwarf_Off at = 0; dwarf_next_cfi(identity, data, true, at, &at, &entry) == 0;) {
         struct {

@@ -3,11 +3,12 @@
 
 #include "base/names.h"
 
-/* X(CONSTANT, prefix, name). Each has a descriptor PREFIX_instruction_set here, a PREFIX_backend in engine/,
- * and a PREFIX_abi in linux/. Nothing else tells them apart. */
-#define INSTRUCTION_SETS(X)         \
+/* X(CONSTANT, prefix, name). Each has a descriptor PREFIX_instruction_set here. Those of Linux also have a
+ * PREFIX_backend in engine/ and a PREFIX_abi in linux/. Nothing else tells them apart. */
+#define LINUX_INSTRUCTION_SETS(X)   \
     X(ISA_X86_64, x86_64, "x86-64") \
     X(ISA_AARCH64, aarch64, "aarch64")
+#define INSTRUCTION_SETS(X) LINUX_INSTRUCTION_SETS(X) X(ISA_THUMB, thumb, "thumb")
 
 enum isa {
 #define X(constant, prefix, name) constant,
@@ -130,6 +131,7 @@ struct instruction {
     int32_t constant; /* what it adds with TRAIT_ADD_CONSTANT, or to `stepped` if that is a fixed amount */
     uint8_t bytes[MAX_INSTRUCTION_BYTES];
     uint8_t length;
+    uint8_t mode;          /* what else decides how its bytes are read: Thumb's IT state */
     uint8_t opcode_offset; /* the bytes of prefixes and escapes that it starts with */
     /* Data registers. One that only forms an address is in `accesses`, not here. A register that is
      * written in part, or only sometimes, is a source too. */

@@ -67,3 +67,11 @@ struct instruction_text decoder_text(struct decoder *decoder, const uint8_t *cod
         return (struct instruction_text){"(bad)"};
     return text;
 }
+
+struct instruction_text decoder_text_of(struct decoder *decoder, const struct instruction *instruction,
+                                        uint64_t address)
+{
+    if (decoder->set->set_mode)
+        decoder->set->set_mode(decoder->state, instruction->mode);
+    return decoder_text(decoder, instruction->bytes, instruction->length, address);
+}

@@ -39,6 +39,7 @@ struct isa_descriptor {
     uint8_t frame_pointer;  /* if locals lie below it */
     uint8_t register_stack; /* its top, if it has one */
     uint8_t call_push;      /* bytes by which a call moves it */
+    bool jumps_by_call;     /* Compilers reach far places within a function by a call that never returns. */
     const char *assembler;  /* the GNU one's command on this host */
     const char *directives; /* that make it take our listings' syntax, and every instruction */
     const char *branches;   /* a regular expression for the mnemonics that take an address in the code */
@@ -69,3 +70,7 @@ struct instruction_text {
 /* The instruction at the start of `code` as a listing shows it, or "(bad)". */
 struct instruction_text decoder_text(struct decoder *decoder, const uint8_t *code, size_t size,
                                      uint64_t address);
+
+/* The same for one that has been decoded, as if it were at `address`. */
+struct instruction_text decoder_text_of(struct decoder *decoder, const struct instruction *instruction,
+                                        uint64_t address);

@@ -16,6 +16,8 @@ struct block {
     /* It is a long string instruction that was interrupted, as it can be on hardware. Its accesses happened,
      * but it counts as an instruction only in the block that finishes it. */
     bool is_partial;
+    bool falls_through; /* Its last instruction is a conditional call, return or the like, and did not branch.
+                         */
     struct instruction instructions[];
 };
 

@@ -22,6 +22,7 @@ struct instruction_set {
                    struct form_key *key);
     bool (*print)(void *state, const uint8_t *code, size_t size, uint64_t address,
                   struct instruction_text *text);
+    void (*set_mode)(void *state, uint8_t mode); /* for the next `print`; optional */
 };
 
 #define X(constant, prefix, name) extern const struct instruction_set prefix##_instruction_set;

@@ -71,7 +71,7 @@ struct abi {
 };
 
 #define X(constant, prefix, name) extern const struct abi prefix##_abi;
-INSTRUCTION_SETS(X)
+LINUX_INSTRUCTION_SETS(X)
 #undef X
 
 const struct abi *abi_find(enum isa isa);

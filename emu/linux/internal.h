@@ -10,9 +10,10 @@
 #include "base/file.h"
 #include "base/names.h"
 #include "base/text.h"
+#include "engine/engine.h"
 #include "linux/abi.h"
 #include "linux/process/process.h"
-#include "linux/virtual_kernel.h"
+#include "platform/platform.h"
 
 /* Who and where the guest is, on every host. */
 enum { INIT_PID = 1, GUEST_PARENT_PID = 999, GUEST_PID = 1000, GUEST_USER = 1000, GUEST_GROUP = 1000 };
@@ -25,7 +26,7 @@ static inline bool memory_is_absurd(uint64_t length)
 }
 
 struct kernel {
-    struct kernel_config config;
+    struct platform_config config;
     const struct abi *abi;
     int user, group;
     uint64_t random; /* the state of the one random stream */

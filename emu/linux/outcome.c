@@ -22,12 +22,6 @@ void kernel_end(struct kernel *kernel, enum ending ending, int status, const cha
     va_end(arguments);
 }
 
-void kernel_stop(struct kernel *kernel)
-{
-    kernel_end(kernel, ENDED_ON_REQUEST, STATUS_OK, "stopped on request");
-    engine_end_budget(kernel->engine);
-}
-
 bool kernel_check_interrupt(struct kernel *kernel)
 {
     bool interrupted = kernel->config.interrupted && *kernel->config.interrupted;

@@ -1,9 +1,37 @@
 /* A run from start to end. */
+#include "linux/virtual_kernel.h"
+
+#include <errno.h>
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "base/hash.h"
+#include "base/text.h"
+#include "isa/isa.h"
 #include "linux/internal.h"
 #include "linux/process/exec.h"
+#include "linux/process/launch.h"
+
+static bool check_program(struct program *program, struct error *error)
+{
+    struct launch launch = launch_create(program->sysroot);
+    int failure = launch_prepare(&launch, AT_FDCWD, program->path, program->name, error);
+    if (failure) {
+        error_set(error, "%s %s", program->name, error->message);
+    } else if (!isa_runs_on_host(launch.program.elf.isa)) {
+        failure = -ENOEXEC;
+        error_set(error, "%s is an %s program, and this is an %s machine. Build it for %s, or run it on %s",
+                  launch.program.name, isa_name(launch.program.elf.isa), isa_name(HOST_ISA),
+                  isa_name(HOST_ISA), isa_name(launch.program.elf.isa));
+    } else {
+        program->isa = launch.program.elf.isa;
+        program->default_model = isa_describe(program->isa)->default_model;
+        free(program->sysroot);
+        program->sysroot = launch.sysroot ? text_copy(launch.sysroot) : NULL;
+    }
+    launch_release(&launch);
+    return !failure;
+}
 
 static uint64_t read_counter(void *kernel)
 {
@@ -30,40 +58,6 @@ static struct process *create_program(struct kernel *kernel)
     return process;
 }
 
-struct kernel *kernel_open(const struct kernel_config *config, struct error *error)
-{
-    struct kernel *kernel = NEW(struct kernel);
-    kernel->config = *config;
-    kernel->abi = abi_find(config->program->isa);
-    kernel->user = config->real_files ? (int)geteuid() : GUEST_USER;
-    kernel->group = config->real_files ? (int)getegid() : GUEST_GROUP;
-    kernel->random = config->seed;
-    kernel->instruction_limit = config->max_instructions ?: UINT64_MAX;
-    scheduler_open(&kernel->scheduler, config->cpu.cores);
-    files_open(&kernel->files);
-    paths_open(&kernel->paths, config);
-    struct process *program = kernel->program = create_program(kernel);
-
-    struct engine_config engine_config = {
-        .isa = config->program->isa,
-        .cpu = config->cpu,
-        .host_isa = config->host_isa,
-        .stepwise = config->stepwise,
-        .as_valgrind = config->as_valgrind,
-        .read_cycles = read_counter,
-        .read_random = read_random,
-        .context = kernel,
-    };
-    kernel->engine = engine_open(&engine_config, program->memory->space, config->trace, error);
-    if (kernel->engine) {
-        thread_switch(thread_create(program, false));
-        if (exec_first(program, error))
-            return kernel;
-    }
-    kernel_close(kernel);
-    return NULL;
-}
-
 static void meet_limit(struct kernel *kernel)
 {
     if (kernel->instruction_limit != kernel->config.max_instructions)
@@ -79,7 +73,7 @@ static void end_slice(struct kernel *kernel)
     scheduler_yield(kernel->current);
     kernel->scheduler.running->slice_left = SLICE_INSTRUCTIONS;
     if (kernel->config.tick)
-        kernel->config.tick(kernel->config.context, kernel->engine);
+        kernel->config.tick(kernel->config.context);
 }
 
 /* Lets the current thread run until it needs the kernel, or its turn or time slice is over. */
@@ -148,8 +142,9 @@ static void close_files(struct kernel *kernel)
     files_close(&kernel->files);
 }
 
-const struct outcome *kernel_run(struct kernel *kernel)
+static const struct outcome *kernel_run(void *state)
 {
+    struct kernel *kernel = state;
     /* The guest gets these, when the host's write fails. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
@@ -166,8 +161,16 @@ const struct outcome *kernel_run(struct kernel *kernel)
     return outcome;
 }
 
-void kernel_close(struct kernel *kernel)
+static void kernel_stop(void *state)
 {
+    struct kernel *kernel = state;
+    kernel_end(kernel, ENDED_ON_REQUEST, STATUS_OK, "stopped on request");
+    engine_end_budget(kernel->engine);
+}
+
+static void kernel_close(void *state)
+{
+    struct kernel *kernel = state;
     close_files(kernel);
     engine_close(kernel->engine);
     kernel->engine = NULL;
@@ -187,3 +190,40 @@ void kernel_close(struct kernel *kernel)
     free(kernel->limits_met.items);
     free(kernel);
 }
+
+static void *kernel_open(const struct platform_config *config, struct error *error)
+{
+    struct kernel *kernel = NEW(struct kernel);
+    kernel->config = *config;
+    kernel->abi = abi_find(config->program->isa);
+    kernel->user = config->real_files ? (int)geteuid() : GUEST_USER;
+    kernel->group = config->real_files ? (int)getegid() : GUEST_GROUP;
+    kernel->random = config->seed;
+    kernel->instruction_limit = config->max_instructions ?: UINT64_MAX;
+    scheduler_open(&kernel->scheduler, config->cpu.cores);
+    files_open(&kernel->files);
+    paths_open(&kernel->paths, config);
+    struct process *program = kernel->program = create_program(kernel);
+
+    struct engine_config engine_config = {
+        .isa = config->program->isa,
+        .cpu = config->cpu,
+        .host_isa = config->host_isa,
+        .stepwise = config->stepwise,
+        .as_valgrind = config->as_valgrind,
+        .read_cycles = read_counter,
+        .read_random = read_random,
+        .context = kernel,
+    };
+    kernel->engine = engine_open(&engine_config, program->memory->space, config->trace, error);
+    if (kernel->engine) {
+        thread_switch(thread_create(program, false));
+        if (exec_first(program, error))
+            return kernel;
+    }
+    kernel_close(kernel);
+    return NULL;
+}
+
+const struct platform linux_platform = {check_program, kernel_open,  kernel_run,
+                                        kernel_stop,   kernel_close, NULL};

@@ -9,6 +9,9 @@ static const char *const fusion_names[] = {"test", "compare", "count", "alu", "a
 
 static const char *const page_size_names[] = {[PAGES_OF_4K] = "4K", [PAGES_OF_2M] = "2M"};
 
+/* Likewise of enum thumb_extension, and those that follow it. */
+static const char *const extension_names[] = {"thumb2", "dsp", "fpu", "bit_band", "cycle_counter"};
+
 #define KEY(name, field, meaning, ...)                                 \
     {                                                                  \
         name, meaning, offsetof(struct parameters, field), __VA_ARGS__ \
@@ -22,6 +25,7 @@ static const char *const page_size_names[] = {[PAGES_OF_4K] = "4K", [PAGES_OF_2M
 #define NOTE(name, field, meaning) KEY(name, field, meaning, VALUE_NOTE, 0, 0, NULL)
 #define CHOICE(name, field, names, meaning) \
     KEY(name, field, meaning, VALUE_CHOICE, 0, COUNT_OF(names) - 1, names)
+#define HEX(name, field, meaning) KEY(name, field, meaning, VALUE_HEX, 0, UINT32_MAX, NULL)
 #define KERNEL(name, field, meaning) COUNT("kernel." name, kernel.field, 0, MAX_KERNEL_CYCLES, meaning)
 #define ROLE(name, role, meaning) TEXT("ports." name, role_names[role], false, meaning)
 #define DEFAULT(name, operation) TEXT("defaults." name, default_texts[operation], true, NULL)
@@ -54,11 +58,11 @@ const struct key model_keys[] = {
     NOTE("cpu.description", cpu.description, NULL),
     NOTE("cpu.accuracy", cpu.accuracy, NULL),
     NOTE("cpu.accuracy_digest", cpu.accuracy_digest, "of the values that the accuracy is true of"),
-    CHOICE("cpu.isa", cpu.isa, isa_names, "x86-64 or aarch64"),
+    CHOICE("cpu.isa", cpu.isa, isa_names, "x86-64, aarch64 or thumb"),
     TEXT("cpu.table", cpu.table, true, "the built-in table of instruction costs"),
     TEXT("cpu.forms", cpu.form_changes, false, "OLD>NEW for words of a form, if the table has the result"),
     TEXT("cpu.vendor", cpu.vendor, true, "as the program sees it"),
-    KEY("cpu.signature", cpu.signature, "CPUID leaf 1's eax, or MIDR_EL1", VALUE_HEX, 0, UINT32_MAX, NULL),
+    HEX("cpu.signature", cpu.signature, "CPUID leaf 1's eax, MIDR_EL1, or a Cortex-M's CPUID"),
     COUNT("cpu.megahertz", cpu.megahertz, 1, 100000, "turns cycles into the program's clocks"),
     TEXT("cpu.features", cpu.features, true, NULL),
     COUNT("cpu.sve_bits", cpu.sve_bits, 0, 512, "in a scalable vector, if sve is among those"),
@@ -247,5 +251,54 @@ const struct key model_keys[] = {
     DEFAULT("fence", OP_FENCE),
     DEFAULT("system", OP_SYSTEM),
     DEFAULT("complex", OP_COMPLEX),
+
+    KEY("mcu.extensions", mcu.extensions, "of thumb2 dsp fpu bit_band cycle_counter", VALUE_CHOICES, 0,
+        COUNT_OF(extension_names) - 1, extension_names),
+    COUNT("mcu.interrupts", mcu.interrupts, 0, MAX_INTERRUPTS, "lines into the NVIC"),
+    COUNT("mcu.priority_bits", mcu.priority_bits, 2, 8, "that it keeps of each priority"),
+    CYCLES("mcu.systick_divider", mcu.systick_divider, 0,
+           "cycles a tick of SysTick's other clock; 0 for none"),
+    COUNT("mcu.idle_interrupts", mcu.idle_interrupts, 1, UINT32_MAX,
+          "that may come back to an idle loop before it counts as final"),
+    CYCLES("mcu.refill", mcu.refill, 0, "without thumb2, more cycles for a taken branch"),
+    CYCLES("mcu.multiply", mcu.multiply, 1, "cycles for mul"),
+    CYCLES("mcu.multiply_add", mcu.multiply_add, 0, "likewise for mla"),
+    FLAG("mcu.multiplies_by_halves", mcu.multiplies_by_halves,
+         "a long multiply's time depends on its operands"),
+    FLAG("mcu.chains_writeback", mcu.chains_writeback, "an access that updates its base can overlap others"),
+    FLAG("mcu.write_buffer", mcu.write_buffer, "a store need not wait for its memory"),
+    CYCLES("mcu.float_multiply_add", mcu.float_multiply_add, 0, "cycles for vmla or vfma"),
+    CYCLES("mcu.float_divide", mcu.float_divide, 0, "likewise for vdiv or vsqrt, beside integer work"),
+    CYCLES("mcu.exception_entry", mcu.exception_entry, 4, "cycles to a handler's first instruction"),
+    CYCLES("mcu.exception_return", mcu.exception_return, 4, "and from its last to the next"),
+    CYCLES("mcu.tail_chain", mcu.tail_chain, 4, "in place of both, between two handlers"),
+
+    COUNT("flash.wait_states", flash.wait_states, 0, 1000, "more cycles to read a line"),
+    COUNT("flash.line", flash.line, 4, 256, "bytes"),
+    FLAG("flash.line_buffer", flash.line_buffer,
+         "the last line of code, and that of data, can be read again at once"),
+    FLAG("flash.prefetch", flash.prefetch, "the next line of code is read ahead"),
+    COUNT("flash.code_cache", flash.code_cache, 0, MAX_FLASH_CACHE, "bytes; 0 for none"),
+    COUNT("flash.data_cache", flash.data_cache, 0, MAX_FLASH_CACHE, "likewise"),
+    FLAG("flash.shared_cache", flash.shared_cache, "data goes through the code cache"),
+    COUNT("flash.ways", flash.ways, 0, 64, "lines a set, at most; 0 for 64"),
+    FLAG("flash.evicts_at_random", flash.evicts_at_random, "and not the least recently used"),
+    CYCLES("flash.lookup", flash.lookup, 0, "more cycles for a line that does not follow the last"),
+    HEX("flash.control", flash.control, "a register by which firmware changes these, or 0"),
+    HEX("flash.wait_bits", flash.wait_bits, "its bits that hold the wait states"),
+    HEX("flash.prefetch_bit", flash.prefetch_bit, "and those that turn on the rest"),
+    HEX("flash.code_cache_bit", flash.code_cache_bit, NULL),
+    HEX("flash.data_cache_bit", flash.data_cache_bit, NULL),
     {0},
 };
+
+#define IS_AT(key, member) \
+    ((key)->offset - offsetof(struct parameters, member) < sizeof(((struct parameters *)NULL)->member))
+
+bool key_applies(const struct key *key, const struct parameters *parameters)
+{
+    bool is_common = key->kind == VALUE_NOTE || IS_AT(key, cpu.isa) || IS_AT(key, cpu.signature) ||
+                     IS_AT(key, cpu.megahertz);
+    return is_common ||
+           (IS_AT(key, mcu) || IS_AT(key, flash)) == parameters_are_of_microcontroller(parameters);
+}

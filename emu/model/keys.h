@@ -33,6 +33,10 @@ const struct key *key_find(const char *name, struct error *error);
 
 bool key_assign(const struct key *key, struct parameters *parameters, const char *value, struct error *error);
 
+/* A microcontroller has its own keys, and shares only a few with other cores. */
+bool key_applies(const struct key *key, const struct parameters *parameters);
+bool key_is_set(const struct key *key, const struct parameters *parameters); /* to other than 0 or nothing */
+
 /* Whether a key that a model cannot do without is still unset. */
 bool key_is_missing(const struct key *key, const struct parameters *parameters);
 

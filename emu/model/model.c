@@ -123,12 +123,43 @@ static bool check_identity(const struct identity_parameters *identity, struct er
     return true;
 }
 
-static bool check_values(const struct parameters *parameters, struct error *error)
+static bool refuse_key(const struct parameters *parameters, const char *name, struct error *error)
 {
-    for (const struct key *key = model_keys; key->name; key++)
+    return error_set(
+        error, "%s does not apply to %s, which is %sa microcontroller. 'cyclometer cpus %s' lists its keys",
+        name, parameters->cpu.name, parameters_are_of_microcontroller(parameters) ? "" : "not ",
+        model_default_name(parameters->cpu.isa));
+}
+
+static bool check_keys(const struct settings *settings, struct error *error)
+{
+    const struct parameters *parameters = &settings->parameters;
+    for (const struct key *key = model_keys; key->name; key++) {
         if (key_is_missing(key, parameters))
             return error_set(error, "model %s does not give %s. Add it, or begin the file with: extends = %s",
                              parameters->cpu.name, key->name, model_default_name(parameters->cpu.isa));
+        if (!key_applies(key, parameters) && key_is_set(key, parameters))
+            return refuse_key(parameters, key->name, error);
+    }
+    if (parameters_are_of_microcontroller(parameters))
+        return !settings->corrections.count || refuse_key(parameters, "[costs]", error);
+    return !(parameters->chip.areas.count || parameters->chip.registers.count) ||
+           refuse_key(parameters, "[map] or [registers]", error);
+}
+
+static bool resolve_microcontroller(struct parameters *parameters, struct error *error)
+{
+    const struct flash_parameters *flash = &parameters->flash;
+    parameters->core.width = 1;
+    if (!powerof2(flash->line) || !powerof2(flash->code_cache) || !powerof2(flash->data_cache) ||
+        !powerof2(flash->ways))
+        return error_set(
+            error, "flash.line, flash.code_cache, flash.data_cache and flash.ways must be powers of two");
+    return chip_check(&parameters->chip, error);
+}
+
+static bool check_values(const struct parameters *parameters, struct error *error)
+{
     if (!powerof2(parameters->cpu.sve_bits) || parameters->cpu.sve_bits % 128)
         return error_set(error, "cpu.sve_bits is %u, but must be 128, 256 or 512", parameters->cpu.sve_bits);
     if (!powerof2(parameters->frontend.fetch_bytes))
@@ -153,17 +184,25 @@ static const char *choose_accuracy(const struct cpu_parameters *cpu, uint64_t di
     return cpu->accuracy;
 }
 
+static bool resolve(struct model *model, struct error *error)
+{
+    struct parameters *parameters = &model->settings.parameters;
+    if (parameters_are_of_microcontroller(parameters))
+        return resolve_microcontroller(parameters, error);
+    return check_values(parameters, error) && resolve_ports(model, error) && resolve_costs(model, error);
+}
+
 /* Checks what has been read, if reading went well, and works out the rest. Closes the model on failure. */
 static struct model *finish(struct model *model, bool was_read, struct error *error)
 {
-    if (!was_read || !check_values(model_parameters(model), error) || !resolve_ports(model, error) ||
-        !resolve_costs(model, error)) {
+    if (!was_read || !check_keys(&model->settings, error) || !resolve(model, error)) {
         model_close(model);
         return NULL;
     }
     uint64_t digest = settings_digest(&model->settings);
     model->accuracy = choose_accuracy(&model_parameters(model)->cpu, digest);
-    digest = hash_more(digest, model->table.rows, model->table.end - model->table.rows);
+    if (model->table.rows)
+        digest = hash_more(digest, model->table.rows, model->table.end - model->table.rows);
     model->digest = text_digest(hash_more(digest, SIMULATOR_REVISION, strlen(SIMULATOR_REVISION)));
     model->text = settings_format(&model->settings);
     return model;
@@ -241,6 +280,11 @@ const char *model_digest(const struct model *model)
 enum isa model_isa(const struct model *model)
 {
     return model_parameters(model)->cpu.isa;
+}
+
+bool model_is_microcontroller(const struct model *model)
+{
+    return parameters_are_of_microcontroller(model_parameters(model));
 }
 
 struct cpu_identity model_identity(const struct model *model)

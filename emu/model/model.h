@@ -39,6 +39,9 @@ const char *model_digest(const struct model *model);
 
 enum isa model_isa(const struct model *model);
 
+/* If so it has no ports, costs or hierarchy, and only timing/cortex_m can time code on it. */
+bool model_is_microcontroller(const struct model *model);
+
 /* Its `level` is NULL, for the caller to fill in. */
 struct cpu_identity model_identity(const struct model *model);
 struct arithmetic model_arithmetic(const struct model *model, const struct instruction *instruction);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/cache_config.h"
+#include "model/chip.h"
 #include "model/costs.h"
 #include "model/model.h"
 
@@ -70,6 +71,23 @@ struct kernel_parameters {
     uint32_t page_fault, new_page, huge_page, file_page;
 };
 
+/* The bits of enum thumb_extension come first. */
+enum { MCU_BIT_BAND = 1 << 3, MCU_CYCLE_COUNTER = 1 << 4 };
+enum { MAX_INTERRUPTS = 240, MAX_FLASH_CACHE = 1 << 20 };
+
+struct mcu_parameters {
+    uint32_t extensions, interrupts, priority_bits, systick_divider, idle_interrupts;
+    uint32_t refill, multiply, multiply_add, float_multiply_add, float_divide;
+    bool multiplies_by_halves, chains_writeback, write_buffer;
+    uint32_t exception_entry, exception_return, tail_chain;
+};
+
+struct flash_parameters {
+    uint32_t wait_states, line, code_cache, data_cache, ways, lookup;
+    bool line_buffer, prefetch, shared_cache, evicts_at_random;
+    uint32_t control, wait_bits, prefetch_bit, code_cache_bit, data_cache_bit;
+};
+
 /* The kinds of micro-op that the core adds to those in the table. */
 enum role {
     ROLE_LOAD,
@@ -93,7 +111,17 @@ struct parameters {
     struct kernel_parameters kernel;
     struct hierarchy_config hierarchy;
     char *more_ports, *port_changes, *role_names[ROLE_COUNT], *default_texts[OP_COUNT];
+
+    /* A microcontroller has these, `cpu` and a width of 1, and nothing else. */
+    struct mcu_parameters mcu;
+    struct flash_parameters flash;
+    struct chip_map chip;
 };
+
+static inline bool parameters_are_of_microcontroller(const struct parameters *parameters)
+{
+    return parameters->cpu.isa == ISA_THUMB;
+}
 
 const struct parameters *model_parameters(const struct model *model);
 const struct ports *model_ports(const struct model *model);

@@ -95,6 +95,8 @@ static bool assign(struct settings *settings, const char *name, const char *valu
 {
     if (text_starts_with(name, COSTS))
         return add_correction(settings, name + strlen(COSTS), value, error);
+    if (chip_has_key(name))
+        return chip_assign(&settings->parameters.chip, name, value, error);
     const struct key *key = key_find(name, error);
     if (!key)
         return false;
@@ -195,6 +197,13 @@ static bool read_model(struct settings *settings, const char *name, const struct
     bool read = false;
     if (strchr(name, '/') || has_suffix(name) || access(path, F_OK) == 0) {
         read = read_source((struct reading){settings, path, depth, false}, NULL, error);
+    } else if (strncasecmp(name, "cortex-m", strlen("cortex-m")) == 0) {
+        char *names = settings_builtin_names(ISA_THUMB);
+        error_set(error,
+                  "there is no model of a %s, as we have no measurements to check one against. The "
+                  "microcontrollers are %s",
+                  name, names);
+        free(names);
     } else {
         char *names = settings_builtin_names(ISA_COUNT);
         error_set(error, "there is no model or file '%s'. The models are %s", name, names);

@@ -35,15 +35,23 @@ char *settings_format(const struct settings *settings)
     struct text_stream stream;
     FILE *out = text_stream_open(&stream);
 
+    const char *last = "";
     for (const struct key *key = model_keys; key->name; key++) {
+        if (!key_applies(key, &settings->parameters))
+            continue;
         int section_length = strcspn(key->name, ".");
-        if (key == model_keys || strncmp(key->name, key[-1].name, section_length + 1) != 0)
-            fprintf(out, "%s[%.*s]\n", key == model_keys ? "" : "\n", section_length, key->name);
+        if (strncmp(key->name, last, section_length + 1) != 0)
+            fprintf(out, "%s[%.*s]\n", *last ? "\n" : "", section_length, key->name);
+        last = key->name;
         char *value = key_value(key, &settings->parameters);
         write_value(out, key->name + section_length + 1, value, key->meaning);
         free(value);
     }
-    fputs("\n[costs]\n", out);
+    char *lists = parameters_are_of_microcontroller(&settings->parameters)
+                      ? chip_format(&settings->parameters.chip)
+                      : text_copy("[costs]\n");
+    fprintf(out, "\n%s", lists);
+    free(lists);
     array_each(correction, &settings->corrections)
         fprintf(out, "%s = %s\n", correction->pattern, correction->text);
 
@@ -65,7 +73,7 @@ uint64_t settings_digest(const struct settings *settings)
 {
     uint64_t hash = hash_bytes(NULL, 0);
     for (const struct key *key = model_keys; key->name; key++) {
-        if (key->kind == VALUE_NOTE)
+        if (key->kind == VALUE_NOTE || !key_applies(key, &settings->parameters))
             continue;
         char *value = key_value(key, &settings->parameters);
         hash = hash_words(hash, value);
@@ -73,5 +81,10 @@ uint64_t settings_digest(const struct settings *settings)
     }
     array_each(correction, &settings->corrections)
         hash = hash_words(hash_words(hash, correction->pattern), correction->text);
+    if (parameters_are_of_microcontroller(&settings->parameters)) {
+        char *chip = chip_format(&settings->parameters.chip);
+        hash = hash_words(hash, chip);
+        free(chip);
+    }
     return hash;
 }

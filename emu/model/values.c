@@ -193,18 +193,14 @@ bool key_assign(const struct key *key, struct parameters *parameters, const char
     return true;
 }
 
-bool key_is_missing(const struct key *key, const struct parameters *parameters)
+bool key_is_set(const struct key *key, const struct parameters *parameters)
 {
-    return key->least > 0 && (is_text(key) ? !*get_text(key, parameters) : get_number(key, parameters) == 0);
+    return is_text(key) ? *get_text(key, parameters) : get_number(key, parameters) != 0;
 }
 
-static char *format_size(uint64_t size)
+bool key_is_missing(const struct key *key, const struct parameters *parameters)
 {
-    static const char *const units[] = {"", "K", "M", "G"};
-    size_t unit = 0;
-    for (; size && size % 1024 == 0 && unit + 1 < COUNT_OF(units); unit++)
-        size /= 1024;
-    return text_format("%" PRIu64 "%s", size, units[unit]);
+    return key->least > 0 && key_applies(key, parameters) && !key_is_set(key, parameters);
 }
 
 char *key_value(const struct key *key, const struct parameters *parameters)
@@ -221,7 +217,7 @@ char *key_value(const struct key *key, const struct parameters *parameters)
     case VALUE_CHOICES:
         return join_choices(key, number, " ");
     case VALUE_SIZE:
-        return format_size(number);
+        return text_size(number);
     case VALUE_HEX:
         return text_format("0x%08" PRIx64, number);
     case VALUE_FRACTION:
@@ -238,4 +234,5 @@ void parameters_release(struct parameters *parameters)
     for (const struct key *key = model_keys; key->name; key++)
         if (is_text(key))
             free(*(char **)((char *)parameters + key->offset));
+    chip_clear(&parameters->chip);
 }

@@ -12,7 +12,7 @@ struct call {
 struct call_watch {
     struct visits *visits;
     const char *region;
-    struct engine *engine;
+    struct processor *processor;
     ARRAY(struct call) calls;
 };
 
@@ -40,15 +40,15 @@ static struct call *call_of(const struct call_watch *watch, uint32_t thread)
     return NULL;
 }
 
-static void stack_passed(void *context, struct engine *engine, uint64_t next, uint64_t stack);
+static void stack_passed(void *context, struct processor *processor, uint64_t next, uint64_t stack);
 
 static void watch_running_stack(struct call_watch *watch)
 {
     const struct call *call = call_of(watch, watch->visits->thread);
-    if (watch->engine)
-        engine_watch_stack(watch->engine, call && call->stack_end
-                                              ? (struct stack_watch){call->stack, stack_passed, watch}
-                                              : (struct stack_watch){0});
+    if (watch->processor)
+        watch->processor->watch_stack(
+            watch->processor, call && call->stack_end ? (struct stack_watch){call->stack, stack_passed, watch}
+                                                      : (struct stack_watch){0});
 }
 
 static void end_call(struct call_watch *watch, struct call *call)
@@ -61,43 +61,44 @@ static void end_call(struct call_watch *watch, struct call *call)
 /* Where calls push nothing, a tail call leaves the stack pointer where a return does. They differ in that a
  * return, like a longjmp or an exception that lands in the caller, goes to the address in the link register.
  */
-static void stack_passed(void *context, struct engine *engine, uint64_t next, uint64_t stack)
+static void stack_passed(void *context, struct processor *processor, uint64_t next, uint64_t stack)
 {
     struct call_watch *watch = context;
     struct call *call = call_of(watch, watch->visits->thread);
     bool is_same_stack = stack <= call->stack_end;
-    if (is_same_stack && (stack > call->stack || next == engine_return_address(engine)))
+    if (is_same_stack && (stack > call->stack || next == call->return_address ||
+                          next == processor->get(processor, ABI_RETURN_ADDRESS)))
         end_call(watch, call);
 }
 
-static void returned(void *context, struct engine *engine)
+static void returned(void *context, struct processor *processor)
 {
     struct call_watch *watch = context;
     struct call *call = call_of(watch, watch->visits->thread);
-    if (call && !call->stack_end && call->return_address == engine_get(engine, REGISTER_PC))
+    if (call && !call->stack_end && call->return_address == processor->get(processor, ABI_PC))
         end_call(watch, call);
 }
 
-static void entered(void *context, struct engine *engine)
+static void entered(void *context, struct processor *processor)
 {
     struct call_watch *watch = context;
     if (call_of(watch, watch->visits->thread))
         return;
-    uint64_t stack = engine_get(engine, REGISTER_SP);
-    struct call call = {watch->visits->thread, engine_return_address(engine), stack,
-                        engine_stack_end(engine, stack)};
+    uint64_t stack = processor->get(processor, ABI_STACK_POINTER);
+    struct call call = {watch->visits->thread, processor->get(processor, ABI_RETURN_ADDRESS), stack,
+                        processor->stack_end(processor, stack)};
     if (!call.stack_end)
-        engine_watch(engine,
-                     (struct watch){.address = call.return_address, .reached = returned, .context = watch});
+        processor->watch(
+            processor, (struct watch){.address = call.return_address, .reached = returned, .context = watch});
     *array_push(&watch->calls) = call;
     watch_running_stack(watch);
     visits_begin(watch->visits, watch->region, VISIT_OF_THREAD, MARK_SWITCH);
 }
 
-void call_watch_entry(struct call_watch *watch, struct engine *engine, uint64_t address)
+void call_watch_entry(struct call_watch *watch, struct processor *processor, uint64_t address)
 {
-    watch->engine = engine;
-    engine_watch(engine, (struct watch){.address = address, .reached = entered, .context = watch});
+    watch->processor = processor;
+    processor->watch(processor, (struct watch){.address = address, .reached = entered, .context = watch});
 }
 
 void call_watch_hear(struct call_watch *watch, enum record_kind kind, const struct trace_event *event)

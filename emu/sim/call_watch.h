@@ -2,7 +2,7 @@
  * frame: by returning, by an exception or by longjmp. Recursion starts no new visit. */
 #pragma once
 
-#include "engine/engine.h"
+#include "engine/processor.h"
 #include "sim/visits.h"
 
 struct call_watch;
@@ -12,7 +12,7 @@ struct call_watch *call_watch_open(struct visits *visits, const char *region);
 void call_watch_close(struct call_watch *watch);
 
 /* Watches one of the function's entries. */
-void call_watch_entry(struct call_watch *watch, struct engine *engine, uint64_t address);
+void call_watch_entry(struct call_watch *watch, struct processor *processor, uint64_t address);
 
 /* Follows the threads. Call it after visits_hear. */
 void call_watch_hear(struct call_watch *watch, enum record_kind kind, const struct trace_event *event);

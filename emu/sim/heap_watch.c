@@ -1,5 +1,6 @@
 #include "sim/heap_watch.h"
 
+#include "base/bits.h"
 #include "base/memory.h"
 #include "base/text.h"
 
@@ -66,12 +67,19 @@ void heap_watch_close(struct heap_watch *watch)
     free(watch);
 }
 
-static void report_call(struct heap_watch *watch, struct engine *engine, const struct pending_call *call)
+static uint64_t untagged(const struct processor *processor, uint64_t pointer)
 {
-    uint64_t address = engine_result(engine);
-    if (call->result && ((int)address != 0 || !engine_read(engine, call->result, &address, sizeof address)))
+    return sign_extended(pointer, 64 - processor->tag_bits);
+}
+
+static void report_call(struct heap_watch *watch, struct processor *processor,
+                        const struct pending_call *call)
+{
+    uint64_t address = processor->get(processor, ABI_RESULT);
+    if (call->result &&
+        ((int)address != 0 || !processor->read(processor, call->result, &address, sizeof address)))
         return;
-    address = engine_untagged(engine, address);
+    address = untagged(processor, address);
     /* A realloc that fails leaves the old block as it was. */
     if (call->old && (address || !call->size))
         trace_emit(watch->trace, RECORD_FREE, (struct trace_event){.address = call->old});
@@ -81,24 +89,24 @@ static void report_call(struct heap_watch *watch, struct engine *engine, const s
             (struct trace_event){.address = address, .length = call->size, .value = call->return_address});
 }
 
-static void returned(void *context, struct engine *engine)
+static void returned(void *context, struct processor *processor)
 {
     struct heap_watch *watch = context;
     array_each(call, &watch->pending) {
         /* A return pops at most its own address. */
         if (call->thread != watch->thread ||
-            engine_get(engine, REGISTER_SP) - call->stack > sizeof(uint64_t) ||
-            engine_get(engine, REGISTER_PC) != call->return_address)
+            processor->get(processor, ABI_STACK_POINTER) - call->stack > sizeof(uint64_t) ||
+            processor->get(processor, ABI_PC) != call->return_address)
             continue;
-        report_call(watch, engine, call);
+        report_call(watch, processor, call);
         *call = watch->pending.items[--watch->pending.count];
         return;
     }
 }
 
-static uint64_t argument_or(struct engine *engine, int index, uint64_t otherwise)
+static uint64_t argument_or(struct processor *processor, int index, uint64_t otherwise)
 {
-    return index == NONE ? otherwise : engine_argument(engine, index);
+    return index == NONE ? otherwise : processor->get(processor, ABI_ARGUMENT + index);
 }
 
 /* A call with the stack pointer of a pending one is its tail call, or follows its exception. */
@@ -112,12 +120,12 @@ static void add_pending(struct heap_watch *watch, struct pending_call added)
     *array_push(&watch->pending) = added;
 }
 
-static void entered(void *context, struct engine *engine)
+static void entered(void *context, struct processor *processor)
 {
     const struct entrance *entrance = context;
     const struct allocator *allocator = entrance->allocator;
     struct heap_watch *watch = entrance->watch;
-    uint64_t old = engine_untagged(engine, argument_or(engine, allocator->old, 0));
+    uint64_t old = untagged(processor, argument_or(processor, allocator->old, 0));
     if (allocator->size == NONE) {
         trace_emit(watch->trace, RECORD_FREE, (struct trace_event){.address = old});
         return;
@@ -125,15 +133,16 @@ static void entered(void *context, struct engine *engine)
 
     struct pending_call call = {
         .thread = watch->thread,
-        .return_address = engine_return_address(engine),
-        .stack = engine_get(engine, REGISTER_SP),
-        .size = engine_argument(engine, allocator->size) * argument_or(engine, allocator->count, 1),
+        .return_address = processor->get(processor, ABI_RETURN_ADDRESS),
+        .stack = processor->get(processor, ABI_STACK_POINTER),
+        .size = processor->get(processor, ABI_ARGUMENT + allocator->size) *
+                argument_or(processor, allocator->count, 1),
         .old = old,
-        .result = argument_or(engine, allocator->result, 0),
+        .result = argument_or(processor, allocator->result, 0),
     };
     add_pending(watch, call);
-    engine_watch(engine,
-                 (struct watch){.address = call.return_address, .reached = returned, .context = watch});
+    processor->watch(processor,
+                     (struct watch){.address = call.return_address, .reached = returned, .context = watch});
 }
 
 void heap_watch_hear(struct heap_watch *watch, enum record_kind kind, const struct trace_event *event)
@@ -156,8 +165,8 @@ static struct entrance *entrance_for(struct heap_watch *watch, const char *symbo
     return NULL;
 }
 
-void heap_watch_module(struct heap_watch *watch, struct engine *engine, struct image *image, uint64_t start,
-                       uint64_t end, uint64_t bias)
+void heap_watch_module(struct heap_watch *watch, struct processor *processor, struct image *image,
+                       uint64_t start, uint64_t end, uint64_t bias)
 {
     size_t count;
     const struct symbol *symbols = symbols_all(image_symbols(image), &count);
@@ -165,6 +174,7 @@ void heap_watch_module(struct heap_watch *watch, struct engine *engine, struct i
         struct entrance *entrance = symbol->name && !symbol->whole ? entrance_for(watch, symbol->name) : NULL;
         uint64_t address = symbol->address + bias;
         if (entrance && address >= start && address < end)
-            engine_watch(engine, (struct watch){.address = address, .reached = entered, .context = entrance});
+            processor->watch(processor,
+                             (struct watch){.address = address, .reached = entered, .context = entrance});
     }
 }

@@ -2,7 +2,8 @@
  * gives and takes back. It knows the allocator by its functions' names, and changes nothing in it. */
 #pragma once
 
-#include "engine/engine.h"
+#include "engine/processor.h"
+#include "engine/trace.h"
 #include "image/image.h"
 
 struct heap_watch;
@@ -12,8 +13,8 @@ void heap_watch_close(struct heap_watch *watch);
 
 /* Code of `image` is now mapped from `start` to `end`. The first call for an image reads its symbols, so
  * it must come before the trace hears of the image. */
-void heap_watch_module(struct heap_watch *watch, struct engine *engine, struct image *image, uint64_t start,
-                       uint64_t end, uint64_t bias);
+void heap_watch_module(struct heap_watch *watch, struct processor *processor, struct image *image,
+                       uint64_t start, uint64_t end, uint64_t bias);
 
 /* Follows the threads. */
 void heap_watch_hear(struct heap_watch *watch, enum record_kind kind, const struct trace_event *event);

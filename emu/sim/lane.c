@@ -12,6 +12,10 @@ void lane_open(struct lane *lane, const struct model *model, struct lane_options
     bool is_timed = options.events & TIME_EVENTS;
     lane->planner.model = model;
     lane->clock = options.clock;
+    lane->recorder = recorder_open((struct recorder_options){
+        model_isa(model), options.events, &parameters->hierarchy, parameters->core.width, options.cores});
+    if (model_is_microcontroller(model))
+        return;
     lane->annotator =
         annotator_open(&lane->planner, parameters,
                        (struct annotator_options){is_timed, options.compiles,
@@ -22,8 +26,6 @@ void lane_open(struct lane *lane, const struct model *model, struct lane_options
     lane->timer_count = !is_timed || lane->interconnect ? is_timed : MAX(2, MIN(options.timers, MAX_TIMERS));
     for (size_t i = 0; i < lane->timer_count; i++)
         lane->timers[i] = (struct timer){lane, lane->interconnect ? NULL : open_pipeline(lane), .chunk = i};
-    lane->recorder = recorder_open((struct recorder_options){
-        model_isa(model), options.events, &parameters->hierarchy, parameters->core.width, options.cores});
 }
 
 static void clear_slot(struct lane *lane, size_t slot)
@@ -44,6 +46,7 @@ void lane_close(struct lane *lane)
     interconnect_close(lane->interconnect);
     pipeline_code_close(lane->code);
     annotator_close(lane->annotator);
+    charge_reader_clear(&lane->charges);
     planner_release(&lane->planner);
     for (size_t slot = 0; slot < MAX_RING_SLOTS; slot++)
         clear_slot(lane, slot);
@@ -53,9 +56,12 @@ void lane_annotate(void *context, const struct batch *batch, size_t slot)
 {
     struct lane *lane = context;
     uint64_t start = stage_clock_start(lane->clock);
-    (batch->treatment == TREAT_SKIM ? annotator_skim
-                                    : annotator_read)(annotator_of_core(lane->annotator, batch->core),
-                                                      batch_first(batch), batch->end, &lane->outcomes[slot]);
+    if (!lane->annotator)
+        charges_read(&lane->charges, batch_first(batch), batch->end, &lane->outcomes[slot]);
+    else
+        (batch->treatment == TREAT_SKIM ? annotator_skim : annotator_read)(
+            annotator_of_core(lane->annotator, batch->core), batch_first(batch), batch->end,
+            &lane->outcomes[slot]);
     stage_clock_stop(lane->clock, STAGE_ANNOTATOR, start);
 }
 

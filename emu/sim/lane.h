@@ -5,6 +5,7 @@
 #include "profile/recorder.h"
 #include "sim/ring.h"
 #include "sim/stage_clock.h"
+#include "timing/cortex_m/charges.h"
 #include "timing/interconnect.h"
 #include "timing/pipeline.h"
 
@@ -20,7 +21,8 @@ struct timer {
 
 struct lane {
     struct planner planner;
-    struct annotator *annotator;
+    struct annotator *annotator; /* NULL for a microcontroller, whose records come timed */
+    struct charge_reader charges;
     struct pipeline_code *code; /* or NULL */
     struct timer timers[MAX_TIMERS];
     size_t timer_count; /* 0 if it is untimed; with one core, 2 or more */

@@ -222,25 +222,25 @@ static uint64_t file_key(const struct stat *status)
     return hash_bytes(identity, sizeof identity);
 }
 
-static const char *region_in_argument(struct visits *visits, struct engine *engine)
+static const char *region_in_argument(struct visits *visits, struct processor *processor)
 {
     ARRAY(char) name = {0};
-    for (uint64_t at = engine_argument(engine, 0);
-         engine_read(engine, at, array_push(&name), 1) && name.items[name.count - 1];)
+    for (uint64_t at = processor->get(processor, ABI_ARGUMENT);
+         processor->read(processor, at, array_push(&name), 1) && name.items[name.count - 1];)
         at++;
     const char *region = visits_region(visits, name.items);
     free(name.items);
     return region;
 }
 
-static void reached(void *context, struct engine *engine)
+static void reached(void *context, struct processor *processor)
 {
     const struct probe *probe = context;
-    const char *region = probe->region ? probe->region : region_in_argument(probe->visits, engine);
+    const char *region = probe->region ? probe->region : region_in_argument(probe->visits, processor);
     (probe->begins ? visits_begin : visits_end)(probe->visits, region, VISIT_OF_THREAD, probe->mark);
 }
 
-void probes_code_mapped(struct probes *probes, struct engine *engine, const struct code_mapping *code)
+void probes_code_mapped(struct probes *probes, struct processor *processor, const struct code_mapping *code)
 {
     struct stat status;
     if (stat(code->host_path, &status) != 0)
@@ -256,13 +256,13 @@ void probes_code_mapped(struct probes *probes, struct engine *engine, const stru
 
     array_each(entry, &file->measured_entries)
         if (*entry + bias - start < length)
-            call_watch_entry(probes->calls, engine, *entry + bias);
+            call_watch_entry(probes->calls, processor, *entry + bias);
     array_each(probe, &file->probes)
         if (probe->address + bias - start < length)
-            engine_watch(engine,
-                         (struct watch){probe->address + bias, probe->mark == MARK_BOOKMARK, reached, probe});
+            processor->watch(processor, (struct watch){probe->address + bias, probe->mark == MARK_BOOKMARK,
+                                                       reached, probe});
     if (probes->heap)
-        heap_watch_module(probes->heap, engine, file->image, start, code->end, bias);
+        heap_watch_module(probes->heap, processor, file->image, start, code->end, bias);
     trace_emit(probes->trace, RECORD_MODULE, (struct trace_event){start, length, bias, .data = file->image});
     if (probes->between)
         trace_emit(probes->trace, RECORD_REGION_DECLARED,

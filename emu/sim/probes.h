@@ -3,7 +3,7 @@
  * allocator. */
 #pragma once
 
-#include "linux/virtual_kernel.h"
+#include "platform/platform.h"
 #include "profile/warning.h"
 #include "sim/options.h"
 #include "sim/visits.h"
@@ -17,7 +17,7 @@ struct probes *probes_open(struct visits *visits, const struct run_options *opti
 void probes_close(struct probes *probes);
 
 /* Call this whenever part of a file becomes executable. A file that is not ELF counts as generated code. */
-void probes_code_mapped(struct probes *probes, struct engine *engine, const struct code_mapping *code);
+void probes_code_mapped(struct probes *probes, struct processor *processor, const struct code_mapping *code);
 
 /* These two are for after the run. */
 void probes_warn(const struct probes *probes, warning_list *warnings);

@@ -2,8 +2,8 @@
  */
 #pragma once
 
-#include "linux/virtual_kernel.h"
 #include "outcome/annotator.h"
+#include "platform/platform.h"
 #include "profile/writer.h"
 #include "sim/feed.h"
 

@@ -10,6 +10,7 @@
 #include "sim/run_warnings.h"
 #include "sim/saving.h"
 #include "sim/turns.h"
+#include "timing/cortex_m/pipeline.h"
 
 struct simulation {
     const struct simulation_request *request;
@@ -20,7 +21,8 @@ struct simulation {
     struct turn_taking turns;
     struct probes *probes;
     char **environment;
-    struct kernel *kernel;
+    const struct platform *platform;
+    void *platform_state;
     struct progress progress;
     struct stage_clock *clock; /* or NULL */
 };
@@ -73,7 +75,7 @@ static uint64_t begin_turn(void *context, unsigned core, uint64_t cycle)
     return feed->is_skipping ? SKIPPED_TURN : length;
 }
 
-static void tick(void *context, struct engine *engine)
+static void tick(void *context)
 {
     struct simulation *simulation = context;
     if (!progress_is_due(&simulation->progress))
@@ -81,26 +83,33 @@ static void tick(void *context, struct engine *engine)
     feed_sync(&simulation->feed);
     char *function = simulation->feed.is_skipping ? text_copy("code that is skipped")
                                                   : recorder_describe_running(simulation->lanes->recorder);
-    progress_show(&simulation->progress, engine_instructions(engine), function);
+    progress_show(&simulation->progress, simulation->feed.trace.instructions, function);
     free(function);
 }
 
-static void code_mapped(void *context, struct engine *engine, const struct code_mapping *code)
+static void code_mapped(void *context, struct processor *processor, const struct code_mapping *code)
 {
     const struct simulation *simulation = context;
-    probes_code_mapped(simulation->probes, engine, code);
+    probes_code_mapped(simulation->probes, processor, code);
 }
 
-static void clock_read(void *context, struct engine *engine, clockid_t clock, uint64_t time)
+static void clock_read(void *context, struct processor *processor, clockid_t clock, uint64_t time)
 {
     const struct simulation *simulation = context;
-    stopwatch_note(simulation->request->stopwatch, engine, clock, time);
+    stopwatch_note(simulation->request->stopwatch, processor, clock, time);
 }
 
 static void visits_finished(void *context)
 {
     const struct simulation *simulation = context;
-    kernel_stop(simulation->kernel);
+    simulation->platform->stop(simulation->platform_state);
+}
+
+static void visits_cooled(void *context)
+{
+    const struct simulation *simulation = context;
+    if (simulation->platform->empty_caches)
+        simulation->platform->empty_caches(simulation->platform_state);
 }
 
 unsigned simulation_host_cores(void)
@@ -109,8 +118,10 @@ unsigned simulation_host_cores(void)
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 2;
 }
 
-static event_set events_for(const struct run_options *options)
+static event_set events_for(const struct run_options *options, const struct model *model)
 {
+    if (model_is_microcontroller(model))
+        return MCU_EVENTS;
     return PROFILE_EVENTS & ~(options->untimed ? TIME_EVENTS : 0) &
            ~(options->explain ? 0 : MISS_CLASS_EVENTS) &
            ~(options->cores ? 0 : EVENT_BIT(EVENT_COHERENCE_MISSES));
@@ -134,8 +145,8 @@ static void open_ring(struct simulation *simulation)
     unsigned stage = 0;
     for (struct lane *lane = simulation->lanes; lane < simulation->lanes + lanes; lane++) {
         lane_open(lane, request->targets[lane - simulation->lanes].model,
-                  (struct lane_options){events_for(options), MAX(options->cores, 1), timers,
-                                        !options->interpret, simulation->clock});
+                  (struct lane_options){events_for(options, request->targets->model), MAX(options->cores, 1),
+                                        timers, !options->interpret, simulation->clock});
         ring_add_reader(simulation->ring, stage++, lane_annotate, lane);
         for (size_t i = 0; i < lane->timer_count; i++)
             ring_add_reader(simulation->ring, stage, lane_time, &lane->timers[i]);
@@ -157,12 +168,12 @@ static void open_stages(struct simulation *simulation)
                              .random = options->seed};
     visits_open(&simulation->visits, &simulation->feed,
                 (struct visits_options){options->cold, options->measure, stopwatch != NULL, options->visits,
-                                        visits_finished, simulation});
+                                        visits_finished, visits_cooled, simulation});
     if (stopwatch)
         stopwatch_start(stopwatch, &simulation->visits);
 }
 
-static bool open_kernel(struct simulation *simulation, struct error *error)
+static bool open_platform(struct simulation *simulation, struct error *error)
 {
     const struct simulation_request *request = simulation->request;
     const struct run_options *options = request->options;
@@ -174,7 +185,7 @@ static bool open_kernel(struct simulation *simulation, struct error *error)
     for (size_t i = 0; i < options->environment.count; i++)
         simulation->environment[i] = options->environment.items[i];
 
-    struct kernel_config config = {
+    struct platform_config config = {
         .program = request->program,
         .arguments = request->arguments ?: options->command + 1,
         .argv0 = options->argv0,
@@ -190,6 +201,7 @@ static bool open_kernel(struct simulation *simulation, struct error *error)
         .max_instructions = options->max_instructions,
         .system_call_log = options->trace_syscalls ? stderr : NULL,
         .interrupted = &interruption_signal,
+        .model = request->targets->model,
         .cpu = model_identity(request->targets->model),
         .host_isa = options->host_isa,
         .stepwise = options->stepwise,
@@ -205,8 +217,8 @@ static bool open_kernel(struct simulation *simulation, struct error *error)
     };
     config.cpu.level = options->isa_level;
     config.cpu.cores = MAX(options->cores, 1);
-    simulation->kernel = kernel_open(&config, error);
-    return simulation->kernel;
+    simulation->platform_state = simulation->platform->open(&config, error);
+    return simulation->platform_state;
 }
 
 /* How the run ended, and where: a phrase for the caller to free. */
@@ -260,7 +272,8 @@ static bool save(const struct simulation *simulation, size_t index, const struct
         notable.clock_readings = 0;
         notable.wrote_alias = false;
     }
-    warn_of_contention(annotator_contention(simulation->lanes[index].annotator), &facts.warnings);
+    if (simulation->lanes[index].annotator)
+        warn_of_contention(annotator_contention(simulation->lanes[index].annotator), &facts.warnings);
     warn_of_outcome(&notable, &facts.warnings);
     probes_warn(simulation->probes, &facts.warnings);
 
@@ -303,11 +316,12 @@ static struct simulation_result run_and_save(struct simulation *simulation, stru
     const struct run_options *options = simulation->request->options;
     progress_start(&simulation->progress, !options->quiet && !options->trace_syscalls);
     interruption_catch();
-    const struct outcome *outcome = kernel_run(simulation->kernel);
+    const struct outcome *outcome = simulation->platform->run(simulation->platform_state);
     feed_close(&simulation->feed);
     progress_erase(&simulation->progress);
 
     struct simulation_result result = {.complete = outcome->ending == ENDED_BY_EXIT ||
+                                                   outcome->ending == ENDED_AT_REST ||
                                                    outcome->ending == ENDED_ON_REQUEST,
                                        .status = outcome->status};
     if (outcome->ending == ENDED_BY_INTERRUPT)
@@ -335,8 +349,8 @@ static void close_simulation(struct simulation *simulation)
 {
     feed_close(&simulation->feed);
     ring_close(simulation->ring);
-    if (simulation->kernel)
-        kernel_close(simulation->kernel);
+    if (simulation->platform_state)
+        simulation->platform->close(simulation->platform_state);
     for (size_t i = 0; i < simulation->request->target_count; i++)
         lane_close(&simulation->lanes[i]);
     probes_close(simulation->probes);
@@ -365,7 +379,8 @@ static bool has_cores_enough(const struct simulation_request *request, struct er
 struct simulation_result simulation_run(const struct simulation_request *request, struct error *error)
 {
     struct stage_clock clock = {0};
-    struct simulation simulation = {request, .clock = request->options->time_stages ? &clock : NULL};
+    struct simulation simulation = {request, .platform = request->program->platform,
+                                    .clock = request->options->time_stages ? &clock : NULL};
     struct simulation_result result = {.status = STATUS_RUN_FAILED};
     if (!has_cores_enough(request, error))
         return result;
@@ -373,7 +388,7 @@ struct simulation_result simulation_run(const struct simulation_request *request
         if (!saving_can_replace(request->targets[i].profile_path, request, error))
             return result;
     open_stages(&simulation);
-    if (open_kernel(&simulation, error))
+    if (open_platform(&simulation, error))
         result = run_and_save(&simulation, error);
     close_simulation(&simulation);
     return result;
@@ -382,8 +397,8 @@ struct simulation_result simulation_run(const struct simulation_request *request
 struct model *simulation_model(const struct run_options *options, const struct program *program,
                                struct error *error)
 {
-    struct model_request request = {options->cpu, program->isa, options->settings.items,
-                                    options->settings.count};
+    struct model_request request = {options->cpu ?: program->default_model, program->isa,
+                                    options->settings.items, options->settings.count};
     return model_open(&request, error);
 }
 
@@ -395,7 +410,8 @@ static bool same_shape(struct cache_shape a, struct cache_shape b)
 bool simulation_same_guest(const struct model *a, const struct model *b)
 {
     struct cpu_identity x = model_identity(a), y = model_identity(b);
-    return text_equal(x.name, y.name) && text_equal(x.vendor, y.vendor) && x.signature == y.signature &&
+    return !model_is_microcontroller(a) && !model_is_microcontroller(b) && text_equal(x.name, y.name) &&
+           text_equal(x.vendor, y.vendor) && x.signature == y.signature &&
            text_equal(x.features, y.features) && x.sve_bits == y.sve_bits && x.frequency == y.frequency &&
            x.line_size == y.line_size && same_shape(x.l1i, y.l1i) && same_shape(x.l1d, y.l1d) &&
            same_shape(x.l2, y.l2) && same_shape(x.l3, y.l3);

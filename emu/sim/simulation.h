@@ -1,10 +1,10 @@
 /* One execution of a program, from loading it to saving its profiles: where the stages are joined. */
 #pragma once
 
-#include "linux/virtual_kernel.h"
 #include "model/model.h"
 #include "profile/warning.h"
 #include "sim/options.h"
+#include "sim/program.h"
 #include "sim/stopwatch.h"
 
 /* A model to time the execution on, and where its profile goes. */

@@ -36,14 +36,15 @@ void stopwatch_clear(struct stopwatch *stopwatch)
     free(stopwatch->ends.items);
 }
 
-static uint64_t hash_callers(struct engine *engine)
+static uint64_t hash_callers(struct processor *processor)
 {
     enum { DEPTH = 3 };
     struct {
         uint64_t next, return_address;
-    } frame = {engine_frame_pointer(engine), 0};
+    } frame = {processor->get(processor, ABI_FRAME_POINTER), 0};
     uint64_t hash = 0;
-    for (int depth = 0; depth < DEPTH && engine_read(engine, frame.next, &frame, sizeof frame); depth++)
+    for (int depth = 0; depth < DEPTH && processor->read(processor, frame.next, &frame, sizeof frame);
+         depth++)
         hash = hash_more(hash, &frame.return_address, sizeof frame.return_address);
     return hash;
 }
@@ -59,7 +60,7 @@ static void pass_end(struct stopwatch *stopwatch, const struct lap_end *end)
                                                               moves ? VISIT_OF_PROCESS : VISIT_OF_THREAD);
 }
 
-void stopwatch_note(struct stopwatch *stopwatch, struct engine *engine, clockid_t clock, uint64_t time)
+void stopwatch_note(struct stopwatch *stopwatch, struct processor *processor, clockid_t clock, uint64_t time)
 {
     size_t index = stopwatch->readings.count;
     if (index == MAX_READINGS)
@@ -67,7 +68,7 @@ void stopwatch_note(struct stopwatch *stopwatch, struct engine *engine, clockid_
     struct stat progress = {0};
     stat(stopwatch->progress_path, &progress);
     *array_push(&stopwatch->readings) = (struct clock_reading){time, clock, stopwatch->visits->thread,
-                                                               progress.st_size, hash_callers(engine)};
+                                                               progress.st_size, hash_callers(processor)};
 
     if (stopwatch->next_end < stopwatch->ends.count && !stopwatch->has_strayed) {
         const struct clock_reading *planned = &stopwatch->plan->readings.items[index];

@@ -6,7 +6,7 @@
 
 #include <time.h>
 
-#include "engine/engine.h"
+#include "engine/processor.h"
 #include "sim/visits.h"
 
 enum { MAX_READINGS = 1 << 24 };
@@ -55,7 +55,7 @@ struct stopwatch {
 void stopwatch_start(struct stopwatch *stopwatch, struct visits *visits);
 void stopwatch_clear(struct stopwatch *stopwatch);
 
-void stopwatch_note(struct stopwatch *stopwatch, struct engine *engine, clockid_t clock, uint64_t time);
+void stopwatch_note(struct stopwatch *stopwatch, struct processor *processor, clockid_t clock, uint64_t time);
 
 /* After the run: whether it had laps to count, and counted them all. */
 bool stopwatch_kept_to_plan(const struct stopwatch *stopwatch);

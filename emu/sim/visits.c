@@ -66,6 +66,7 @@ void visits_cool(struct visits *visits)
         return;
     feed_extend_chunk(visits->feed);
     trace_emit(&visits->feed->trace, RECORD_EMPTY_CACHES, (struct trace_event){0});
+    visits->options.cooled(visits->options.context);
 }
 
 void visits_begin(struct visits *visits, const char *region, enum visit_owner owner, enum region_mark mark)

@@ -18,6 +18,7 @@ struct visits_options {
     bool counts_on_request; /* Nothing is counted but by visits_begin_counted. */
     uint64_t most;          /* visits to it, after which `finished` is called; 0 for no limit */
     void (*finished)(void *context);
+    void (*cooled)(void *context); /* when the caches are emptied */
     void *context;
 };
 

@@ -170,8 +170,7 @@ void aarch64_prepare(void *state, struct preparation *preparation)
 static struct stop refuse(struct aarch64 *cpu, const struct instruction *instruction, const char *extension)
 {
     struct decoder *decoder = decoder_open(ISA_AARCH64);
-    struct instruction_text text =
-        decoder_text(decoder, instruction->bytes, AARCH64_LENGTH, instruction->address);
+    struct instruction_text text = decoder_text_of(decoder, instruction, instruction->address);
     decoder_close(decoder);
     if (aarch64_feature(extension))
         error_set(&cpu->refusal,

@@ -54,8 +54,7 @@ static void explain(struct x86 *cpu, const struct x86_instruction *insn, const c
 bool x86_refuse(struct x86 *cpu, const struct instruction *instruction, const struct x86_instruction *insn)
 {
     struct decoder *decoder = decoder_open(ISA_X86_64);
-    explain(cpu, insn,
-            decoder_text(decoder, instruction->bytes, instruction->length, instruction->address).text);
+    explain(cpu, insn, decoder_text_of(decoder, instruction, instruction->address).text);
     decoder_close(decoder);
     cpu->stop = (struct stop){STOP_UNSUPPORTED, instruction->address, .message = cpu->refusal.message};
     return false;

@@ -121,19 +121,19 @@ static bool host_can(const struct fpu *fpu, unsigned format, uint64_t addend, ui
         return real_pick_nan(fpu, format, operands, 2, &nan) ? nan : real_pack(fpu, format, expression); \
     }
 
-static BINARY(add_slow, a, sum(fpu, x, y)) static BINARY(subtract_slow, a,
-                                                         sum(fpu, x, negated(y))) static BINARY(multiply_slow,
-                                                                                                a,
-                                                                                                product(x, y))
-    BINARY(float_multiply_extended, a, product_or_two(x, y)) BINARY(float_divide, a, quotient(fpu, x, y))
-        BINARY(float_reciprocal_step, a ^ float_sign(format), newton_step(fpu, 2, 0, x, y))
-            BINARY(float_reciprocal_root_step, a ^ float_sign(format), newton_step(fpu, 3, 1, x, y))
-                BINARY(float_maximum, a,
-                       rank(format, x, a) + y.negative > rank(format, y, b) + x.negative ? x : y)
-                    BINARY(float_minimum, a,
-                           rank(format, x, a) + y.negative < rank(format, y, b) + x.negative ? x : y)
+static float_binary add_slow, subtract_slow, multiply_slow;
 
-                        uint64_t float_add(struct fpu *fpu, unsigned format, uint64_t a, uint64_t b)
+BINARY(add_slow, a, sum(fpu, x, y))
+BINARY(subtract_slow, a, sum(fpu, x, negated(y)))
+BINARY(multiply_slow, a, product(x, y))
+BINARY(float_multiply_extended, a, product_or_two(x, y))
+BINARY(float_divide, a, quotient(fpu, x, y))
+BINARY(float_reciprocal_step, a ^ float_sign(format), newton_step(fpu, 2, 0, x, y))
+BINARY(float_reciprocal_root_step, a ^ float_sign(format), newton_step(fpu, 3, 1, x, y))
+BINARY(float_maximum, a, rank(format, x, a) + y.negative > rank(format, y, b) + x.negative ? x : y)
+BINARY(float_minimum, a, rank(format, x, a) + y.negative < rank(format, y, b) + x.negative ? x : y)
+
+uint64_t float_add(struct fpu *fpu, unsigned format, uint64_t a, uint64_t b)
 {
     uint64_t result;
     return host_can(fpu, format, a, b, float_one(format), &result) ? result : add_slow(fpu, format, a, b);

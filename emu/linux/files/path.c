@@ -35,7 +35,7 @@ char *path_of_host_descriptor(int descriptor)
     return real ? real : link;
 }
 
-void paths_open(struct paths *paths, const struct kernel_config *config)
+void paths_open(struct paths *paths, const struct platform_config *config)
 {
     paths->sysroot = config->program->sysroot;
     paths->real = config->real_paths;

@@ -9,7 +9,8 @@
 #include <limits.h>
 #include <sys/types.h>
 
-#include "linux/virtual_kernel.h"
+#include "engine/engine.h"
+#include "platform/platform.h"
 
 struct file;
 struct process;
@@ -31,7 +32,7 @@ struct fs_state {
     mode_t host_umask; /* The user's own applies as well, until the guest sets one. */
 };
 
-void paths_open(struct paths *paths, const struct kernel_config *config);
+void paths_open(struct paths *paths, const struct platform_config *config);
 void paths_close(struct paths *paths);
 
 /* Points the program's alias at its folder, and returns the guest's name for it, to be freed. */

@@ -98,7 +98,7 @@ void memory_enter(struct memory *memory)
 
 struct residence memory_residence(const struct memory *memory, uint64_t start, uint64_t end)
 {
-    const struct kernel_config *config = &memory->kernel->config;
+    const struct platform_config *config = &memory->kernel->config;
     return config->read_residence(config->context, memory->number, start, end);
 }
 

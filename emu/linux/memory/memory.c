@@ -37,7 +37,8 @@ static void announce_code(struct process *process, uint64_t start, uint64_t end,
         code.host_path = host_path;
         code.guest_path = mapping->name;
         code.offset = mapping->offset + (code.start - mapping->start);
-        process->kernel->config.code_mapped(process->kernel->config.context, process->kernel->engine, &code);
+        process->kernel->config.code_mapped(process->kernel->config.context,
+                                            engine_processor(process->kernel->engine), &code);
         free(host_path);
     }
 }

@@ -3,9 +3,10 @@
 #pragma once
 
 #include "base/ranges.h"
+#include "engine/engine.h"
 #include "engine/space.h"
 #include "isa/record.h"
-#include "linux/virtual_kernel.h"
+#include "platform/platform.h"
 
 struct kernel;
 struct process;

@@ -48,7 +48,7 @@ static void add_strings(string_list *list, char *const *strings)
 
 bool exec_first(struct process *process, struct error *error)
 {
-    const struct kernel_config *config = &process->kernel->config;
+    const struct platform_config *config = &process->kernel->config;
     const struct program *program = config->program;
     struct launch launch = launch_create(program->sysroot);
     *array_push(&launch.arguments) = text_copy(config->argv0 ? config->argv0 : basename(program->name));
@@ -204,7 +204,7 @@ bool exec_catch_complaint(struct process *process, const char *text, size_t size
         const char *reason = found + strlen(openings[i]);
         char *line = text_format("%.*s", (int)(text + size - reason), reason);
         line[strcspn(line, "(\n")] = '\0';
-        kernel_end(process->kernel, ENDED_NOT_LOADED, PROGRAM_NOT_FOUND,
+        kernel_end(process->kernel, ENDED_NOT_LOADED, STATUS_NOT_FOUND,
                    "cannot load the library %s. The program gets no environment by default, so name the "
                    "library's folder with --env LD_LIBRARY_PATH=FOLDER",
                    text_trim(line));

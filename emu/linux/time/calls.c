@@ -9,7 +9,7 @@ static struct timespec read_clock(struct process *process, clockid_t clock)
     uint64_t elapsed = clock_elapsed(kernel, clock_pin(process, clock));
     clock_count_reading(kernel);
     if (kernel->config.clock_read)
-        kernel->config.clock_read(kernel->config.context, kernel->engine, clock, elapsed);
+        kernel->config.clock_read(kernel->config.context, engine_processor(kernel->engine), clock, elapsed);
     return time_to_timespec(clock_origin(clock) + elapsed);
 }
 

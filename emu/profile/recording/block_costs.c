@@ -65,7 +65,7 @@ static struct block_costs *add_costs(struct block_table *table, const struct blo
     }
     if (count) {
         const struct instruction_info *last = costs->last;
-        costs->flow = last->instruction->flow;
+        costs->flow = costs->block->falls_through ? FLOW_NEXT : last->instruction->flow;
         costs->outer_function = last->scope->outer_function;
         costs->stays_in = costs->flow <= FLOW_INDIRECT_JUMP ? costs->outer_function : NULL;
         costs->entry = last->instruction->address - last->address + costs->outer_function->address;

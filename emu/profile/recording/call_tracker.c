@@ -7,7 +7,9 @@ enum { MAX_JUMPING_FRAME = 4096 };
 
 void call_tracker_start(struct call_tracker *tracker, enum isa isa)
 {
-    *tracker = (struct call_tracker){.stack = stack_open(), .call_push = isa_describe(isa)->call_push};
+    *tracker = (struct call_tracker){.stack = stack_open(),
+                                     .call_push = isa_describe(isa)->call_push,
+                                     .jumps_by_call = isa_describe(isa)->jumps_by_call};
 }
 
 void call_tracker_clear(struct call_tracker *tracker)
@@ -232,6 +234,9 @@ void call_tracker_arrive(struct call_tracker *tracker, struct stacks *stacks, st
     }
     switch (from->flow) {
     case FLOW_CALL:
+        if (!tracker->jumps_by_call || arrival.at_entry || from->outer_function != function)
+            call(&arrival);
+        break;
     case FLOW_INDIRECT_CALL:
         call(&arrival);
         break;

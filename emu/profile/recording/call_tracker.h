@@ -9,6 +9,7 @@ struct call_tracker {
     struct stack *stack;
     struct departure departure;
     unsigned call_push; /* bytes by which a call moves the stack pointer */
+    bool jumps_by_call;
 };
 
 /* The tracker is running, as a stack is. */

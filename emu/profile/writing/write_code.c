@@ -215,7 +215,7 @@ static void write_instruction(struct writer *writer, struct inserter *row, struc
         file->ran = true;
     }
     put_bytes(row, instruction->bytes, instruction->length);
-    put_text(row, decoder_text(decoder, instruction->bytes, instruction->length, info->address).text);
+    put_text(row, decoder_text_of(decoder, instruction, info->address).text);
     put_text(row, flow_names[flow]);
     if (flow == FLOW_BRANCH || flow == FLOW_JUMP || flow == FLOW_CALL)
         put_number(row, instruction->target - instruction->address + info->address);

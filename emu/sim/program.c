@@ -1,12 +1,13 @@
-/* From the name that the user typed to a file that can be loaded. */
+#include "sim/program.h"
+
 #include <errno.h>
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/memory.h"
 #include "base/text.h"
-#include "isa/isa.h"
-#include "linux/process/launch.h"
+#include "firmware/firmware.h"
+#include "image/firmware_file.h"
 #include "linux/virtual_kernel.h"
 
 static bool is_runnable_file(const char *path)
@@ -36,22 +37,8 @@ static enum program_status check(struct program *program, struct error *error)
         error_set(error, "%s: no such file", program->name);
         return PROGRAM_NOT_FOUND;
     }
-    struct launch launch = launch_create(program->sysroot);
-    int failure = launch_prepare(&launch, AT_FDCWD, program->path, program->name, error);
-    if (failure) {
-        error_set(error, "%s %s", program->name, error->message);
-    } else if (!isa_runs_on_host(launch.program.elf.isa)) {
-        failure = -ENOEXEC;
-        error_set(error, "%s is an %s program, and this is an %s machine. Build it for %s, or run it on %s",
-                  launch.program.name, isa_name(launch.program.elf.isa), isa_name(HOST_ISA),
-                  isa_name(HOST_ISA), isa_name(launch.program.elf.isa));
-    } else {
-        program->isa = launch.program.elf.isa;
-        free(program->sysroot);
-        program->sysroot = launch.sysroot ? text_copy(launch.sysroot) : NULL;
-    }
-    launch_release(&launch);
-    return failure ? PROGRAM_NOT_RUNNABLE : PROGRAM_RUNNABLE;
+    program->platform = firmware_file_is_at(program->path) ? &firmware_platform : &linux_platform;
+    return program->platform->check(program, error) ? PROGRAM_RUNNABLE : PROGRAM_NOT_RUNNABLE;
 }
 
 enum program_status program_find(struct program *program, const char *name, const char *sysroot,

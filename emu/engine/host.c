@@ -13,12 +13,12 @@ static bool is_on_arm_before(unsigned version)
     return HOST_ISA == ISA_AARCH64 && uc_version(NULL, NULL) >> 8 < version;
 }
 
-bool platform_has_early_arm_generator(void)
+bool host_has_early_arm_generator(void)
 {
     return is_on_arm_before(UNICORN_2_1_2);
 }
 
-bool platform_check(struct error *error)
+bool host_check(struct error *error)
 {
     /* The program's files are mapped by the host, at multiples of the program's page size. */
     if (getpagesize() != GUEST_PAGE)
@@ -81,9 +81,9 @@ static void mirror_reads(UNUSED struct engine *engine, UNUSED uc_cb_hookmem_t af
 }
 #endif
 
-void platform_hook_reads(struct engine *engine, uc_cb_hookmem_t after_read)
+void host_hook_reads(struct engine *engine, uc_cb_hookmem_t after_read)
 {
-    if (platform_has_early_arm_generator())
+    if (host_has_early_arm_generator())
         mirror_reads(engine, after_read);
     else
         engine_add_hook(engine, UC_HOOK_MEM_READ_AFTER, after_read);

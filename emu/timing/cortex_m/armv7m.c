@@ -1,0 +1,251 @@
+/* The Cortex-M3 and M4: fetch, decode and execute, with a queue of three words between the first two, and
+ * separate buses for code and data. A transfer has an address phase, and a data phase that wait states
+ * stretch.
+ *
+ * It works out timestamps, and never ticks. */
+#include "timing/cortex_m/internal.h"
+
+/* A word of code is asked for once it is no further than this from the instruction in decode. */
+enum { FETCH_AHEAD = 8 };
+
+/* Fetch */
+
+ALWAYS_INLINE unsigned ring_index(uint32_t address)
+{
+    return address / 4 % FETCH_RING;
+}
+
+ALWAYS_INLINE void move_head(struct mcu_pipeline *pipeline, uint32_t head, uint64_t cycle)
+{
+    struct fetch_unit *fetch = &pipeline->fetch;
+    pipeline->head_moved = cycle;
+    for (; (int32_t)(fetch->limit - head) <= FETCH_AHEAD; fetch->limit += 4)
+        fetch->room[ring_index(fetch->limit)] = cycle;
+}
+
+ALWAYS_INLINE uint64_t fetch_grant(const struct fetch_unit *fetch, const struct slave *slave,
+                                   uint64_t presented)
+{
+    return MAX(MAX(presented, fetch->data_end), slave->area.kind == AREA_TCM ? 0 : *slave->bus);
+}
+
+/* A fetch over the system bus waits a cycle in a register. */
+ALWAYS_INLINE void transfer_code(struct mcu_pipeline *pipeline, uint32_t address, uint64_t presented)
+{
+    struct fetch_unit *fetch = &pipeline->fetch;
+    struct slave *slave = code_slave(pipeline, address);
+    uint64_t grant = MAX(presented, fetch->data_end) + slave->is_on_system_bus;
+    grant = fetch_grant(fetch, slave, grant);
+    fetch->accepted = grant - slave->is_on_system_bus;
+    fetch->data_end = grant + 1 + wait_states(pipeline, slave, address, TRANSFER_FETCH, grant);
+    if (slave->area.kind != AREA_TCM)
+        *slave->bus = fetch->data_end;
+}
+
+ALWAYS_INLINE uint64_t next_presented(const struct fetch_unit *fetch)
+{
+    return MAX(fetch->room[ring_index(fetch->next)], fetch->accepted + 1);
+}
+
+ALWAYS_INLINE void fetch_next(struct mcu_pipeline *pipeline)
+{
+    struct fetch_unit *fetch = &pipeline->fetch;
+    transfer_code(pipeline, fetch->next, next_presented(fetch));
+    fetch->arrival[ring_index(fetch->next)] = fetch->data_end + 1;
+    fetch->next += 4;
+}
+
+/* When the code up to `end` can be decoded. */
+ALWAYS_INLINE uint64_t arrival_of(struct mcu_pipeline *pipeline, uint32_t end)
+{
+    while ((int32_t)(end - pipeline->fetch.next) > 0)
+        fetch_next(pipeline);
+    return pipeline->fetch.arrival[ring_index(end - 2)];
+}
+
+/* An address that has been put on the bus cannot be taken back. */
+ALWAYS_INLINE void fetch_before(struct mcu_pipeline *pipeline, uint64_t cycle)
+{
+    struct fetch_unit *fetch = &pipeline->fetch;
+    while (fetch->next != fetch->limit && next_presented(fetch) < cycle)
+        fetch_next(pipeline);
+}
+
+void armv7m_restart(struct mcu_pipeline *pipeline, uint32_t target, uint64_t cycle)
+{
+    struct fetch_unit *fetch = &pipeline->fetch;
+    fetch->next = fetch->limit = target & ~3U;
+    move_head(pipeline, target & ~1U, cycle);
+    pipeline->decode_from = cycle;
+}
+
+void armv7m_pass(struct mcu_pipeline *pipeline, uint32_t end)
+{
+    arrival_of(pipeline, end);
+    move_head(pipeline, end, pipeline->head_moved);
+}
+
+/* Decode */
+
+static bool is_single_access(const struct thumb_instruction *in)
+{
+    return in->operation == T_LOAD || in->operation == T_STORE ||
+           (thumb_is_between(in, T_VLOAD, T_VSTORE) && in->variant == 1 && !in->post_indexes &&
+            !in->writes_back);
+}
+
+static bool folds(struct mcu_pipeline *pipeline, uint64_t arrival)
+{
+    const struct thumb_instruction *last = pipeline->last;
+    return last->length == 2 && !last->it && !thumb_accesses_memory(last) && last->flow == FLOW_NEXT &&
+           last->operation < T_IT + 2 && !(last->writes & THUMB_BIT(THUMB_SP)) && arrival < pipeline->start;
+}
+
+/* Whether its first cycle can be the data phase of the last. */
+static bool overlaps(const struct mcu_pipeline *pipeline, const struct thumb_instruction *in)
+{
+    const struct thumb_instruction *last = pipeline->last;
+    if (in->operation == T_NOP)
+        return true;
+    if (last->operation == T_STORE && last->m != THUMB_ZERO)
+        return false;
+    if (pipeline->is_skipped)
+        return true;
+    bool chains = pipeline->parameters->chains_writeback;
+    return is_single_access(in) && !(in->addressing & last->writes) &&
+           !(last->writes & THUMB_BIT(THUMB_SP)) &&
+           (chains || !(in->writes_back || (last->operation == T_STORE && last->writes_back)));
+}
+
+/* Its target is known in decode, if it is a constant or a link register that is not being written. */
+static bool branches_early(const struct mcu_pipeline *pipeline, const struct thumb_instruction *in)
+{
+    return thumb_is_between(in, T_B, T_BL) ||
+           (thumb_is_between(in, T_BX, T_JUMP) && in->m == THUMB_LR && in->n == THUMB_ZERO &&
+            (!(pipeline->last->writes & THUMB_BIT(THUMB_LR)) || pipeline->last->flow != FLOW_NEXT));
+}
+
+static void wait_for_floats(struct mcu_pipeline *pipeline, const struct thumb_instruction *in)
+{
+    if (thumb_is_between(in, T_VMRS, T_VHALF))
+        wait_until(pipeline, pipeline->divider_free, EVENT_STALL_PORTS);
+    for (uint32_t floats = in->reads >> THUMB_FIRST_FLOAT_BIT; floats; floats &= floats - 1)
+        wait_until(pipeline, pipeline->float_ready[__builtin_ctz(floats)], EVENT_STALL_DEPENDENCY);
+}
+
+/* Arithmetic gives its result a cycle late. */
+static void note_float_result(struct mcu_pipeline *pipeline, const struct thumb_instruction *in)
+{
+    if (in->operation == T_VDIV || in->operation == T_VSQRT)
+        pipeline->divider_free = pipeline->start + pipeline->parameters->float_divide;
+    if (thumb_is_between(in, T_VSQRT, T_VHALF) && in->operation != T_VCMP)
+        pipeline->float_ready[in->d] = MAX(pipeline->now, pipeline->divider_free) + 1;
+}
+
+void armv7m_begin(struct mcu_pipeline *pipeline, const uint32_t *registers)
+{
+    const struct thumb_instruction *in = pipeline->running, *last = pipeline->last;
+    uint64_t arrival = arrival_of(pipeline, thumb_end(in));
+    if (in->operation == T_IT && folds(pipeline, arrival)) {
+        move_head(pipeline, thumb_end(in), pipeline->head_moved);
+        return;
+    }
+    uint64_t decoded = MAX(arrival, pipeline->decode_from);
+    bool was_quick = pipeline->now == pipeline->start + 1 && !thumb_accesses_memory(last);
+    pipeline->decode_from = decoded;
+    if (pipeline->can_overlap && decoded <= pipeline->address_phase && overlaps(pipeline, in)) {
+        pipeline->start = pipeline->address_phase + 1;
+        if (pipeline->start >= pipeline->now || (in->operation != T_NOP && !pipeline->is_skipped))
+            retire(pipeline);
+        move_head(pipeline, thumb_end(in), pipeline->start);
+    } else {
+        wait_until(pipeline, decoded + 1, EVENT_STALL_FRONTEND);
+        uint64_t free = pipeline->now;
+        if (in->addressing & last->writes && !pipeline->last_was_skipped && !pipeline->is_skipped)
+            wait_until(pipeline, pipeline->written + 2, EVENT_STALL_DEPENDENCY);
+        if (unlikely(in->extensions & THUMB_FPU))
+            wait_for_floats(pipeline, in);
+        pipeline->start = pipeline->now;
+        retire(pipeline);
+        move_head(pipeline, thumb_end(in),
+                  pipeline->start -
+                      (free == pipeline->start && (was_quick || pipeline->start > pipeline->last_end)));
+    }
+    pipeline->can_overlap = false;
+    if (in->operation >= T_MLA && !pipeline->is_skipped && !thumb_is_between(in, T_LOAD, T_JUMP)) {
+        spend(pipeline, armv7m_latency(pipeline->parameters, in, registers) - 1,
+              in->operation >= T_MRS ? EVENT_STALL_SYSTEM : EVENT_STALL_PORTS);
+        if (in->extensions & THUMB_FPU)
+            note_float_result(pipeline, in);
+    }
+}
+
+/* Execute */
+
+static void transfer_data(struct mcu_pipeline *pipeline, struct slave *slave, uint32_t address, bool writes)
+{
+    struct fetch_unit *fetch = &pipeline->fetch;
+    uint64_t presented =
+        MAX(pipeline->accesses ? pipeline->address_phase + 1 : pipeline->start, pipeline->data_end);
+    pipeline->accesses++;
+    if (slave->bus == fetch->slave->bus && slave->area.kind != AREA_TCM)
+        while (fetch->next != fetch->limit &&
+               fetch_grant(fetch, slave,
+                           MAX(next_presented(fetch), fetch->data_end) + slave->is_on_system_bus) < presented)
+            fetch_next(pipeline);
+    uint64_t grant = MAX(presented, *slave->bus);
+    *slave->bus =
+        grant + 1 + wait_states(pipeline, slave, address, writes ? TRANSFER_WRITE : TRANSFER_READ, grant);
+    pipeline->address_phase = presented;
+    pipeline->data_end = *slave->bus;
+}
+
+uint64_t armv7m_access(struct mcu_pipeline *pipeline, struct slave *slave, uint32_t address, unsigned size,
+                       bool writes)
+{
+    /* An unaligned access is made of aligned halfwords and bytes. */
+    unsigned pieces = likely(!(address & (size - 1))) ? 1 : size == 4 && address & 1 ? 3 : 2;
+    for (unsigned i = 0; i < pieces; i++)
+        transfer_data(pipeline, slave, address + (i ? size - 1 - (pieces - 1 - i) : 0), writes);
+    return pipeline->data_end;
+}
+
+static void end_access(struct mcu_pipeline *pipeline, const struct thumb_instruction *in)
+{
+    bool is_buffered =
+        pipeline->buffers_writes && is_single_access(in) && thumb_stores(in) && in->m == THUMB_ZERO;
+    wait_until(pipeline, is_buffered ? pipeline->address_phase + 1 : pipeline->data_end + 1,
+               EVENT_STALL_MEMORY);
+    pipeline->can_overlap = is_single_access(in) && in->flow == FLOW_NEXT && !is_buffered;
+    pipeline->decode_from = is_single_access(in) ? pipeline->start : pipeline->address_phase;
+    pipeline->written = pipeline->now - 2;
+    if (is_buffered)
+        pipeline->written = pipeline->start;
+}
+
+void armv7m_end(struct mcu_pipeline *pipeline, bool branches, uint32_t target)
+{
+    const struct thumb_instruction *in = pipeline->running;
+    uint64_t decoded = pipeline->decode_from;
+    bool is_early = in->flow != FLOW_NEXT && branches_early(pipeline, in);
+    pipeline->decode_from = pipeline->written = pipeline->now - 1;
+    if (pipeline->accesses)
+        end_access(pipeline, in);
+    if (is_early) {
+        fetch_before(pipeline, decoded);
+        if (!branches)
+            transfer_code(pipeline, in->immediate, MAX(decoded, pipeline->fetch.accepted + 1));
+    }
+    if (branches || (in->operation == T_ISB && !pipeline->is_skipped)) {
+        bool is_late = pipeline->accesses || (in->operation == T_JUMP && in->n == THUMB_PC);
+        uint64_t asked = is_early ? decoded : is_late ? pipeline->now : pipeline->start;
+        asked += in->operation == T_TABLE_BRANCH;
+        if (!is_early)
+            fetch_before(pipeline, pipeline->start);
+        armv7m_restart(pipeline, branches ? target : thumb_end(in), asked);
+        wait_until(pipeline, asked + 3, branches ? EVENT_STALL_MISPREDICT : EVENT_STALL_SYSTEM);
+    }
+    pipeline->last = in;
+    pipeline->last_end = pipeline->now;
+    pipeline->last_was_skipped = pipeline->is_skipped;
+}

@@ -1,0 +1,127 @@
+/* The buses, exceptions, and the choice between the two kinds of pipeline. */
+#include "timing/cortex_m/internal.h"
+
+#define SYSTEM_BUS_START UINT32_C(0x20000000)
+#define SYSTEM_BUS_END UINT32_C(0xe0000000)
+
+/* From asking for a word of code to running it. An exception's fixed costs include it. */
+enum { FETCH_TO_EXECUTE = 3 };
+
+static const struct thumb_instruction nothing = {T_ISB, .length = 4};
+
+struct slave *mcu_find_slave(struct mcu_pipeline *pipeline, uint32_t address)
+{
+    struct slave *slave = pipeline->slaves;
+    while (slave < pipeline->slaves + pipeline->slave_count && !area_holds(&slave->area, address))
+        slave++;
+    return slave;
+}
+
+/* Its first instruction can start in `cycle`, if it has no wait states. */
+static void restart(struct mcu_pipeline *pipeline, uint32_t target, uint64_t cycle)
+{
+    pipeline->last = &nothing;
+    pipeline->can_overlap = false;
+    if (pipeline->has_three_buses)
+        armv7m_restart(pipeline, target, cycle - FETCH_TO_EXECUTE);
+    else
+        pipeline->fetch.next = target & ~3U;
+}
+
+void mcu_open(struct mcu_pipeline *pipeline, const struct parameters *parameters, uint32_t pc)
+{
+    *pipeline = (struct mcu_pipeline){.now = FETCH_TO_EXECUTE + 1,
+                                      .buffers_writes = parameters->mcu.write_buffer,
+                                      .parameters = &parameters->mcu,
+                                      .has_three_buses = parameters->mcu.extensions & THUMB_2,
+                                      .slave_count = parameters->chip.areas.count};
+    flash_open(&pipeline->flash, &parameters->flash);
+    for (size_t i = 0; i <= pipeline->slave_count; i++) {
+        struct slave *slave = &pipeline->slaves[i];
+        slave->area =
+            i < pipeline->slave_count ? parameters->chip.areas.items[i] : (struct area){.kind = AREA_DEVICE};
+        slave->is_on_system_bus = slave->area.start >= SYSTEM_BUS_START && slave->area.start < SYSTEM_BUS_END;
+        slave->bus = slave->is_on_system_bus ? &pipeline->system_bus : &slave->own_bus;
+    }
+    pipeline->fetch.slave = pipeline->slaves;
+    restart(pipeline, pc, pipeline->now);
+}
+
+void mcu_close(struct mcu_pipeline *pipeline)
+{
+    flash_close(&pipeline->flash);
+}
+
+void mcu_begin(struct mcu_pipeline *pipeline, const struct thumb_instruction *in, bool is_skipped,
+               const uint32_t *registers)
+{
+    pipeline->running = in;
+    pipeline->is_skipped = is_skipped;
+    pipeline->accesses = 0;
+    if (in->it && !is_skipped && thumb_accesses_memory(in))
+        mcu_charge(pipeline, thumb_stores(in) ? EVENT_STORES : EVENT_LOADS, 1);
+    if (pipeline->has_three_buses)
+        armv7m_begin(pipeline, registers);
+    else
+        armv6m_begin(pipeline);
+}
+
+uint64_t mcu_access(struct mcu_pipeline *pipeline, size_t area, uint32_t address, unsigned size, bool writes)
+{
+    struct slave *slave = &pipeline->slaves[area];
+    return pipeline->has_three_buses ? armv7m_access(pipeline, slave, address, size, writes)
+                                     : armv6m_access(pipeline, slave, address, writes);
+}
+
+void mcu_end(struct mcu_pipeline *pipeline, bool branches, uint32_t target)
+{
+    if (branches)
+        mcu_charge(pipeline, EVENT_MISPREDICTS, 1);
+    if (pipeline->has_three_buses)
+        armv7m_end(pipeline, branches, target);
+    else
+        armv6m_end(pipeline, branches, target);
+}
+
+void mcu_pass(struct mcu_pipeline *pipeline, uint32_t end)
+{
+    if (pipeline->has_three_buses)
+        armv7m_pass(pipeline, end);
+}
+
+void mcu_sleep(struct mcu_pipeline *pipeline, uint64_t cycles)
+{
+    pipeline->now += cycles;
+    pipeline->decode_from = pipeline->now - 1;
+}
+
+static unsigned further_cycles(const struct mcu_pipeline *pipeline, struct frame_transfer frame)
+{
+    return frame.words * (1 + pipeline->slaves[frame.area].area.wait_states) - frame.words_included;
+}
+
+/* The vector is read while the frame is stacked, so its wait states count only between two handlers. */
+void mcu_enter_exception(struct mcu_pipeline *pipeline, const struct frame_transfer *frame, uint32_t vector,
+                         uint32_t handler)
+{
+    const struct mcu_parameters *parameters = pipeline->parameters;
+    unsigned waits =
+        wait_states(pipeline, mcu_find_slave(pipeline, vector), vector, TRANSFER_FETCH, pipeline->now);
+    spend(pipeline,
+          frame ? parameters->exception_entry + further_cycles(pipeline, *frame)
+                : parameters->tail_chain - 1 + waits,
+          EVENT_STALL_SYSTEM);
+    restart(pipeline, handler, pipeline->now);
+}
+
+void mcu_save_floats(struct mcu_pipeline *pipeline, struct frame_transfer frame)
+{
+    spend(pipeline, further_cycles(pipeline, frame), EVENT_STALL_SYSTEM);
+}
+
+void mcu_leave_exception(struct mcu_pipeline *pipeline, struct frame_transfer frame, uint32_t target)
+{
+    spend(pipeline, pipeline->parameters->exception_return - 1 + further_cycles(pipeline, frame),
+          EVENT_STALL_SYSTEM);
+    restart(pipeline, target, pipeline->now);
+}
