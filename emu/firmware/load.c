@@ -87,6 +87,7 @@ static void reset(struct machine *machine, const struct firmware_file *file)
     system->fpccr = machine_has(machine, THUMB_FPU) ? FPCCR_IS_AUTOMATIC | FPCCR_IS_LAZY : 0;
     /* A program with no table has no start-up code of the chip's, which would have done this. */
     system->cpacr = machine_has(machine, THUMB_FPU) && !machine->nvic.has_table ? FPU_IS_ON : 0;
+    system->demcr = DEMCR_TRACES; /* as a debugger leaves it */
     machine->nvic.enabled[0] = 1 << NMI | 1 << HARD_FAULT | 1 << SV_CALL | 1 << PEND_SV | 1 << SYSTICK;
     mcu_open(&machine->pipeline, machine->parameters, machine->pc);
 }

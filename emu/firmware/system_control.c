@@ -157,7 +157,8 @@ static void write_plain(struct machine *machine, uint32_t offset, uint32_t *plac
     machine->core.traps_unaligned = system->ccr & CCR_TRAPS_UNALIGNED;
     machine->core.traps_division = system->ccr & CCR_TRAPS_DIVISION;
     machine->pipeline.buffers_writes =
-        machine->parameters->mcu.write_buffer && !(system->actlr & ACTLR_NO_WRITE_BUFFER);
+        machine->parameters->mcu.write_buffer &&
+        !(system->actlr & ACTLR_NO_WRITE_BUFFER && !machine->parameters->mcu.is_first_revision);
 }
 
 /* The bit below each that sets one clears it. */

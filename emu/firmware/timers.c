@@ -16,7 +16,6 @@ enum {
     HAS_WRAPPED = 1 << 16,
     SYSTICK_BITS = 0xffffff
 };
-enum { TRACE_ENABLED = 1 << 24 };
 #define NO_REFERENCE_CLOCK (UINT32_C(1) << 31)
 
 uint64_t timers_advance(struct machine *machine, uint64_t cycle)
@@ -47,7 +46,7 @@ uint64_t timers_advance(struct machine *machine, uint64_t cycle)
 static void catch_up(struct machine *machine, uint32_t address, uint64_t cycle)
 {
     struct timers *timers = &machine->timers;
-    bool counts = timers->dwt.control & ENABLED && machine->system.demcr & TRACE_ENABLED;
+    bool counts = timers->dwt.control & ENABLED && machine->system.demcr & DEMCR_TRACES;
     timers->dwt.value += counts ? cycle - timers->dwt.at : 0;
     timers->dwt.at = cycle;
     timers_advance(machine, cycle);

@@ -267,6 +267,8 @@ const struct key model_keys[] = {
          "a long multiply's time depends on its operands"),
     FLAG("mcu.chains_writeback", mcu.chains_writeback, "an access that updates its base can overlap others"),
     FLAG("mcu.write_buffer", mcu.write_buffer, "a store need not wait for its memory"),
+    FLAG("mcu.first_revision", mcu.is_first_revision,
+         "an M3 r1, whose write buffer cannot be turned off, and which folds other ITs"),
     CYCLES("mcu.float_multiply_add", mcu.float_multiply_add, 0, "cycles for vmla or vfma"),
     CYCLES("mcu.float_divide", mcu.float_divide, 0, "likewise for vdiv or vsqrt, beside integer work"),
     CYCLES("mcu.exception_entry", mcu.exception_entry, 4, "cycles to a handler's first instruction"),

@@ -78,7 +78,7 @@ enum { MAX_INTERRUPTS = 240, MAX_FLASH_CACHE = 1 << 20 };
 struct mcu_parameters {
     uint32_t extensions, interrupts, priority_bits, systick_divider, idle_interrupts;
     uint32_t refill, multiply, multiply_add, float_multiply_add, float_divide;
-    bool multiplies_by_halves, chains_writeback, write_buffer;
+    bool multiplies_by_halves, chains_writeback, write_buffer, is_first_revision;
     uint32_t exception_entry, exception_return, tail_chain;
 };
 

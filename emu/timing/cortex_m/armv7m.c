@@ -3,6 +3,7 @@
  * stretch.
  *
  * It works out timestamps, and never ticks. */
+#include "base/bits.h"
 #include "timing/cortex_m/internal.h"
 
 /* A word of code is asked for once it is no further than this from the instruction in decode. */
@@ -26,7 +27,8 @@ ALWAYS_INLINE void move_head(struct mcu_pipeline *pipeline, uint32_t head, uint6
 ALWAYS_INLINE uint64_t fetch_grant(const struct fetch_unit *fetch, const struct slave *slave,
                                    uint64_t presented)
 {
-    return MAX(MAX(presented, fetch->data_end), slave->area.kind == AREA_TCM ? 0 : *slave->bus);
+    return MAX(MAX(presented, fetch->data_end),
+               slave->area.kind == AREA_TCM ? 0 : slave->bus->free_for_fetch);
 }
 
 /* A fetch over the system bus waits a cycle in a register. */
@@ -39,7 +41,7 @@ ALWAYS_INLINE void transfer_code(struct mcu_pipeline *pipeline, uint32_t address
     fetch->accepted = grant - slave->is_on_system_bus;
     fetch->data_end = grant + 1 + wait_states(pipeline, slave, address, TRANSFER_FETCH, grant);
     if (slave->area.kind != AREA_TCM)
-        *slave->bus = fetch->data_end;
+        *slave->bus = (struct bus){fetch->data_end, fetch->data_end};
 }
 
 ALWAYS_INLINE uint64_t next_presented(const struct fetch_unit *fetch)
@@ -67,7 +69,8 @@ ALWAYS_INLINE uint64_t arrival_of(struct mcu_pipeline *pipeline, uint32_t end)
 ALWAYS_INLINE void fetch_before(struct mcu_pipeline *pipeline, uint64_t cycle)
 {
     struct fetch_unit *fetch = &pipeline->fetch;
-    while (fetch->next != fetch->limit && next_presented(fetch) < cycle)
+    while (fetch->next != fetch->limit &&
+           MAX(next_presented(fetch), fetch->slave->is_on_system_bus ? fetch->data_end : 0) < cycle)
         fetch_next(pipeline);
 }
 
@@ -98,7 +101,10 @@ static bool folds(struct mcu_pipeline *pipeline, uint64_t arrival)
 {
     const struct thumb_instruction *last = pipeline->last;
     return last->length == 2 && !last->it && !thumb_accesses_memory(last) && last->flow == FLOW_NEXT &&
-           last->operation < T_IT + 2 && !(last->writes & THUMB_BIT(THUMB_SP)) && arrival < pipeline->start;
+           last->operation <= T_NOP &&
+           (pipeline->parameters->is_first_revision ? last->operation != T_MLA
+                                                    : !(last->writes & THUMB_BIT(THUMB_SP))) &&
+           arrival < pipeline->start;
 }
 
 /* Whether its first cycle can be the data phase of the last. */
@@ -142,110 +148,168 @@ static void note_float_result(struct mcu_pipeline *pipeline, const struct thumb_
         pipeline->float_ready[in->d] = MAX(pipeline->now, pipeline->divider_free) + 1;
 }
 
+static void start_after_last(struct mcu_pipeline *pipeline, const struct thumb_instruction *in,
+                             uint64_t arrival)
+{
+    const struct thumb_instruction *last = pipeline->last;
+    bool was_quick =
+        pipeline->now == pipeline->start + 1 && (!thumb_accesses_memory(last) || pipeline->last_was_skipped);
+    bool is_late = arrival >= pipeline->now;
+    wait_until(pipeline, arrival + 1, EVENT_STALL_FRONTEND);
+    bool interlocks =
+        in->addressing & pipeline->written_last && !is_late && (!pipeline->is_skipped || last->sets_flags);
+    spend(pipeline, interlocks, EVENT_STALL_DEPENDENCY);
+    if (unlikely(in->extensions & THUMB_FPU))
+        wait_for_floats(pipeline, in);
+    pipeline->start = pipeline->now;
+    retire(pipeline);
+    move_head(pipeline, thumb_end(in), pipeline->start - (was_quick || is_late));
+}
+
+static void compute(struct mcu_pipeline *pipeline, const struct thumb_instruction *in,
+                    const uint32_t *registers)
+{
+    const struct thumb_instruction *last = pipeline->last;
+    bool joins_multiply = last->operation == T_MULL && in->operation == T_MLA && !last->variant &&
+                          in->a == last->a && in->n != in->a && in->m != in->a && !pipeline->last_was_skipped;
+    if (!joins_multiply)
+        spend(pipeline, armv7m_latency(pipeline->parameters, in, registers) - 1,
+              in->operation >= T_MRS ? EVENT_STALL_SYSTEM : EVENT_STALL_PORTS);
+    if (in->extensions & THUMB_FPU)
+        note_float_result(pipeline, in);
+}
+
 void armv7m_begin(struct mcu_pipeline *pipeline, const uint32_t *registers)
 {
-    const struct thumb_instruction *in = pipeline->running, *last = pipeline->last;
+    const struct thumb_instruction *in = pipeline->running;
     uint64_t arrival = arrival_of(pipeline, thumb_end(in));
+    pipeline->registers = registers;
     if (in->operation == T_IT && folds(pipeline, arrival)) {
         move_head(pipeline, thumb_end(in), pipeline->head_moved);
         return;
     }
-    uint64_t decoded = MAX(arrival, pipeline->decode_from);
-    bool was_quick = pipeline->now == pipeline->start + 1 && !thumb_accesses_memory(last);
-    pipeline->decode_from = decoded;
-    if (pipeline->can_overlap && decoded <= pipeline->address_phase && overlaps(pipeline, in)) {
-        pipeline->start = pipeline->address_phase + 1;
-        if (pipeline->start >= pipeline->now || (in->operation != T_NOP && !pipeline->is_skipped))
-            retire(pipeline);
+    pipeline->decode_from = MAX(arrival, pipeline->decode_from);
+    pipeline->is_overlapped = pipeline->can_overlap && arrival < pipeline->data_end && overlaps(pipeline, in);
+    if (pipeline->is_overlapped) {
+        pipeline->start = pipeline->data_end;
         move_head(pipeline, thumb_end(in), pipeline->start);
     } else {
-        wait_until(pipeline, decoded + 1, EVENT_STALL_FRONTEND);
-        uint64_t free = pipeline->now;
-        if (in->addressing & last->writes && !pipeline->last_was_skipped && !pipeline->is_skipped)
-            wait_until(pipeline, pipeline->written + 2, EVENT_STALL_DEPENDENCY);
-        if (unlikely(in->extensions & THUMB_FPU))
-            wait_for_floats(pipeline, in);
-        pipeline->start = pipeline->now;
-        retire(pipeline);
-        move_head(pipeline, thumb_end(in),
-                  pipeline->start -
-                      (free == pipeline->start && (was_quick || pipeline->start > pipeline->last_end)));
+        start_after_last(pipeline, in, arrival);
     }
-    pipeline->can_overlap = false;
-    if (in->operation >= T_MLA && !pipeline->is_skipped && !thumb_is_between(in, T_LOAD, T_JUMP)) {
-        spend(pipeline, armv7m_latency(pipeline->parameters, in, registers) - 1,
-              in->operation >= T_MRS ? EVENT_STALL_SYSTEM : EVENT_STALL_PORTS);
-        if (in->extensions & THUMB_FPU)
-            note_float_result(pipeline, in);
-    }
+    if (in->operation >= T_MLA && !pipeline->is_skipped && !thumb_is_between(in, T_LOAD, T_JUMP))
+        compute(pipeline, in, registers);
 }
 
 /* Execute */
 
-static void transfer_data(struct mcu_pipeline *pipeline, struct slave *slave, uint32_t address, bool writes)
+/* Code and data that share a bus take turns on the system bus. Elsewhere a fetch goes first only if it has
+ * already put its address there when the data is `wanted`. */
+static void let_fetch_go_first(struct mcu_pipeline *pipeline, const struct slave *slave, uint64_t wanted,
+                               uint64_t cycle)
 {
     struct fetch_unit *fetch = &pipeline->fetch;
-    uint64_t presented =
-        MAX(pipeline->accesses ? pipeline->address_phase + 1 : pipeline->start, pipeline->data_end);
-    pipeline->accesses++;
-    if (slave->bus == fetch->slave->bus && slave->area.kind != AREA_TCM)
-        while (fetch->next != fetch->limit &&
-               fetch_grant(fetch, slave,
-                           MAX(next_presented(fetch), fetch->data_end) + slave->is_on_system_bus) < presented)
-            fetch_next(pipeline);
-    uint64_t grant = MAX(presented, *slave->bus);
-    *slave->bus =
+    while (fetch->next != fetch->limit) {
+        uint64_t presented = next_presented(fetch),
+                 grant = fetch_grant(fetch, slave, MAX(presented, fetch->data_end) + 1);
+        if (slave->is_on_system_bus ? grant >= cycle + (presented < cycle)
+                                    : MAX(presented, pipeline->granted + 1) >= wanted)
+            return;
+        fetch_next(pipeline);
+    }
+}
+
+ALWAYS_INLINE void transfer_data(struct mcu_pipeline *pipeline, struct slave *slave, uint32_t address,
+                                 bool writes)
+{
+    uint64_t presented = pipeline->accesses ? pipeline->data_end : pipeline->start;
+    /* It must let the last one finish if that was on another bus, or is a write that it might want to read.
+     */
+    bool waits_for_last = slave->bus != pipeline->data_bus || (!writes && pipeline->has_written);
+    presented = MAX(presented, pipeline->bus_end + waits_for_last);
+    if (slave->bus == pipeline->fetch.slave->bus && slave->area.kind != AREA_TCM)
+        let_fetch_go_first(pipeline, slave,
+                           !waits_for_last && (pipeline->accesses || pipeline->is_overlapped)
+                               ? pipeline->granted + 1
+                               : presented,
+                           presented);
+    uint64_t grant = pipeline->granted = MAX(presented, slave->bus->free);
+    pipeline->bus_end =
         grant + 1 + wait_states(pipeline, slave, address, writes ? TRANSFER_WRITE : TRANSFER_READ, grant);
-    pipeline->address_phase = presented;
-    pipeline->data_end = *slave->bus;
+    pipeline->is_buffer_full = writes && pipeline->buffers_writes && !slave->is_private;
+    pipeline->data_end = pipeline->is_buffer_full ? grant + 1 : pipeline->bus_end;
+    *slave->bus = (struct bus){pipeline->bus_end, pipeline->bus_end + writes};
+    pipeline->data_bus = slave->bus;
+    pipeline->has_written = writes;
+    pipeline->accesses++;
 }
 
 uint64_t armv7m_access(struct mcu_pipeline *pipeline, struct slave *slave, uint32_t address, unsigned size,
                        bool writes)
 {
+    transfer_data(pipeline, slave, address, writes);
     /* An unaligned access is made of aligned halfwords and bytes. */
-    unsigned pieces = likely(!(address & (size - 1))) ? 1 : size == 4 && address & 1 ? 3 : 2;
-    for (unsigned i = 0; i < pieces; i++)
-        transfer_data(pipeline, slave, address + (i ? size - 1 - (pieces - 1 - i) : 0), writes);
+    if (unlikely(address & (size - 1)) && size == 4 && address & 1)
+        transfer_data(pipeline, slave, address + 1, writes);
+    if (unlikely(address & (size - 1)))
+        transfer_data(pipeline, slave, address + size - 1, writes);
     return pipeline->data_end;
 }
 
+/* A store that has read its data in decode leaves the execute stage as soon as the buffer has taken it. */
 static void end_access(struct mcu_pipeline *pipeline, const struct thumb_instruction *in)
 {
-    bool is_buffered =
-        pipeline->buffers_writes && is_single_access(in) && thumb_stores(in) && in->m == THUMB_ZERO;
-    wait_until(pipeline, is_buffered ? pipeline->address_phase + 1 : pipeline->data_end + 1,
-               EVENT_STALL_MEMORY);
-    pipeline->can_overlap = is_single_access(in) && in->flow == FLOW_NEXT && !is_buffered;
-    pipeline->decode_from = is_single_access(in) ? pipeline->start : pipeline->address_phase;
-    pipeline->written = pipeline->now - 2;
-    if (is_buffered)
-        pipeline->written = pipeline->start;
+    bool is_single = is_single_access(in),
+         is_posted = pipeline->is_buffer_full && is_single && in->m == THUMB_ZERO;
+    uint64_t end = pipeline->data_end + !is_posted;
+    if (pipeline->is_overlapped && end > pipeline->now)
+        retire(pipeline);
+    wait_until(pipeline, end, EVENT_STALL_MEMORY);
+    pipeline->can_overlap = is_single && in->flow == FLOW_NEXT && !is_posted;
+    pipeline->written_last = is_posted ? in->writes
+                             : !in->writes_back || thumb_stores(in)
+                                 ? 0
+                                 : THUMB_BIT(in->list    ? bit_length(in->list) - 1
+                                             : is_single ? in->d
+                                                         : in->a);
+}
+
+static void branch(struct mcu_pipeline *pipeline, const struct thumb_instruction *in, bool branches,
+                   uint32_t target, uint64_t decoded)
+{
+    bool is_early = branches_early(pipeline, in);
+    if (is_early) {
+        fetch_before(pipeline, decoded);
+        if (!branches)
+            transfer_code(pipeline, in->operation <= T_BL ? in->immediate : pipeline->registers[THUMB_LR],
+                          MAX(decoded, pipeline->fetch.accepted + 1));
+    }
+    if (!branches && (in->operation != T_ISB || pipeline->is_skipped))
+        return;
+    bool is_late = pipeline->accesses || (in->operation == T_JUMP && in->n == THUMB_PC);
+    uint64_t asked = is_early  ? decoded
+                     : is_late ? pipeline->now + (in->operation == T_TABLE_BRANCH)
+                               : pipeline->start;
+    if (!is_early)
+        fetch_before(pipeline, pipeline->start);
+    armv7m_restart(pipeline, branches ? target : thumb_end(in), asked);
+    wait_until(pipeline, MAX(asked + 3, pipeline->start + 2),
+               branches ? EVENT_STALL_MISPREDICT : EVENT_STALL_SYSTEM);
+    pipeline->written_last = 0;
 }
 
 void armv7m_end(struct mcu_pipeline *pipeline, bool branches, uint32_t target)
 {
     const struct thumb_instruction *in = pipeline->running;
     uint64_t decoded = pipeline->decode_from;
-    bool is_early = in->flow != FLOW_NEXT && branches_early(pipeline, in);
-    pipeline->decode_from = pipeline->written = pipeline->now - 1;
+    pipeline->can_overlap = false;
+    pipeline->written_last = pipeline->is_skipped      ? 0
+                             : in->operation == T_MULL ? THUMB_BIT(in->a)
+                                                       : in->writes;
+    pipeline->decode_from = pipeline->start;
     if (pipeline->accesses)
         end_access(pipeline, in);
-    if (is_early) {
-        fetch_before(pipeline, decoded);
-        if (!branches)
-            transfer_code(pipeline, in->immediate, MAX(decoded, pipeline->fetch.accepted + 1));
-    }
-    if (branches || (in->operation == T_ISB && !pipeline->is_skipped)) {
-        bool is_late = pipeline->accesses || (in->operation == T_JUMP && in->n == THUMB_PC);
-        uint64_t asked = is_early ? decoded : is_late ? pipeline->now : pipeline->start;
-        asked += in->operation == T_TABLE_BRANCH;
-        if (!is_early)
-            fetch_before(pipeline, pipeline->start);
-        armv7m_restart(pipeline, branches ? target : thumb_end(in), asked);
-        wait_until(pipeline, asked + 3, branches ? EVENT_STALL_MISPREDICT : EVENT_STALL_SYSTEM);
-    }
+    if (in->flow != FLOW_NEXT || in->operation == T_ISB)
+        branch(pipeline, in, branches, target, decoded);
     pipeline->last = in;
-    pipeline->last_end = pipeline->now;
     pipeline->last_was_skipped = pipeline->is_skipped;
 }

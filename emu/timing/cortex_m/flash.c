@@ -92,12 +92,14 @@ unsigned flash_read(struct flash *flash, uint32_t address, bool is_data, uint64_
 {
     const struct flash_parameters *parameters = flash->parameters;
     uint32_t line = (address >> flash->line_shift) + 1;
+    bool is_apart = is_data && !parameters->shared_cache;
+    uint32_t *buffered = &flash->buffered[is_apart];
     flash->missed = false;
-    if (parameters->line_buffer && line == flash->buffered[is_data])
+    if (parameters->line_buffer && line == *buffered)
         return 0;
-    flash->buffered[is_data] = line;
+    *buffered = line;
 
-    struct flash_cache *cache = is_data && !parameters->shared_cache ? &flash->data : &flash->code;
+    struct flash_cache *cache = is_apart ? &flash->data : &flash->code;
     if (!cache->is_on)
         return read_array(flash, line, is_data, cycle);
     unsigned lookup = line - flash->last_looked_up > 1 ? parameters->lookup : 0;

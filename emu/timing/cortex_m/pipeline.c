@@ -22,6 +22,7 @@ static void restart(struct mcu_pipeline *pipeline, uint32_t target, uint64_t cyc
 {
     pipeline->last = &nothing;
     pipeline->can_overlap = false;
+    pipeline->written_last = 0;
     if (pipeline->has_three_buses)
         armv7m_restart(pipeline, target, cycle - FETCH_TO_EXECUTE);
     else
@@ -41,6 +42,7 @@ void mcu_open(struct mcu_pipeline *pipeline, const struct parameters *parameters
         slave->area =
             i < pipeline->slave_count ? parameters->chip.areas.items[i] : (struct area){.kind = AREA_DEVICE};
         slave->is_on_system_bus = slave->area.start >= SYSTEM_BUS_START && slave->area.start < SYSTEM_BUS_END;
+        slave->is_private = slave->area.start >= SYSTEM_BUS_END;
         slave->bus = slave->is_on_system_bus ? &pipeline->system_bus : &slave->own_bus;
     }
     pipeline->fetch.slave = pipeline->slaves;

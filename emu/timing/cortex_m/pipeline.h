@@ -26,14 +26,19 @@ static inline struct charge charge_of_word(uint64_t word, uint32_t block)
 /* An instruction takes one cycle of `retiring`, which is not charged; unless it can vanish behind another. */
 static inline bool mcu_may_vanish(const struct thumb_instruction *in)
 {
-    return in->it || in->operation == T_IT || in->operation == T_NOP;
+    return in->it || in->operation == T_IT || in->operation == T_NOP || in->operation == T_STORE ||
+           in->operation == T_VSTORE;
 }
+
+/* The first cycles in which it can take an address. */
+struct bus {
+    uint64_t free, free_for_fetch;
+};
 
 struct slave {
     struct area area;
-    uint64_t *bus; /* the cycle in which the last data phase on its bus ends */
-    uint64_t own_bus;
-    bool is_on_system_bus;
+    struct bus *bus, own_bus;
+    bool is_on_system_bus, is_private;
 };
 
 enum { FETCH_RING = 8 }; /* more than the words that can be queued or on their way */
@@ -58,19 +63,22 @@ struct mcu_pipeline {
     const struct mcu_parameters *parameters;
     bool has_three_buses;
     const struct thumb_instruction *running, *last;
+    const uint32_t *registers;
     bool is_skipped, last_was_skipped;
-    uint64_t start;       /* of the running instruction, or else the last */
-    uint64_t decode_from; /* when the next can be decoded */
-    uint64_t written, last_end;
-    uint64_t head_moved;                           /* when the fetch queue lost the last */
-    uint64_t address_phase, data_end, buffer_free; /* of the data bus */
-    unsigned accesses;                             /* of the running instruction */
-    bool can_overlap; /* The next one's first cycle may be the last one's data phase. */
+    uint64_t start;               /* of the running instruction, or else the last */
+    uint64_t decode_from;         /* when the next can be decoded */
+    thumb_registers written_last; /* by the last, in its last cycle */
+    const struct bus *data_bus;
+    bool has_written, is_buffer_full, is_overlapped;
+    uint64_t head_moved;                 /* when the fetch queue lost the last */
+    uint64_t granted, data_end, bus_end; /* of the data bus */
+    unsigned accesses;                   /* of the running instruction */
+    bool can_overlap;                    /* The next one's first cycle may be the last one's data phase. */
     uint64_t float_ready[THUMB_FLOAT_REGISTERS], divider_free;
     struct fetch_unit fetch;
     struct slave slaves[MAX_AREAS + 1];
     size_t slave_count;
-    uint64_t system_bus;
+    struct bus system_bus;
 };
 
 /* It must not move, and the parameters must outlive it. */
