@@ -25,6 +25,10 @@ lint-types:
 	@$(CC) $(SOURCE_FLAGS) -Werror -fsyntax-only $(SOURCES)
 
 lint-tidy/tests/e2e/programs/arm_features.c: TIDY_FLAGS := --target=aarch64-linux-gnu -march=armv8.2-a+crypto+dotprod+fp16
+lint-tidy/tests/e2e/programs/arm_forms.c lint-tidy/tests/e2e/programs/arm_scalable.c: \
+    TIDY_FLAGS := --target=aarch64-linux-gnu -march=armv9-a
+$(filter lint-tidy/samples/firmware/% lint-tidy/tests/e2e/programs/firmware/%.c,$(TIDY_TARGETS)): \
+    TIDY_FLAGS := --target=thumbv7em-none-eabihf -isystem /usr/include/newlib
 lint-tidy/tests/accuracy/advice/kernels.c: TIDY_FLAGS := -mavx2 -mfma
 lint-tidy/%.c:
 	@output=$$(clang-tidy --quiet $*.c -- $(SOURCE_FLAGS) $(TIDY_FLAGS) -w 2>&1) || { echo "$$output"; false; }

@@ -37,8 +37,9 @@
 #ifndef CYCLOMETER_H
 #define CYCLOMETER_H
 
-#if defined(__GNUC__) && defined(__ELF__) && defined(__LP64__) && \
-    (defined(__x86_64__) || defined(__aarch64__)) && !defined(CYCLOMETER_DISABLE)
+#if defined(__GNUC__) && defined(__ELF__) && !defined(CYCLOMETER_DISABLE) && \
+    ((defined(__LP64__) && (defined(__x86_64__) || defined(__aarch64__))) || \
+     (defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'))
 
 #define CYCLOMETER_BEGIN(name) CYCLOMETER_BOOKMARK_(1, name)
 #define CYCLOMETER_END(name) CYCLOMETER_BOOKMARK_(2, name)
@@ -60,6 +61,17 @@
 #define CYCLOMETER_UNIQUE_ ""
 #endif
 
+/* In firmware the note takes no room in the chip, so it has no address to measure from. */
+#ifdef __arm__
+#define CYCLOMETER_FLAGS_ "?"
+#define CYCLOMETER_PLACE_ "880b"
+#define CYCLOMETER_ARGUMENT_ "r0"
+#else
+#define CYCLOMETER_FLAGS_ "a?"
+#define CYCLOMETER_PLACE_ "880b - ."
+#define CYCLOMETER_ARGUMENT_ "x0"
+#endif
+
 /* The note's owner is "Cyclometer" and its type is 1 to begin or 2 to end. It holds the distance from
  * its content to the nop, in 4 bytes, and then the name. Type 3 ends the region whose name the first
  * argument's register points to.
@@ -71,12 +83,13 @@
 #define CYCLOMETER_NOTE_(type, quoted_name)             \
     "880: nop\n"                                        \
     CYCLOMETER_UNIQUE_                                  \
-    ".pushsection .note.cyclometer, \"a?\", \"note\"\n" \
+    ".pushsection .note.cyclometer, \""                 \
+    CYCLOMETER_FLAGS_ "\", \"note\"\n"                  \
     ".balign 4\n"                                       \
     ".4byte 11, 882f - 881f, " #type "\n"               \
     ".asciz \"Cyclometer\"\n"                           \
     ".balign 4\n"                                       \
-    "881: .4byte 880b - .\n"                            \
+    "881: .4byte " CYCLOMETER_PLACE_ "\n"               \
     ".ascii " quoted_name "\n"                          \
     ".byte 0\n"                                         \
     "882: .balign 4\n"                                  \
@@ -101,7 +114,7 @@ void cyclometer_end_scope_(const char *const *name)
 #ifdef __x86_64__
     CYCLOMETER_ASM_(CYCLOMETER_NOTE_(3, "\"\"") : : "D"(*name) : "memory");
 #else
-    register const char *argument __asm__("x0") = *name;
+    register const char *argument __asm__(CYCLOMETER_ARGUMENT_) = *name;
     CYCLOMETER_ASM_(CYCLOMETER_NOTE_(3, "\"\"") : : "r"(argument) : "memory");
 #endif
 }

@@ -189,8 +189,11 @@ static int time_blocks(const struct options *options)
                                     options->settings.count};
     struct error error;
     struct timer timer = {options, model_open(&request, &error), NULL};
-    if (!timer.model) {
-        complain("%s", error.message);
+    if (!timer.model || !loop_can_analyse(timer.model)) {
+        complain("%s", timer.model
+                           ? "block is not for microcontrollers. Put the code between bookmarks, and run it"
+                           : error.message);
+        model_close(timer.model);
         return STATUS_BAD_INPUT;
     }
 

@@ -12,6 +12,7 @@
 #include "cli/run_options.h"
 #include "harness/harness.h"
 #include "report/caveats.h"
+#include "report/gate/stack_limits.h"
 
 struct attempt {
     const struct benchmark *benchmark;
@@ -90,6 +91,8 @@ static bool read_profile(const struct attempt *attempt, const char *path, struct
         take_parts(attempt->result, profile, how);
     bool has_read =
         profile && (attempt->benchmark->harness || take(&attempt->result->measurement, profile, &how, error));
+    if (has_read && attempt->benchmark->max_stack)
+        has_read = stack_limits_check(attempt->benchmark->max_stack, &profile->stacks, error);
     profile_close(profile);
     return has_read;
 }

@@ -39,9 +39,11 @@ static int list_models(void)
         struct model *model = model_open(&(struct model_request){.cpu = name, .isa = ISA_COUNT}, &error);
         if (!model)
             fatal("%s", error.message);
-        printf("%-13s%-9s%s%s\n%22s%s\n", name, isa_name(model_isa(model)), model_description(model),
-               text_equal(name, model_default_name(model_isa(model))) ? ", the default" : "", "",
-               model_accuracy(model));
+        printf("%-15s%-9s%s%s\n%24s%s\n", name, isa_name(model_isa(model)), model_description(model),
+               text_equal(name, model_default_name(model_isa(model))) && !model_is_microcontroller(model)
+                   ? ", the default"
+                   : "",
+               "", model_accuracy(model));
         model_close(model);
         free(name);
     }

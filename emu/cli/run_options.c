@@ -37,7 +37,8 @@ enum {
 
 static const struct argp_option option_table[] = {
     {0, 0, 0, 0, "The CPU:", 1},
-    {"cpu", OPTION_CPU, "NAME|FILE", 0, "The model (default zen5, or neoverse-n1 for AArch64)", 0},
+    {"cpu", OPTION_CPU, "NAME|FILE", 0,
+     "The model (default zen5; neoverse-n1 for AArch64; firmware's own core)", 0},
     {"set", OPTION_SET, "KEY=VALUE", 0, "Override one of its values, as in l2.size=256K", 0},
     {"isa", OPTION_ISA, "LEVEL", 0, "The features to advertise (default x86-64-v3 or armv8.2-a)", 0},
     {"cores", OPTION_CORES, "N", 0, "Give threads this many cores, up to 64 (default 1)", 0},

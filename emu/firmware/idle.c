@@ -49,7 +49,7 @@ void idle_note_interrupt(struct machine *machine)
 {
     struct idleness *idleness = &machine->idleness;
     if (idleness->has_worked)
-        idleness->interrupts = 0;
+        idleness->interrupts = idleness->is_idle;
     else if (idleness->is_idle && idleness->interrupts == machine->parameters->mcu.idle_interrupts)
         end_in_loop(machine, false);
     else

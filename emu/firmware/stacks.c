@@ -50,6 +50,7 @@ void stacks_note_store(struct machine *machine, uint32_t address)
         machine->system.other_sp - address <= MOST_SAVED) {
         struct stack_use *stack = &stacks->all.items[stacks->of[1]];
         stack->lowest = MIN(stack->lowest, address);
+        stack->first_user = stack->first_user ?: machine->pc;
     }
 }
 

@@ -37,6 +37,9 @@ uint64_t recorder_whole_cycles(const struct recorder *recorder);
 /* "walk (walk.c:12)", or with no debug information "walk (a.out+0x1139)", or just "0x1139". */
 char *recorder_describe_address(struct recorder *recorder, uint64_t address);
 
+/* The name of the out-of-line function that holds an address, or else the address. */
+char *recorder_describe_function(struct recorder *recorder, uint64_t address);
+
 /* The name of the function that was counted last. */
 char *recorder_describe_running(struct recorder *recorder);
 

@@ -20,7 +20,7 @@ CREATE TABLE run (
     rules INTEGER NOT NULL,         -- the version of the counting rules
     cold INTEGER NOT NULL,          -- 1 if each region began with empty caches and predictors
     command TEXT NOT NULL,          -- the program and its arguments, quoted for a shell
-    isa TEXT NOT NULL,              -- 'x86-64' or 'aarch64'
+    isa TEXT NOT NULL,              -- the model's cpu.isa
     cpu TEXT NOT NULL,              -- the model's name
     accuracy TEXT NOT NULL,         -- a sentence on the model's error against hardware
     model_digest TEXT NOT NULL,
@@ -177,6 +177,14 @@ CREATE TABLE process (
     command TEXT NOT NULL           -- the last program that it ran, by its base name, and the first arguments
 );
 
+-- The deepest use of each stack in the whole run, where the platform follows that. Not in format 1.
+CREATE TABLE stack (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,             -- 'main', or the function that first used it
+    top INTEGER NOT NULL,           -- the address that it grows down from
+    bytes INTEGER NOT NULL
+);
+
 -- A region that the program declares or enters. A visit lasts from a beginning to the matching end
 -- on one thread; beginning it again meanwhile does not start another.
 CREATE TABLE region (
@@ -299,6 +307,8 @@ CREATE TABLE period_cost (id INTEGER PRIMARY KEY, $COUNTS);
 -- The views. Time is in cycles here.
 
 CREATE VIEW total AS SELECT $SUMS, (SELECT elapsed_cycles FROM run) AS elapsed_cycles FROM context;
+
+CREATE VIEW by_stack AS SELECT name AS stack, top, bytes FROM stack;
 
 CREATE VIEW by_thread AS SELECT thread, $SUMS FROM context WHERE thread > 0 GROUP BY thread;
 

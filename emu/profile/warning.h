@@ -40,7 +40,9 @@
     X(TOO_MANY_DUMPS, too_many_dumps, false)                 \
     X(TOO_MANY_THREADS, too_many_threads, false)             \
     X(POOLED_THREADS, pooled_threads, false)                 \
-    X(TOO_MANY_PATHS, too_many_paths, false)
+    X(TOO_MANY_PATHS, too_many_paths, false)                 \
+    X(NEVER_EXITED, never_exited, false)                     \
+    X(UNDECLARED_REGISTER, undeclared_register, false)
 
 enum warning_kind {
 #define X(constant, name, spoils) WARNING_##constant,

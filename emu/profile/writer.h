@@ -5,6 +5,7 @@
 #include "model/model.h"
 #include "profile/coverage.h"
 #include "profile/recorder.h"
+#include "profile/stack_depth.h"
 #include "profile/warning.h"
 
 /* What the recorder cannot know about the run. */
@@ -17,6 +18,7 @@ struct run_facts {
     const char *ending; /* "exited with status 0", "killed by SIGSEGV in walk (walk.c:12)" */
     int exit_status;
     warning_list warnings; /* The writer adds those about regions, modules and its own limits. */
+    stack_depth_list stacks;
     bool totals_only; /* Leave out the code: the profile is just for the totals of the run and its regions. */
 };
 

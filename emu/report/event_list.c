@@ -74,3 +74,11 @@ struct event_list event_list_among(const struct event_list *list, event_set bits
             kept.items[kept.count++] = *event;
     return kept;
 }
+
+struct event_list event_list_usual(const struct event_list *list, event_set bits)
+{
+    struct event_list usual = *list;
+    array_each(event, &usual)
+        *event = *event == EVENT_L2_MISSES ? main_miss_of(bits) : *event;
+    return event_list_among(&usual, bits);
+}

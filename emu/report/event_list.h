@@ -33,3 +33,6 @@ struct event_list event_list_of(event_set bits);
 
 /* The same, of those in `list` only, and in its order. */
 struct event_list event_list_among(const struct event_list *list, event_set bits);
+
+/* The same for a list of usual columns, in which L2 misses stand for the main kind. */
+struct event_list event_list_usual(const struct event_list *list, event_set bits);

@@ -56,3 +56,12 @@ json_t *json_add_figures(json_t *object, const struct figures *figures, const st
         json_object_set_new_nocheck(object, event_name(*event), json_figure(figures, *event));
     return object;
 }
+
+json_t *json_stacks(const stack_depth_list *stacks)
+{
+    json_t *list = json_array();
+    array_each(stack, stacks)
+        json_array_append_new(list, json_pack("{so so so}", "name", json_text(stack->name), "top",
+                                              json_count(stack->top), "bytes", json_count(stack->bytes)));
+    return list;
+}

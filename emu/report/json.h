@@ -27,6 +27,7 @@ json_t *json_text(const char *text);
 
 /* An array of their texts; and one of objects with a name, a text and `spoils`. */
 json_t *json_notes(const warning_list *warnings);
+json_t *json_stacks(const stack_depth_list *stacks);
 json_t *json_warnings(const warning_list *warnings);
 
 json_t *json_figure(const struct figures *figures, enum event event);

@@ -203,6 +203,8 @@ void report_print_json(const struct report *report, FILE *out)
     print_value(out, ",\n  \"warnings\": ", json_warnings(&answer->warnings));
     if (answer->meanwhile)
         print_value(out, ",\n  \"other_threads_instructions\": ", json_count(answer->meanwhile));
+    if (profile->stacks.count)
+        print_value(out, ",\n  \"stacks\": ", json_stacks(&profile->stacks));
     print_value(out, ",\n  \"total\": ", json_add_figures(json_object(), &answer->total_figures, &events));
     fputs(",\n  \"rows\": [", out);
     array_each(row, &answer->rows)

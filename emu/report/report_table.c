@@ -87,7 +87,7 @@ static struct event_list choose_events(const struct report *report)
     if (!(counted & EVENT_BIT(EVENT_INSTRUCTIONS)))
         return event_list_among(report->query->by == BY_FIELD ? &usual_field_events : &usual_data_events,
                                 counted);
-    return event_list_among(report->profile->cores.count > 1 ? &usual_core_events : &usual_events, counted);
+    return event_list_usual(report->profile->cores.count > 1 ? &usual_core_events : &usual_events, counted);
 }
 
 static struct layout choose_layout(const struct report *report)

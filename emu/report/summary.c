@@ -1,5 +1,7 @@
 #include "report/summary.h"
 
+#include <inttypes.h>
+
 #include "base/text.h"
 #include "report/report.h"
 #include "report/share.h"
@@ -10,6 +12,7 @@ enum {
     MOST_FUNCTIONS = 8,
     MOST_REGIONS = 8,
     MOST_PROCESSES = 5,
+    MOST_STACKS = 16,
     BAR_WIDTH = 30
 };
 
@@ -53,8 +56,9 @@ static void add_duration(struct table *table, double cycles, uint64_t frequency)
     size_t unit = 0;
     for (; time < 1 && unit + 1 < COUNT_OF(units); unit++)
         time *= 1000;
-    table_cell(table, STYLE_FAINT, "%.*f %s at %.3g GHz", time < 100 ? 2 : 0, time, units[unit],
-               (double)frequency / 1e9);
+    bool is_slow = frequency < 1000000000;
+    table_cell(table, STYLE_FAINT, "%.*f %s at %.3g %s", time < 100 ? 2 : 0, time, units[unit],
+               (double)frequency / (is_slow ? 1e6 : 1e9), is_slow ? "MHz" : "GHz");
 }
 
 static void add_times_of_cores(struct table *table, const struct summary *summary)
@@ -136,8 +140,13 @@ static void print_totals(const struct summary *summary)
     add_total(&table, l1d_misses, "L1D misses");
     table_cell(&table, STYLE_FAINT, "%s of loads and stores",
                share_percent(share_of(l1d_misses, tally_accesses(&summary->profile->total))).text);
-    add_total(&table, count[EVENT_L2_MISSES], "L2 misses");
-    table_cell(&table, STYLE_FAINT, "%s went on to memory", text_grouped(count[EVENT_L3_MISSES]).text);
+    if (main_miss_of(summary->profile->events) == EVENT_L2_MISSES) {
+        add_total(&table, count[EVENT_L2_MISSES], "L2 misses");
+        table_cell(&table, STYLE_FAINT, "%s went on to memory", text_grouped(count[EVENT_L3_MISSES]).text);
+    } else {
+        add_total(&table, count[EVENT_L1I_MISSES], "L1I misses");
+        table_end_row(&table);
+    }
     if (summary->has_cores) {
         add_total(&table, count[EVENT_COHERENCE_MISSES], "coherence misses");
         table_cell(&table, STYLE_FAINT, "%s",
@@ -188,7 +197,7 @@ static void print_rows(const struct summary *summary, const struct answer *answe
     table_column(&table, "share", COLUMN_NUMBER);
     enum event second = summary->has_cores && answer->events & EVENT_BIT(EVENT_ELAPSED_CYCLES)
                             ? EVENT_ELAPSED_CYCLES
-                            : EVENT_L2_MISSES;
+                            : main_miss_of(answer->events);
     table_column(&table, event_name(second), COLUMN_NUMBER);
     if (by != BY_PROCESS)
         table_column(&table, by == BY_REGION ? "visits" : "calls", COLUMN_NUMBER | COLUMN_OPTIONAL);
@@ -213,6 +222,24 @@ static void print_rows(const struct summary *summary, const struct answer *answe
         table_cell(&table, STYLE_FAINT, "and %s more", text_grouped(all - shown).text);
         table_end_row(&table);
     }
+    print_section(summary, &table);
+}
+
+static void print_stacks(const struct summary *summary)
+{
+    const stack_depth_list *stacks = &summary->profile->stacks;
+    struct table table = {0};
+    table_column(&table, "stack", COLUMN_TEXT);
+    table_column(&table, "bytes", COLUMN_NUMBER);
+    table_column(&table, "below", COLUMN_OPTIONAL);
+    for (size_t i = 0; i < MIN(stacks->count, (size_t)MOST_STACKS); i++) {
+        table_cell(&table, STYLE_PLAIN, "%s", stacks->items[i].name);
+        table_cell(&table, STYLE_PLAIN, "%s", text_grouped(stacks->items[i].bytes).text);
+        table_cell(&table, STYLE_FAINT, "0x%08" PRIx64, stacks->items[i].top);
+    }
+    if (stacks->count > MOST_STACKS)
+        table_cell(&table, STYLE_FAINT, "and %s more", text_grouped(stacks->count - MOST_STACKS).text);
+    table_end_row(&table);
     print_section(summary, &table);
 }
 
@@ -273,6 +300,8 @@ bool summary_print(FILE *out, struct profile *profile, struct error *error)
         print_rows(&summary, &summary.functions, BY_FUNCTION, MOST_FUNCTIONS);
         print_rows(&summary, &summary.regions, BY_REGION, MOST_REGIONS);
         print_rows(&summary, &summary.processes, BY_PROCESS, MOST_PROCESSES);
+        if (profile->stacks.count)
+            print_stacks(&summary);
         print_caveats(&summary);
         print_next_steps(&summary);
     }

@@ -30,7 +30,7 @@ static struct event_list choose_events(const struct sweep *sweep, enum report_fo
         return sweep->events;
     bool has_cores = sweep->rows.items->profile->cores.count;
     if (format == REPORT_TABLE)
-        return event_list_among(has_cores ? &usual_core_events : &usual_events, counted | ns);
+        return event_list_usual(has_cores ? &usual_core_events : &usual_events, counted | ns);
     return event_list_of((has_cores ? counted : counted & PROFILE_EVENTS) | ns);
 }
 

@@ -33,8 +33,29 @@ static void warn_of_mishaps(const struct mishap mishaps[MISHAP_KIND_COUNT], warn
     }
 }
 
-void warn_of_outcome(const struct outcome *outcome, warning_list *warnings)
+static void warn_of_firmware(const struct outcome *outcome, const char *ending, warning_list *warnings)
 {
+    const struct guessed_registers *guessed = &outcome->guessed_registers;
+    if (outcome->ending == ENDED_AT_REST && outcome->idle_interrupts)
+        warnings_add(warnings, WARNING_NEVER_EXITED, NULL,
+                     "The firmware never exited: it %s. The handlers of %s more interrupts are counted. To "
+                     "end sooner, use "
+                     "--measure NAME --visits N; to go on, raise mcu.idle_interrupts.",
+                     ending, text_grouped(outcome->idle_interrupts).text);
+    else if (outcome->ending == ENDED_AT_REST)
+        warnings_add(warnings, WARNING_NEVER_EXITED, NULL, "The firmware never exited: it %s.", ending);
+    if (guessed->count)
+        warnings_add(warnings, WARNING_UNDECLARED_REGISTER, NULL,
+                     "The firmware read %s device register%s that the model does not declare, %s 0x%08" PRIx64
+                     ". Such a register holds what was last written, or 0, and may send the code another way "
+                     "than on the chip.",
+                     text_grouped(guessed->count).text, guessed->count == 1 ? "" : "s",
+                     guessed->count == 1 ? "at" : "the first at", guessed->first);
+}
+
+void warn_of_outcome(const struct outcome *outcome, const char *ending, warning_list *warnings)
+{
+    warn_of_firmware(outcome, ending, warnings);
     warn_of_mishaps(outcome->mishaps, warnings);
     for (size_t i = 0; i < outcome->limit_count; i++) {
         const struct limit_met *limit = &outcome->limits[i];

@@ -8,7 +8,7 @@
 #include "sim/feed.h"
 
 void warn_of_contention(struct contention contention, warning_list *warnings);
-void warn_of_outcome(const struct outcome *outcome, warning_list *warnings);
+void warn_of_outcome(const struct outcome *outcome, const char *ending, warning_list *warnings);
 
 /* For --measure. It adds to the facts' warnings. */
 void warn_of_skipping(const struct feed *feed, const struct recorder *recorder, struct run_facts *facts);

@@ -7,6 +7,7 @@
 #include "sim/lane.h"
 #include "sim/probes.h"
 #include "sim/progress.h"
+#include "sim/request.h"
 #include "sim/run_warnings.h"
 #include "sim/saving.h"
 #include "sim/turns.h"
@@ -26,6 +27,12 @@ struct simulation {
     struct progress progress;
     struct stage_clock *clock; /* or NULL */
 };
+
+/* Then every instruction is timed as it runs, even one that is skipped. */
+static bool is_microcontroller(const struct simulation_request *request)
+{
+    return model_is_microcontroller(request->targets->model);
+}
 
 /* The recorders share their images, so they are one reader between them. */
 static void record_in_every_lane(void *context, const struct batch *batch, size_t slot)
@@ -161,8 +168,11 @@ static void open_stages(struct simulation *simulation)
     struct stopwatch *stopwatch = simulation->request->stopwatch;
     simulation->lanes = allocate(simulation->request->target_count, sizeof *simulation->lanes);
     open_ring(simulation);
-    feed_open(&simulation->feed, simulation->ring, run_options_warm_up(options),
-              options->one_chunk || options->cores > 1 ? ENDLESS_CHUNK : CHUNK_INSTRUCTIONS);
+    feed_open(&simulation->feed, simulation->ring,
+              is_microcontroller(simulation->request) ? 0 : run_options_warm_up(options),
+              options->one_chunk || options->cores > 1 || is_microcontroller(simulation->request)
+                  ? ENDLESS_CHUNK
+                  : CHUNK_INSTRUCTIONS);
     simulation->turns =
         (struct turn_taking){model_parameters(simulation->request->targets->model)->hierarchy.coherence.hold,
                              .random = options->seed};
@@ -254,6 +264,18 @@ static void complain_of_deadlock(const struct simulation *simulation, const stru
     free(stacks);
 }
 
+/* The caller frees the names. */
+static void name_stacks(struct recorder *recorder, const struct outcome *outcome, stack_depth_list *stacks)
+{
+    for (const struct stack_use *use = outcome->stacks; use && use < outcome->stacks + outcome->stack_count;
+         use++)
+        if (use->lowest < use->top)
+            *array_push(stacks) = (struct stack_depth){
+                use == outcome->stacks ? text_copy("main")
+                                       : recorder_describe_function(recorder, use->first_user),
+                use->top, use->top - use->lowest};
+}
+
 /* `facts` has what is the same for every target. */
 static bool save(const struct simulation *simulation, size_t index, const struct outcome *outcome,
                  struct run_facts facts, bool *kept, struct error *error)
@@ -274,11 +296,15 @@ static bool save(const struct simulation *simulation, size_t index, const struct
     }
     if (simulation->lanes[index].annotator)
         warn_of_contention(annotator_contention(simulation->lanes[index].annotator), &facts.warnings);
-    warn_of_outcome(&notable, &facts.warnings);
+    warn_of_outcome(&notable, facts.ending, &facts.warnings);
+    name_stacks(recorder, outcome, &facts.stacks);
     probes_warn(simulation->probes, &facts.warnings);
 
     bool saved = saving_write(target->profile_path, recorder, &facts, kept, error);
     warnings_clear(&facts.warnings);
+    array_each(stack, &facts.stacks)
+        free((char *)stack->name);
+    free(facts.stacks.items);
     return saved;
 }
 
@@ -299,7 +325,8 @@ static bool save_all(const struct simulation *simulation, const struct outcome *
         .command = options->command,
         .cold = options->cold,
         .coverage = {simulation->request->stopwatch ? "benchmarks" : options->measure, options->visits,
-                     .warm_up = run_options_warm_up(options)},
+                     .warm_up = is_microcontroller(simulation->request) ? WARM_UP_ALL
+                                                                        : run_options_warm_up(options)},
         .totals_only = simulation->request->totals_only,
         .complete = result->complete,
         .ending = ending.message,
@@ -359,30 +386,13 @@ static void close_simulation(struct simulation *simulation)
     free(simulation->lanes);
 }
 
-static bool has_cores_enough(const struct simulation_request *request, struct error *error)
-{
-    const struct model *model = request->targets->model;
-    if (request->options->cores <= 1)
-        return true;
-    assert(request->target_count == 1);
-    if (request->stopwatch)
-        return error_set(error,
-                         "a harness's benchmarks are measured on one core. For several, use: cyclometer run "
-                         "--cores N --clock-scale 1000");
-    return model_parameters(model)->hierarchy.coherence.latency ||
-           error_set(error,
-                     "the model %s describes only one core. For several, set coherence.latency, "
-                     "coherence.hold and memory.saturation, as 'cyclometer cpus zen3' does.",
-                     model_name(model));
-}
-
 struct simulation_result simulation_run(const struct simulation_request *request, struct error *error)
 {
     struct stage_clock clock = {0};
     struct simulation simulation = {request, .platform = request->program->platform,
                                     .clock = request->options->time_stages ? &clock : NULL};
     struct simulation_result result = {.status = STATUS_RUN_FAILED};
-    if (!has_cores_enough(request, error))
+    if (!request_suits_model(request, error))
         return result;
     for (size_t i = 0; i < request->target_count; i++)
         if (!saving_can_replace(request->targets[i].profile_path, request, error))

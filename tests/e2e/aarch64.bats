@@ -39,7 +39,7 @@ like_qemu() {
 }
 
 @test "every sample prints what it prints under QEMU" {
-    [ -n "${SLOW_TESTS-}" ] || skip "slow: set SLOW_TESTS=1"
+    slow
     for sample in "$ROOT"/samples/*.c; do
         like_qemu "$(arm_guest "samples/${sample##*/}" -lm)"
     done

@@ -45,7 +45,7 @@ forms_agree() {
 }
 
 @test "every later form does so on many more inputs, and at 512 bits" {
-    [ -n "${SLOW_TESTS-}" ] || skip "slow: set SLOW_TESTS=1"
+    slow
     forms_agree 6 48 128 256 512
 }
 

@@ -62,7 +62,7 @@ value_of() {
 }
 
 @test "it measures this machine" {
-    [ -n "${SLOW_TESTS-}" ] || skip "it takes a minute: set SLOW_TESTS=1"
+    slow
     run cyclometer calibrate -o mine.ini
     between "$status" 0 1
     contains "$(cyclometer cpus mine.ini)" "on 25 held-out kernels"

@@ -38,6 +38,11 @@ skip_if_sanitized() {
     [ -n "${SLOW_TESTS-}" ] || ! sanitized || skip "slow under sanitizers: set SLOW_TESTS=1"
 }
 
+# For a test that would take `make test` past its six minutes.
+slow() {
+    [ -n "${SLOW_TESTS-}" ] || skip "slow: set SLOW_TESTS=1"
+}
+
 built_for_arm() {
     [ "${HOST_ARCH:-$(uname -m)}" = aarch64 ]
 }

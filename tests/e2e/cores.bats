@@ -198,6 +198,7 @@ repeats_native() {
 }
 
 @test "so does Rust" {
+    skip_if_sanitized
     rustc -O -g "$PROGRAMS/channels.rs"
     repeats_native ./channels
 }

@@ -39,6 +39,7 @@ google_suite() {
 }
 
 @test "Google Benchmark's are gated" {
+    skip_if_sanitized
     gates google_suite multiplies
 }
 
@@ -65,6 +66,7 @@ google_suite() {
 }
 
 @test "a suite's function and layouts apply to each" {
+    skip_if_sanitized
     suite "$(google) --benchmark_filter=fixed" 'function = multiply' 'layouts = 2' >cyclometer.ini
     run -0 cyclometer check --update --format json
     between "$(jq '.benchmarks[0].most.total.instructions' <<<"$output")" 3000 3003

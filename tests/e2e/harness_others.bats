@@ -26,7 +26,7 @@ variable_suite() {
 }
 
 @test "Criterion, and cargo bench through its runner" {
-    skip_if_sanitized
+    slow
     program=$(cargo_bench --no-run --message-format json | jq -r 'select(.executable) | .executable')
     bench "$program"
     near multiplies 3000
@@ -51,6 +51,7 @@ variable_suite() {
 }
 
 @test "Go, and go test -exec" {
+    skip_if_sanitized
     export GOCACHE=$ROOT/build/guests/go
     go test -c -o chains "$SOURCES/chains_test.go"
     bench ./chains
@@ -65,7 +66,7 @@ variable_suite() {
 }
 
 @test "pytest-benchmark: twice the work takes twice the cycles" {
-    skip_if_sanitized
+    slow
     cp "$SOURCES/test_chains.py" .
     bench /usr/bin/python3 -m pytest
     between "$(figure 'test_sized[800]') / $(figure 'test_sized[400]')" 1.9 2.1
@@ -73,7 +74,7 @@ variable_suite() {
 }
 
 @test "pytest-benchmark's are gated" {
-    [ -n "${SLOW_TESTS-}" ] || skip "it takes two minutes: set SLOW_TESTS=1"
+    slow
     cp "$SOURCES/test_chains.py" .
     COMMAND='/usr/bin/pytest-3 -k multiplies' gates variable_suite test_multiplies
 }

@@ -24,6 +24,7 @@ load kernel
 }
 
 @test "a thread past the 4096th is refused, and the profile says so" {
+    skip_if_sanitized
     run -0 --separate-stderr simulate threads too_many
     equal "$output" "4096 Resource temporarily unavailable"
     contains "$(sqlite3 cyclometer.db .dump | grep 'Not supported')" "more than 4096 threads"
@@ -150,7 +151,7 @@ load kernel
 }
 
 @test "an HTTP server and its client give the same counts twice" {
-    skip_if_sanitized
+    slow
     for profile in first.db second.db; do
         run -0 --separate-stderr cyclometer run -q -o "$profile" /usr/bin/python3 -B "$ROOT/tests/e2e/programs/kernel/web.py"
         equal "$output" $'200 400000\n200 600000'

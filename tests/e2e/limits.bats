@@ -32,7 +32,7 @@ load common
 }
 
 @test "instructions are exact past 2^32" {
-    [ -n "${SLOW_TESTS-}" ] || skip "it takes a minute: set SLOW_TESTS=1"
+    slow
     cyclometer run -q "$(guest long_run.c)" 17000000 nops
     equal "$(total instructions --region nops)" $((17000000 * 256))
 }

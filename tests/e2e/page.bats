@@ -52,21 +52,23 @@ in_firefox() {
     browse spins
 }
 
-@test "every figure for 50 C++ functions is that of report and annotate" {
+@test "every figure for the hottest C++ functions is that of report and annotate" {
     skip_if_sanitized
-    browse figures templates
+    browse figures templates "$([ -n "${SLOW_TESTS-}" ] && echo 50 || echo 12)"
 }
 
 @test "every figure for 50 of Python's functions is that of report and annotate" {
-    [ -n "${SLOW_TESTS-}" ] || skip "slow: set SLOW_TESTS=1"
-    browse figures python
+    slow
+    browse figures python 50
 }
 
 @test "Python's listings are whole, and can be used by keyboard" {
+    skip_if_sanitized
     browse listings
 }
 
 @test "templates, inlined copies and virtual calls can be read" {
+    skip_if_sanitized
     browse templates
 }
 

@@ -136,6 +136,7 @@ rows() {
 }
 
 @test "Cyclometer profiles Cyclometer" {
+    slow
     ! sanitized || skip "a sanitized build is slow to run under itself"
     program=$(kernel_guest processes)
     cyclometer run -q -o direct.db "$program" divided

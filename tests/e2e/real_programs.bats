@@ -93,7 +93,7 @@ twice() {
 }
 
 @test "make -j2 builds three files, and then has nothing to do" {
-    skip_if_sanitized
+    slow
     mkdir start
     echo 'int a(void), b(void); int main(void) { return a() + b(); }' >start/main.c
     for name in a b; do echo "int $name(void) { return 21; }" >start/$name.c; done
@@ -106,7 +106,7 @@ twice() {
 }
 
 @test "cargo builds a crate" {
-    [ -n "${SLOW_TESTS-}" ] || skip "it takes a minute: set SLOW_TESTS=1"
+    slow
     mkdir -p start/src
     printf '[package]\nname = "tiny"\nversion = "0.1.0"\n' >start/Cargo.toml
     echo 'fn main() { println!("built"); }' >start/src/main.rs
@@ -115,7 +115,7 @@ twice() {
 }
 
 @test "Python's subprocess and multiprocessing" {
-    skip_if_sanitized
+    slow
     mkdir start
     twice /usr/bin/python3 -SB "$SOURCES/children.py"
     equal "$(cat one.out)" "$(/usr/bin/python3 -SB "$SOURCES/children.py")"

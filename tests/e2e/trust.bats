@@ -42,6 +42,7 @@ row() {
 }
 
 @test "a gate sees a slowdown that comes after too many call paths" {
+    skip_if_sanitized
     printf '%s\n' '[b]' "command = $(guest many_paths.c) \$ROUNDS" 'function = target' 'untimed = yes' >cyclometer.ini
     ROUNDS=1000 cyclometer check --update
     ROUNDS=1100 run -1 cyclometer check

@@ -104,7 +104,7 @@ cyclometer_on() {
 }
 
 @test "openssl's GMAC and RSA match, with AES, PCLMULQDQ, SHA and IFMA" {
-    [ -n "${SLOW_TESTS-}" ] || skip "slow: set SLOW_TESTS=1"
+    slow
     openssl_matches mac -cipher aes-128-gcm -macopt hexkey:$KEY -macopt hexiv:$KEY -in input gmac
     ran '*pclmul*'
     openssl genrsa -out key.pem 2048

@@ -17,3 +17,5 @@ fuzzers: $(filter %_fuzz,$(FUZZERS))
 $(BUILD)/tests/fuzz/%_fuzz: $(BUILD)/tests/fuzz/%_fuzz.o $(BUILD)/tests/fuzz/fuzz.o \
     $(BUILD)/tests/unit/x86_machine.o $(BUILD)/tests/unit/trace_sink.o $(LIBRARY)
 	@$(LINK) -fsanitize=fuzzer -o $@ $(filter %.o,$^) $(LIBRARY) $(LDLIBS) -lcmocka
+
+$(BUILD)/tests/fuzz/firmware_fuzz: LDLIBS += -Wl,--wrap=open,--wrap=remove,--wrap=rename

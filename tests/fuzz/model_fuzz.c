@@ -34,7 +34,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     struct model *stored = model_from_text(model_text(model), &error);
     assert(stored && text_equal(model_digest(stored), model_digest(model)));
-    time_a_loop(stored);
+    if (loop_can_analyse(stored))
+        time_a_loop(stored);
     model_close(stored);
     model_close(model);
     return 0;

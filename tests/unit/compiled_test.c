@@ -143,11 +143,14 @@ TEST(compiled_blocks_have_the_same_stalls_and_misses_as_interpreted_ones)
     jit_close(jit);
     char *model;
     for (size_t i = 0; (model = model_builtin_name(i)); i++) {
-        for (size_t j = 0; j < COUNT_OF(settings); j++) {
+        struct model *opened =
+            model_open(&(struct model_request){model, .isa = ISA_COUNT}, &(struct error){0});
+        for (size_t j = 0; j < COUNT_OF(settings) && !model_is_microcontroller(opened); j++) {
             char *choice = text_format("%s%s", model, settings[j]);
             compare(choice);
             free(choice);
         }
+        model_close(opened);
         free(model);
     }
 }

@@ -116,7 +116,8 @@ static void try_every_key(const char *cpu_setting)
     size_t count = 0;
     int failures = 0;
     for (const struct key *key = model_keys; key->name; key++) {
-        if (has_range(key) && !text_equal(key->name, "cpu.megahertz"))
+        if (has_range(key) && key_applies(key, &(struct parameters){0}) &&
+            !text_equal(key->name, "cpu.megahertz"))
             add_trials(&trials, key, cpu_setting, folder);
         if (trials.count > STEPS * (KEYS_AT_ONCE - 1) || (!key[1].name && trials.count)) {
             count += trials.count;

@@ -126,6 +126,7 @@ const struct encoding thumb_wide_encodings[] = {
     {"11110i1 00100 vvvv 0iii dddd iiiiiiii", {T_ORR, V7}},
     {"11110i1 01100 vvvv 0iii dddd iiiiiiii", {T_MOVT, V7}},
     {"1111001 1u010 mmmm 0000 dddd 0000 vvvv", {T_SAT16, DSP}},
+    {"1111001 1-010 ---- 0000 ---- 00-- ----", {T_UNKNOWN}},
     {"1111001 1u0y0 mmmm 0kkk dddd kk0v vvvv", {T_SAT, V7}},
     {"1111001 1u100 nnnn 0kkk dddd kk0v vvvv", {T_BFX, V7}},
     {"1111001 10110 nnnn 0kkk dddd kk0v vvvv", {T_BFI, V7}, OPTIONAL_N},

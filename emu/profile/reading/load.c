@@ -267,6 +267,20 @@ static bool load_cores(struct profile *profile, struct error *error)
     return cursor_close(&row, error);
 }
 
+static bool load_stacks(struct profile *profile, struct error *error)
+{
+    if (profile->format == 1)
+        return true;
+    struct cursor row = cursor_open(profile, "SELECT name, top, bytes FROM stack ORDER BY id");
+    while (cursor_next(&row)) {
+        struct stack_depth *stack = array_push(&profile->stacks);
+        stack->name = cursor_text(&row);
+        stack->top = cursor_number(&row);
+        stack->bytes = cursor_number(&row);
+    }
+    return cursor_close(&row, error);
+}
+
 static bool load_contexts(struct profile *profile, struct error *error)
 {
     char *columns =
@@ -328,7 +342,7 @@ bool load_outline(struct profile *profile, struct error *error)
     static bool (*const steps[])(struct profile *, struct error *) = {
         load_events,       load_run,       load_modules,         load_files,     load_functions,
         load_scopes,       load_regions,   load_region_extremes, load_processes, load_contexts,
-        load_open_regions, load_meanwhile, load_warnings,        load_cores,
+        load_open_regions, load_meanwhile, load_warnings,        load_cores,     load_stacks,
     };
     for (size_t i = 0; i < COUNT_OF(steps); i++)
         if (!steps[i](profile, error))

@@ -74,10 +74,11 @@ bool profile_check_events(const struct profile *profile, event_set events, struc
         return error_set(error,
                          "calls is an event only in limits. Reports of functions have a column for it.");
     const char *advice =
-        EVENT_BIT(lacking) & MISS_CLASS_EVENTS ? "Record it with: cyclometer run --explain PROGRAM"
-        : lacking == EVENT_COHERENCE_MISSES    ? "Record it with: cyclometer run --cores N PROGRAM"
-        : profile->format == 1                 ? "An earlier Cyclometer made it, so run the program again."
-                                               : "Run the program again without --untimed.";
+        main_miss_of(profile->events) != EVENT_L2_MISSES ? "Its CPU has nothing of the kind."
+        : EVENT_BIT(lacking) & MISS_CLASS_EVENTS         ? "Record it with: cyclometer run --explain PROGRAM"
+        : lacking == EVENT_COHERENCE_MISSES              ? "Record it with: cyclometer run --cores N PROGRAM"
+        : profile->format == 1 ? "An earlier Cyclometer made it, so run the program again."
+                               : "Run the program again without --untimed.";
     return error_set(error, "%s does not have %s. %s", profile->path, event_name(lacking), advice);
 }
 
@@ -102,6 +103,7 @@ void profile_close(struct profile *profile)
     free(profile->processes.items);
     free(profile->contexts.items);
     free(profile->cores.items);
+    free(profile->stacks.items);
     free(profile->instructions.items);
     free(profile->paths.items);
     free(profile->outermost.items);

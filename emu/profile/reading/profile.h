@@ -9,6 +9,7 @@
 #include "base/memory.h"
 #include "profile/coverage.h"
 #include "profile/reading/tally.h"
+#include "profile/stack_depth.h"
 #include "profile/warning.h"
 
 struct profile_module {
@@ -155,7 +156,8 @@ struct profile {
     ARRAY(struct profile_region) regions;
     ARRAY(struct profile_process) processes;
     ARRAY(struct profile_context) contexts;
-    ARRAY(struct profile_core) cores;           /* none without --cores */
+    ARRAY(struct profile_core) cores; /* none without --cores */
+    stack_depth_list stacks;
     const struct profile_function *other_paths; /* NULL unless call paths were cut short */
 
     /* These are large, and stay empty until the first scan or query that needs them. */
@@ -188,6 +190,12 @@ static inline bool profile_has_benchmarks(const struct profile *profile)
 static inline struct figures profile_figures(const struct profile *profile, const struct tally *tally)
 {
     return figures_with_ns(figures_of(tally, profile->width), profile->frequency);
+}
+
+/* The misses to show where there is room for one kind. */
+static inline enum event main_miss_of(event_set events)
+{
+    return events & EVENT_BIT(EVENT_L2_MISSES) ? EVENT_L2_MISSES : EVENT_L1I_MISSES;
 }
 
 /* What to go by if the user names no event. */

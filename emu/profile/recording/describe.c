@@ -37,6 +37,15 @@ char *recorder_describe_address(struct recorder *recorder, uint64_t address)
     return text;
 }
 
+char *recorder_describe_function(struct recorder *recorder, uint64_t address)
+{
+    const struct code_range *range = code_range_at(&recorder->code, address);
+    const struct symbol *symbol =
+        range ? symbols_find(image_symbols(range->module->image), address - range->bias) : NULL;
+    return symbol && symbol->name ? demangle(symbol->name)
+                                  : describe(NULL, (struct source_line){0}, NULL, address);
+}
+
 char *recorder_describe_running(struct recorder *recorder)
 {
     const struct instruction_info *info =

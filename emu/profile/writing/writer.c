@@ -136,6 +136,17 @@ static void write_processes(struct writer *writer)
     }
 }
 
+static void write_stacks(struct writer *writer, const stack_depth_list *stacks)
+{
+    struct inserter *row = database_inserter(writer->database, "stack");
+    array_each(stack, stacks) {
+        put_null(row);
+        put_text(row, stack->name);
+        put_number(row, stack->top);
+        put_number(row, stack->bytes);
+    }
+}
+
 static void put_membership(struct inserter *row, const struct region *region, const struct context *context)
 {
     put_number(row, region->id);
@@ -221,6 +232,7 @@ bool profile_write(struct recorder *recorder, const struct run_facts *facts, con
         write_cores(&writer);
     write_regions(&writer);
     write_processes(&writer);
+    write_stacks(&writer, &facts->stacks);
     write_contexts(&writer);
     write_meanwhile(&writer, !facts->totals_only);
     write_run(&writer, facts);

@@ -106,7 +106,7 @@ static bool is_worth_listing(const struct annotation *annotation, const struct l
 bool annotate_print(const struct selection *selection, const struct annotate_options *options,
                     struct sources *sources, const struct screen *screen, struct error *error)
 {
-    struct event_list usual = event_list_among(&usual_events, selection->profile->events);
+    struct event_list usual = event_list_usual(&usual_events, selection->profile->events);
     struct annotation annotation = {
         .selection = selection,
         .options = options,

@@ -101,7 +101,8 @@ static void add_detail(const struct study *study, enum event cause)
             "That wait hides behind another limit: with every access in L1D, a round would still take %.2f "
             "cycles.",
             in_cycles(analysis->millicycles));
-    else if (cause == EVENT_STALL_MEMORY && !study->kind)
+    else if (cause == EVENT_STALL_MEMORY && !study->kind &&
+             explanation->profile->events & EVENT_BIT(EVENT_L2_MISSES))
         describe_misses(study);
     if (cause == EVENT_STALL_DEPENDENCY && share_of_limit(study, BOUND_DEPENDENCY) >= AGREEMENT &&
         !is_of_locks(study, cause))

@@ -161,12 +161,17 @@ bool explanation_make(struct explanation *explanation, const struct selection *s
         !visit_kinds_read(&explanation->kinds, profile, error))
         return false;
     struct error unreadable;
-    if ((explanation->model = model_from_text(profile->model, &unreadable)))
-        explanation->trials =
-            trials_open(explanation->model, &explanation->slices.code, profile->instructions.count);
-    else
+    explanation->model = model_from_text(profile->model, &unreadable);
+    if (!explanation->model) {
         complain("no loop was timed again, since this version cannot read the profile's model: %s",
                  unreadable.message);
+    } else if (loop_can_analyse(explanation->model)) {
+        explanation->trials =
+            trials_open(explanation->model, &explanation->slices.code, profile->instructions.count);
+    } else {
+        model_close(explanation->model);
+        explanation->model = NULL;
+    }
     if (!explain_sharing(explanation, error))
         return false;
     explain_visits(explanation);

@@ -38,7 +38,7 @@ static void print_explanation(const struct explanation *explanation, const struc
     if (profile_has_data(profile)) {
         explain_print_objects(&explanation->data, screen);
         explain_print_curve(&explanation->data, screen);
-    } else {
+    } else if (profile->events & EVENT_BIT(EVENT_L2_MISSES)) {
         screen_newline(screen);
         screen_paragraph(screen, STYLE_FAINT,
                          "To learn which data misses and why, record with: cyclometer %s --explain %s",

@@ -55,12 +55,14 @@ static json_t *run_of(const struct profile *profile, uint64_t divisor)
     array_each(core, &profile->cores)
         json_array_append_new(cores, json_pack("{so so}", "instructions", json_count(core->instructions),
                                                "cycles", json_count(core->slots / profile->width)));
-    return json_pack("{sb so so so so so sb so so so so so}", "timed", (profile->events & TIME_EVENTS) != 0,
-                     "command", json_text(profile->command), "cpu", json_text(profile->cpu), "accuracy",
-                     json_text(profile->accuracy), "version", json_text(profile->version), "ending",
-                     json_text(profile->ending), "complete", profile->complete, "measured",
-                     json_text(profile->coverage.measured), "width", json_count(profile->width), "frequency",
-                     json_count(profile->frequency), "divisor", json_count(MAX(divisor, 1)), "cores", cores);
+    return json_pack("{sb so so so so so sb so so so so so so sb}", "timed",
+                     (profile->events & TIME_EVENTS) != 0, "command", json_text(profile->command), "cpu",
+                     json_text(profile->cpu), "accuracy", json_text(profile->accuracy), "version",
+                     json_text(profile->version), "ending", json_text(profile->ending), "complete",
+                     profile->complete, "measured", json_text(profile->coverage.measured), "width",
+                     json_count(profile->width), "frequency", json_count(profile->frequency), "divisor",
+                     json_count(MAX(divisor, 1)), "cores", cores, "stacks", json_stacks(&profile->stacks),
+                     "hasL2", main_miss_of(profile->events) == EVENT_L2_MISSES);
 }
 
 static json_t *names_of(const struct profile *profile)

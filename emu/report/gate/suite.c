@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "harness/harness.h"
 #include "model/settings.h"
+#include "report/gate/stack_limits.h"
 #include "report/printable.h"
 
 #define DEFAULT_LIMITS "cycles=1%"
@@ -110,6 +111,15 @@ static bool read_limits(struct reading *reading, void *field, const struct ini_l
         reading->benchmark->has_own_limits = true;
     }
     return limits_parse(limits, line->value, error);
+}
+
+static bool read_max_stack(struct reading *reading, void *field, const struct ini_line *line,
+                           struct error *error)
+{
+    const char **text = field;
+    *text = keep_and_free(reading->suite, line->adds && *text ? text_format("%s, %s", *text, line->value)
+                                                              : text_copy(line->value));
+    return stack_limits_check(*text, NULL, error);
 }
 
 static const char *without_quotes(struct suite *suite, const char *value)
@@ -257,6 +267,7 @@ static const struct key {
     {"layouts", read_count, FIELD(layouts)},
     {"accept", read_accepted, FIELD(accepted)},
     {"limits", read_limits, FIELD(limits), .alias = "fail_above"},
+    {"max_stack", read_max_stack, FIELD(max_stack)},
     {"cpus", read_cpus, FIELD(cpus), .alias = "cpu"},
     {"set", read_settings, FIELD(settings), .repeats = true},
     {"env", read_variables, FIELD(environment), .repeats = true, .keeps_quotes = true},

@@ -22,7 +22,8 @@ struct benchmark {
     uint64_t layouts;
     warning_set accepted;
     struct limits limits;
-    bool has_own_limits; /* If not, they start with the default. */
+    const char *max_stack; /* see stack_limits.h */
+    bool has_own_limits;   /* If not, they start with the default. */
 
     /* The options of `cyclometer run`. It lacks the command and the three lists. */
     struct run_options run;

@@ -18,7 +18,8 @@
  * @typedef {object} Profile
  * @property {{command: string, cpu: string, accuracy: string, version: string, ending: string, complete: boolean,
  *             timed: boolean, measured: ?string, width: number, frequency: number, divisor: number,
- *             cores: {instructions: number, cycles: number}[]}} run
+ *             cores: {instructions: number, cycles: number}[], hasL2: boolean,
+ *             stacks: {name: string, top: number, bytes: number}[]}} run
  * @property {string[]} offered the events to choose from
  * @property {number} names a pack of Names
  * @property {{name: string, visits: number, total: Counts, least: Counts, most: Counts}[]} regions

@@ -20,7 +20,8 @@ function numberColumn(id, title, key, cell = numberCell) {
 /** @param {Side} now @returns {FunctionColumn[]} */
 function costColumns(now) {
   const { timed } = now.profile.run;
-  const others = ["cycles", "instructions", "mispredicts", "l2_misses"].filter((name) => name !== eventName() &&
+  const others = ["cycles", "instructions", "mispredicts", shown.now?.profile.run.hasL2 ? "l2_misses" : "l1i_misses"]
+    .filter((name) => name !== eventName() &&
     offeredEvents().includes(name)).slice(0, 3);
   /** @type {FunctionColumn} */
   const causes = {

@@ -5,7 +5,8 @@ function duration(cycles, frequency) {
   const units = ["s", "ms", "µs", "ns"];
   let time = ratio(cycles, frequency);
   for (; time < 1 && units.length > 1; units.shift()) time *= 1000;
-  return `${time.toFixed(time < 100 ? 2 : 0)} ${units[0]} at ${Number((frequency / 1e9).toFixed(2))} GHz`;
+  const rate = frequency < 1e9 ? `${frequency / 1e6} MHz` : `${Number((frequency / 1e9).toFixed(2))} GHz`;
+  return `${time.toFixed(time < 100 ? 2 : 0)} ${units[0]} at ${rate}`;
 }
 
 /** @param {Side} side */
@@ -25,7 +26,8 @@ function totalTiles({ total: counts, view, profile: { run } }) {
     ["instructions", total("instructions"), run.timed ? pace : "untimed, so no cycles"],
     ["mispredicts", total("mispredicts"), `${percent(ratio(total("mispredicts"), total("branches")))} of branches`],
     ["L1D misses", l1dMisses, `${percent(ratio(l1dMisses, total("loads", "stores")))} of loads and stores`],
-    ["L2 misses", total("l2_misses"), `${grouped(total("l3_misses"))} went on to memory`],
+    run.hasL2 ? ["L2 misses", total("l2_misses"), `${grouped(total("l3_misses"))} went on to memory`]
+      : ["L1I misses", total("l1i_misses"), "fetches that waited"],
     run.cores.length > 1 && ["coherence misses", total("coherence_misses"), "lines from other cores"],
   ];
   return tiles(items.flatMap((item) => (item ? [[item[0], grouped(item[1]), item[2]]] : [])));

@@ -50,3 +50,9 @@ struct loop_analysis {
 
 bool loop_analyse(const struct model *model, const struct loop *loop, struct loop_analysis *analysis,
                   struct error *error);
+
+/* Nothing in this folder works on the other models. */
+static inline bool loop_can_analyse(const struct model *model)
+{
+    return !model_is_microcontroller(model);
+}

@@ -1,4 +1,4 @@
-// node figures.js NAME: every figure that NAME.html has for 50 functions is the terminal's, for NAME.db.
+// node figures.js NAME COUNT: every figure that NAME.html has for so many functions is the terminal's, for NAME.db.
 "use strict";
 const assert = require("node:assert/strict");
 const { inBrowser } = require("./browser.js");
@@ -11,7 +11,7 @@ const inclusive = new Map(report(profile, "--inclusive").rows.map((row) => [row.
 // To the terminal, a name means every function that has it, with their clones, and libc's before the loader's.
 const base = (name) => name.replace(/ \[clone .*|\.(constprop|isra|part|cold|lto_priv)\b.*/, "");
 const hottest = all.slice(0, 200).filter(({ name, module }) =>
-  !module.startsWith("ld-linux") && all.filter((other) => base(other.name) === base(name)).length === 1).slice(0, 50);
+  !module.startsWith("ld-linux") && all.filter((other) => base(other.name) === base(name)).length === 1).slice(0, Number(process.argv[3]));
 
 const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
 const sortedBy = (list, keyOf) => [...list].sort((a, b) => Number(keyOf(a) > keyOf(b)) - Number(keyOf(a) < keyOf(b)));
@@ -104,7 +104,7 @@ async function checkFunction(browser, fn) {
   await checkRelations(browser, fn.name, "callees");
 }
 
-assert.equal(hottest.length, 50);
+assert.equal(hottest.length, Number(process.argv[3]));
 inBrowser({
   "the page opens": (browser) => browser.open(page),
   ...Object.fromEntries(hottest.map((fn) => [fn.name, (browser) => checkFunction(browser, fn)])),
