@@ -89,7 +89,7 @@ static void reset(struct machine *machine, const struct firmware_file *file)
     system->cpacr = machine_has(machine, THUMB_FPU) && !machine->nvic.has_table ? FPU_IS_ON : 0;
     system->demcr = DEMCR_TRACES; /* as a debugger leaves it */
     machine->nvic.enabled[0] = 1 << NMI | 1 << HARD_FAULT | 1 << SV_CALL | 1 << PEND_SV | 1 << SYSTICK;
-    mcu_open(&machine->pipeline, machine->parameters, machine->pc);
+    mcu_open(&machine->pipeline, machine->parameters, machine->core.r, machine->pc);
 }
 
 bool machine_load(struct machine *machine, struct error *error)

@@ -48,7 +48,7 @@ ALWAYS_INLINE enum departure run_instructions(struct machine *machine, const str
         const struct thumb_instruction *in = machine->running = &code->instructions[index];
         bool runs = thumb_condition_holds(&machine->core, in->condition);
         pipeline->index = index;
-        mcu_begin(pipeline, in, !runs && in->it, machine->core.r);
+        mcu_begin(pipeline, in, !runs && in->it);
         enum departure departure = runs ? execute(machine, in) : WENT_ON;
         mcu_end(pipeline, departure == BRANCHED && !returns_from_exception(machine), machine->core.target);
         if (departure != WENT_ON || index + 1 == code->count)

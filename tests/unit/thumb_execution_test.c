@@ -79,6 +79,8 @@ static bool is_comparable(const struct thumb_instruction *in, uint32_t word)
 static struct thumb_core random_core(const struct thumb_instruction *in)
 {
     struct thumb_core core = {.bus = {read_ours, write_ours, NULL}, .fpscr = draw() & 0xf3c00010};
+    if (in->is_fixed_point) /* Unicorn heeds the rounding mode here, against the manual. */
+        core.fpscr &= ~(3U << 22);
     for (unsigned i = 0; i < THUMB_PC; i++)
         core.r[i] = interesting();
     for (unsigned i = 0; i < THUMB_FLOAT_REGISTERS; i++)
@@ -99,13 +101,14 @@ static int unicorn_number(unsigned number)
                                 : UC_ARM_REG_R0 + (int)number;
 }
 
-/* Unicorn 2.0 shows FPSCR only to code. This moves it to r1, and r0 to it. */
+/* Unicorn 2.0 shows FPSCR only to code. This moves it to r1, and r0 to it. It gives a count, since a change
+ * from counting to not makes Unicorn drop all its translations. */
 static uint32_t swap_fpscr(uint32_t value)
 {
     static const uint16_t code[] = {0xeef1, 0x1a10, 0xeee1, 0x0a10};
     uc_mem_write(unicorn, CODE, code, sizeof code);
     uc_reg_write(unicorn, UC_ARM_REG_R0, &value);
-    assert_int_equal(uc_emu_start(unicorn, CODE | 1, CODE + sizeof code, 0, 0), UC_ERR_OK);
+    assert_int_equal(uc_emu_start(unicorn, CODE | 1, CODE + sizeof code, 0, 2), UC_ERR_OK);
     uc_reg_read(unicorn, UC_ARM_REG_R1, &value);
     return value;
 }

@@ -216,7 +216,7 @@ const struct encoding thumb_wide_encodings[] = {
     {"11101110 1e00 nnnn dddd 1010 o0q0 mmmm", {T_VDIV, FPU}},
     {"11101110 1e01 nnnn dddd 1010 ovq0 mmmm", {T_VFMA, FPU, .variant = 2}},
     {"11101110 1e10 nnnn dddd 1010 ovq0 mmmm", {T_VFMA, FPU}},
-    {"11101110 1e11 iiii dddd 1010 00q0 iiii", {T_VMOV_IMMEDIATE, FPU}},
+    {"11101110 1e11 iiii dddd 1010 0000 iiii", {T_VMOV_IMMEDIATE, FPU}},
     {"11101110 1e11 0000 dddd 1010 01q0 mmmm", {T_VMOV, FPU}},
     {"11101110 1e11 0000 dddd 1010 11q0 mmmm", {T_VABS, FPU}},
     {"11101110 1e11 0001 dddd 1010 01q0 mmmm", {T_VNEG, FPU}},

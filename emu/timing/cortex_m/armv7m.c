@@ -1,78 +1,10 @@
-/* The Cortex-M3 and M4: fetch, decode and execute, with a queue of three words between the first two, and
+/* The Cortex-M3 and M4: fetch, decode and execute, with
  * separate buses for code and data. A transfer has an address phase, and a data phase that wait states
  * stretch.
  *
  * It works out timestamps, and never ticks. */
 #include "base/bits.h"
-#include "timing/cortex_m/internal.h"
-
-/* A word of code is asked for once it is no further than this from the instruction in decode. */
-enum { FETCH_AHEAD = 8 };
-
-/* Fetch */
-
-ALWAYS_INLINE unsigned ring_index(uint32_t address)
-{
-    return address / 4 % FETCH_RING;
-}
-
-ALWAYS_INLINE void move_head(struct mcu_pipeline *pipeline, uint32_t head, uint64_t cycle)
-{
-    struct fetch_unit *fetch = &pipeline->fetch;
-    pipeline->head_moved = cycle;
-    for (; (int32_t)(fetch->limit - head) <= FETCH_AHEAD; fetch->limit += 4)
-        fetch->room[ring_index(fetch->limit)] = cycle;
-}
-
-ALWAYS_INLINE uint64_t fetch_grant(const struct fetch_unit *fetch, const struct slave *slave,
-                                   uint64_t presented)
-{
-    return MAX(MAX(presented, fetch->data_end),
-               slave->area.kind == AREA_TCM ? 0 : slave->bus->free_for_fetch);
-}
-
-/* A fetch over the system bus waits a cycle in a register. */
-ALWAYS_INLINE void transfer_code(struct mcu_pipeline *pipeline, uint32_t address, uint64_t presented)
-{
-    struct fetch_unit *fetch = &pipeline->fetch;
-    struct slave *slave = code_slave(pipeline, address);
-    uint64_t grant = MAX(presented, fetch->data_end) + slave->is_on_system_bus;
-    grant = fetch_grant(fetch, slave, grant);
-    fetch->accepted = grant - slave->is_on_system_bus;
-    fetch->data_end = grant + 1 + wait_states(pipeline, slave, address, TRANSFER_FETCH, grant);
-    if (slave->area.kind != AREA_TCM)
-        *slave->bus = (struct bus){fetch->data_end, fetch->data_end};
-}
-
-ALWAYS_INLINE uint64_t next_presented(const struct fetch_unit *fetch)
-{
-    return MAX(fetch->room[ring_index(fetch->next)], fetch->accepted + 1);
-}
-
-ALWAYS_INLINE void fetch_next(struct mcu_pipeline *pipeline)
-{
-    struct fetch_unit *fetch = &pipeline->fetch;
-    transfer_code(pipeline, fetch->next, next_presented(fetch));
-    fetch->arrival[ring_index(fetch->next)] = fetch->data_end + 1;
-    fetch->next += 4;
-}
-
-/* When the code up to `end` can be decoded. */
-ALWAYS_INLINE uint64_t arrival_of(struct mcu_pipeline *pipeline, uint32_t end)
-{
-    while ((int32_t)(end - pipeline->fetch.next) > 0)
-        fetch_next(pipeline);
-    return pipeline->fetch.arrival[ring_index(end - 2)];
-}
-
-/* An address that has been put on the bus cannot be taken back. */
-ALWAYS_INLINE void fetch_before(struct mcu_pipeline *pipeline, uint64_t cycle)
-{
-    struct fetch_unit *fetch = &pipeline->fetch;
-    while (fetch->next != fetch->limit &&
-           MAX(next_presented(fetch), fetch->slave->is_on_system_bus ? fetch->data_end : 0) < cycle)
-        fetch_next(pipeline);
-}
+#include "timing/cortex_m/fetch.h"
 
 void armv7m_restart(struct mcu_pipeline *pipeline, uint32_t target, uint64_t cycle)
 {
@@ -97,7 +29,8 @@ static bool is_single_access(const struct thumb_instruction *in)
             !in->writes_back);
 }
 
-static bool folds(struct mcu_pipeline *pipeline, uint64_t arrival)
+/* Whether an IT is decoded together with the instruction before it, and so takes no cycle. */
+static bool folds(const struct mcu_pipeline *pipeline, uint64_t arrival)
 {
     const struct thumb_instruction *last = pipeline->last;
     return last->length == 2 && !last->it && !thumb_accesses_memory(last) && last->flow == FLOW_NEXT &&
@@ -148,6 +81,7 @@ static void note_float_result(struct mcu_pipeline *pipeline, const struct thumb_
         pipeline->float_ready[in->d] = MAX(pipeline->now, pipeline->divider_free) + 1;
 }
 
+/* The queue has room a cycle sooner if the instruction passed through decode with no wait. */
 static void start_after_last(struct mcu_pipeline *pipeline, const struct thumb_instruction *in,
                              uint64_t arrival)
 {
@@ -166,24 +100,23 @@ static void start_after_last(struct mcu_pipeline *pipeline, const struct thumb_i
     move_head(pipeline, thumb_end(in), pipeline->start - (was_quick || is_late));
 }
 
-static void compute(struct mcu_pipeline *pipeline, const struct thumb_instruction *in,
-                    const uint32_t *registers)
+/* An mla that adds to the top of a long product begins in that one's last cycle. */
+static void compute(struct mcu_pipeline *pipeline, const struct thumb_instruction *in)
 {
     const struct thumb_instruction *last = pipeline->last;
     bool joins_multiply = last->operation == T_MULL && in->operation == T_MLA && !last->variant &&
                           in->a == last->a && in->n != in->a && in->m != in->a && !pipeline->last_was_skipped;
     if (!joins_multiply)
-        spend(pipeline, armv7m_latency(pipeline->parameters, in, registers) - 1,
+        spend(pipeline, armv7m_latency(pipeline->parameters, in, pipeline->registers) - 1,
               in->operation >= T_MRS ? EVENT_STALL_SYSTEM : EVENT_STALL_PORTS);
     if (in->extensions & THUMB_FPU)
         note_float_result(pipeline, in);
 }
 
-void armv7m_begin(struct mcu_pipeline *pipeline, const uint32_t *registers)
+void armv7m_begin(struct mcu_pipeline *pipeline)
 {
     const struct thumb_instruction *in = pipeline->running;
     uint64_t arrival = arrival_of(pipeline, thumb_end(in));
-    pipeline->registers = registers;
     if (in->operation == T_IT && folds(pipeline, arrival)) {
         move_head(pipeline, thumb_end(in), pipeline->head_moved);
         return;
@@ -197,26 +130,10 @@ void armv7m_begin(struct mcu_pipeline *pipeline, const uint32_t *registers)
         start_after_last(pipeline, in, arrival);
     }
     if (in->operation >= T_MLA && !pipeline->is_skipped && !thumb_is_between(in, T_LOAD, T_JUMP))
-        compute(pipeline, in, registers);
+        compute(pipeline, in);
 }
 
 /* Execute */
-
-/* Code and data that share a bus take turns on the system bus. Elsewhere a fetch goes first only if it has
- * already put its address there when the data is `wanted`. */
-static void let_fetch_go_first(struct mcu_pipeline *pipeline, const struct slave *slave, uint64_t wanted,
-                               uint64_t cycle)
-{
-    struct fetch_unit *fetch = &pipeline->fetch;
-    while (fetch->next != fetch->limit) {
-        uint64_t presented = next_presented(fetch),
-                 grant = fetch_grant(fetch, slave, MAX(presented, fetch->data_end) + 1);
-        if (slave->is_on_system_bus ? grant >= cycle + (presented < cycle)
-                                    : MAX(presented, pipeline->granted + 1) >= wanted)
-            return;
-        fetch_next(pipeline);
-    }
-}
 
 ALWAYS_INLINE void transfer_data(struct mcu_pipeline *pipeline, struct slave *slave, uint32_t address,
                                  bool writes)
@@ -265,14 +182,13 @@ static void end_access(struct mcu_pipeline *pipeline, const struct thumb_instruc
         retire(pipeline);
     wait_until(pipeline, end, EVENT_STALL_MEMORY);
     pipeline->can_overlap = is_single && in->flow == FLOW_NEXT && !is_posted;
-    pipeline->written_last = is_posted ? in->writes
-                             : !in->writes_back || thumb_stores(in)
-                                 ? 0
-                                 : THUMB_BIT(in->list    ? bit_length(in->list) - 1
-                                             : is_single ? in->d
-                                                         : in->a);
+    pipeline->written_last = is_posted ? in->writes : 0;
+    if (in->writes_back && !thumb_stores(in)) /* Its last word is then not forwarded to the next address. */
+        pipeline->written_last = THUMB_BIT(in->list ? bit_length(in->list) - 1 : is_single ? in->d : in->a);
 }
 
+/* The target is asked for in decode, in execute, or after a load. An early branch asks for it even if it is
+ * not taken, and takes two cycles however soon the target comes. */
 static void branch(struct mcu_pipeline *pipeline, const struct thumb_instruction *in, bool branches,
                    uint32_t target, uint64_t decoded)
 {
@@ -292,7 +208,7 @@ static void branch(struct mcu_pipeline *pipeline, const struct thumb_instruction
     if (!is_early)
         fetch_before(pipeline, pipeline->start);
     armv7m_restart(pipeline, branches ? target : thumb_end(in), asked);
-    wait_until(pipeline, MAX(asked + 3, pipeline->start + 2),
+    wait_until(pipeline, MAX(asked + FETCH_TO_EXECUTE, pipeline->start + 2),
                branches ? EVENT_STALL_MISPREDICT : EVENT_STALL_SYSTEM);
     pipeline->written_last = 0;
 }

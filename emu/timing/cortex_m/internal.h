@@ -3,6 +3,9 @@
 
 #include "timing/cortex_m/pipeline.h"
 
+/* From asking for a word of code to running it. An exception's fixed costs include it. */
+enum { FETCH_TO_EXECUTE = 3 };
+
 /* Holds up the running instruction until `cycle`, if that is still to come. */
 ALWAYS_INLINE void wait_until(struct mcu_pipeline *pipeline, uint64_t cycle, enum event cause)
 {
@@ -47,15 +50,7 @@ ALWAYS_INLINE struct slave *code_slave(struct mcu_pipeline *pipeline, uint32_t a
     return pipeline->fetch.slave;
 }
 
-/* Each has the functions of pipeline.h. `restart` empties it, and asks for `target` in `cycle`. */
-void armv6m_begin(struct mcu_pipeline *pipeline);
-uint64_t armv6m_access(struct mcu_pipeline *pipeline, struct slave *slave, uint32_t address, bool writes);
-void armv6m_end(struct mcu_pipeline *pipeline, bool branches, uint32_t target);
-
-void armv7m_begin(struct mcu_pipeline *pipeline, const uint32_t *registers);
-uint64_t armv7m_access(struct mcu_pipeline *pipeline, struct slave *slave, uint32_t address, unsigned size,
-                       bool writes);
-void armv7m_end(struct mcu_pipeline *pipeline, bool branches, uint32_t target);
+/* The second empties the pipeline, and asks for `target` in `cycle`. */
 void armv7m_pass(struct mcu_pipeline *pipeline, uint32_t end);
 void armv7m_restart(struct mcu_pipeline *pipeline, uint32_t target, uint64_t cycle);
 

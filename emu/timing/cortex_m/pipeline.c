@@ -4,9 +4,6 @@
 #define SYSTEM_BUS_START UINT32_C(0x20000000)
 #define SYSTEM_BUS_END UINT32_C(0xe0000000)
 
-/* From asking for a word of code to running it. An exception's fixed costs include it. */
-enum { FETCH_TO_EXECUTE = 3 };
-
 static const struct thumb_instruction nothing = {T_ISB, .length = 4};
 
 struct slave *mcu_find_slave(struct mcu_pipeline *pipeline, uint32_t address)
@@ -29,11 +26,13 @@ static void restart(struct mcu_pipeline *pipeline, uint32_t target, uint64_t cyc
         pipeline->fetch.next = target & ~3U;
 }
 
-void mcu_open(struct mcu_pipeline *pipeline, const struct parameters *parameters, uint32_t pc)
+void mcu_open(struct mcu_pipeline *pipeline, const struct parameters *parameters, const uint32_t *registers,
+              uint32_t pc)
 {
     *pipeline = (struct mcu_pipeline){.now = FETCH_TO_EXECUTE + 1,
                                       .buffers_writes = parameters->mcu.write_buffer,
                                       .parameters = &parameters->mcu,
+                                      .registers = registers,
                                       .has_three_buses = parameters->mcu.extensions & THUMB_2,
                                       .slave_count = parameters->chip.areas.count};
     flash_open(&pipeline->flash, &parameters->flash);
@@ -52,37 +51,6 @@ void mcu_open(struct mcu_pipeline *pipeline, const struct parameters *parameters
 void mcu_close(struct mcu_pipeline *pipeline)
 {
     flash_close(&pipeline->flash);
-}
-
-void mcu_begin(struct mcu_pipeline *pipeline, const struct thumb_instruction *in, bool is_skipped,
-               const uint32_t *registers)
-{
-    pipeline->running = in;
-    pipeline->is_skipped = is_skipped;
-    pipeline->accesses = 0;
-    if (in->it && !is_skipped && thumb_accesses_memory(in))
-        mcu_charge(pipeline, thumb_stores(in) ? EVENT_STORES : EVENT_LOADS, 1);
-    if (pipeline->has_three_buses)
-        armv7m_begin(pipeline, registers);
-    else
-        armv6m_begin(pipeline);
-}
-
-uint64_t mcu_access(struct mcu_pipeline *pipeline, size_t area, uint32_t address, unsigned size, bool writes)
-{
-    struct slave *slave = &pipeline->slaves[area];
-    return pipeline->has_three_buses ? armv7m_access(pipeline, slave, address, size, writes)
-                                     : armv6m_access(pipeline, slave, address, writes);
-}
-
-void mcu_end(struct mcu_pipeline *pipeline, bool branches, uint32_t target)
-{
-    if (branches)
-        mcu_charge(pipeline, EVENT_MISPREDICTS, 1);
-    if (pipeline->has_three_buses)
-        armv7m_end(pipeline, branches, target);
-    else
-        armv6m_end(pipeline, branches, target);
 }
 
 void mcu_pass(struct mcu_pipeline *pipeline, uint32_t end)

@@ -61,36 +61,36 @@ struct mcu_pipeline {
 
     /* The rest is private. */
     const struct mcu_parameters *parameters;
-    bool has_three_buses;
-    const struct thumb_instruction *running, *last;
     const uint32_t *registers;
+    bool has_three_buses;
+
+    const struct thumb_instruction *running, *last;
     bool is_skipped, last_was_skipped;
     uint64_t start;               /* of the running instruction, or else the last */
     uint64_t decode_from;         /* when the next can be decoded */
-    thumb_registers written_last; /* by the last, in its last cycle */
-    const struct bus *data_bus;
-    bool has_written, is_buffer_full, is_overlapped;
-    uint64_t head_moved;                 /* when the fetch queue lost the last */
-    uint64_t granted, data_end, bus_end; /* of the data bus */
-    unsigned accesses;                   /* of the running instruction */
-    bool can_overlap;                    /* The next one's first cycle may be the last one's data phase. */
+    uint64_t head_moved;          /* when the last left the fetch queue */
+    thumb_registers written_last; /* in the last one's final cycle: too late to form an address */
     uint64_t float_ready[THUMB_FLOAT_REGISTERS], divider_free;
+
+    unsigned accesses;  /* of the running instruction */
+    bool can_overlap;   /* The next one's first cycle may be the last one's data phase. */
+    bool is_overlapped; /* The running one's is. */
+    /* Of the last data transfer. For the core it ends sooner than on the bus, if the write buffer takes it.
+     */
+    const struct bus *data_bus;
+    uint64_t granted, data_end, bus_end;
+    bool has_written, is_buffer_full;
+
     struct fetch_unit fetch;
     struct slave slaves[MAX_AREAS + 1];
     size_t slave_count;
     struct bus system_bus;
 };
 
-/* It must not move, and the parameters must outlive it. */
-void mcu_open(struct mcu_pipeline *pipeline, const struct parameters *parameters, uint32_t pc);
+/* It must not move, and the parameters and the core's registers must outlive it. */
+void mcu_open(struct mcu_pipeline *pipeline, const struct parameters *parameters, const uint32_t *registers,
+              uint32_t pc);
 void mcu_close(struct mcu_pipeline *pipeline);
-
-/* For each instruction, in this order. `area` is an index in the
- * chip's, or their count for an address in none. An access returns the cycle of its data phase. */
-void mcu_begin(struct mcu_pipeline *pipeline, const struct thumb_instruction *in, bool is_skipped,
-               const uint32_t *registers);
-uint64_t mcu_access(struct mcu_pipeline *pipeline, size_t area, uint32_t address, unsigned size, bool writes);
-void mcu_end(struct mcu_pipeline *pipeline, bool branches, uint32_t target);
 
 /* For a nop that is left out of the trace. */
 void mcu_pass(struct mcu_pipeline *pipeline, uint32_t end);
@@ -112,4 +112,48 @@ void mcu_leave_exception(struct mcu_pipeline *pipeline, struct frame_transfer fr
 ALWAYS_INLINE void mcu_charge(struct mcu_pipeline *pipeline, enum event event, uint64_t amount)
 {
     *pipeline->words++ = charge_word(amount, pipeline->index, event);
+}
+
+/* The two kinds of pipeline, for the functions below. */
+void armv6m_begin(struct mcu_pipeline *pipeline);
+uint64_t armv6m_access(struct mcu_pipeline *pipeline, struct slave *slave, uint32_t address, bool writes);
+void armv6m_end(struct mcu_pipeline *pipeline, bool branches, uint32_t target);
+
+void armv7m_begin(struct mcu_pipeline *pipeline);
+uint64_t armv7m_access(struct mcu_pipeline *pipeline, struct slave *slave, uint32_t address, unsigned size,
+                       bool writes);
+void armv7m_end(struct mcu_pipeline *pipeline, bool branches, uint32_t target);
+
+/* For each instruction, in this order. `area` is an index in the
+ * chip's, or their count for an address in none. An access returns the cycle of its data phase. */
+ALWAYS_INLINE void mcu_begin(struct mcu_pipeline *pipeline, const struct thumb_instruction *in,
+                             bool is_skipped)
+{
+    pipeline->running = in;
+    pipeline->is_skipped = is_skipped;
+    pipeline->accesses = 0;
+    if (in->it && !is_skipped && thumb_accesses_memory(in))
+        mcu_charge(pipeline, thumb_stores(in) ? EVENT_STORES : EVENT_LOADS, 1);
+    if (pipeline->has_three_buses)
+        armv7m_begin(pipeline);
+    else
+        armv6m_begin(pipeline);
+}
+
+ALWAYS_INLINE uint64_t mcu_access(struct mcu_pipeline *pipeline, size_t area, uint32_t address, unsigned size,
+                                  bool writes)
+{
+    struct slave *slave = &pipeline->slaves[area];
+    return pipeline->has_three_buses ? armv7m_access(pipeline, slave, address, size, writes)
+                                     : armv6m_access(pipeline, slave, address, writes);
+}
+
+ALWAYS_INLINE void mcu_end(struct mcu_pipeline *pipeline, bool branches, uint32_t target)
+{
+    if (branches)
+        mcu_charge(pipeline, EVENT_MISPREDICTS, 1);
+    if (pipeline->has_three_buses)
+        armv7m_end(pipeline, branches, target);
+    else
+        armv6m_end(pipeline, branches, target);
 }
