@@ -151,11 +151,11 @@ in_one_line() {
     cyclometer run -q --cpu stm32f407 --measure filter --visits 10 "$program"
     equal "$(cyclometer report --by region --format json | jq '.rows[0].calls')" 10
     between "$(total l1d_read_misses)" $((10 * 32 * 8)) $((10 * 32 * 18))
-    measured=$(sqlite3 cyclometer.db 'SELECT sum(cycles) FROM by_visit')
+    measured=$(sqlite3 cyclometer.db 'SELECT cast(sum(cycles) AS int) FROM by_visit')
     cyclometer run -q --cpu stm32f407 --measure SysTick_Handler --visits 11 "$program"
     equal "$(total instructions)" $((11 * 5))
     run -125 cyclometer run -q --cpu stm32f407 --between filter,SysTick_Handler --max-instructions 300000 "$program"
-    between "$(sqlite3 cyclometer.db 'SELECT sum(cycles) FROM by_visit WHERE visit <= 10')" "$measured" $((measured + 10 * 40))
+    between "$(sqlite3 cyclometer.db 'SELECT cast(sum(cycles) AS int) FROM by_visit WHERE first <= 10')" "$measured" $((measured + 10 * 40))
 }
 
 @test "listings, explain, diff, sweep and the page take firmware" {
