@@ -46,7 +46,7 @@ enum program_status program_find(struct program *program, const char *name, cons
 {
     *program = (struct program){
         .name = text_copy(name),
-        .path = strchr(name, '/') ? text_copy(name) : search_path(name),
+        .path = strchr(name, '/') || firmware_file_is_at(name) ? text_copy(name) : search_path(name),
         .sysroot = sysroot ? realpath(sysroot, NULL) : NULL,
     };
     enum program_status status = PROGRAM_NOT_FOUND;

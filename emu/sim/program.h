@@ -9,8 +9,8 @@ enum program_status {
     PROGRAM_NOT_FOUND = STATUS_NOT_FOUND,
 };
 
-/* Looks `name` up as a shell would, and checks that it can be loaded. A NULL `sysroot` stands for the
- * instruction set's default. Follow a success with program_release. */
+/* Looks `name` up as a shell would, unless it is firmware, and checks that it can be loaded. A NULL `sysroot`
+ * stands for the instruction set's default. Follow a success with program_release. */
 enum program_status program_find(struct program *program, const char *name, const char *sysroot,
                                  struct error *error);
 void program_release(struct program *program);

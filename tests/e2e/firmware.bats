@@ -155,7 +155,7 @@ in_one_line() {
     cyclometer run -q --cpu stm32f407 --measure SysTick_Handler --visits 11 "$program"
     equal "$(total instructions)" $((11 * 5))
     run -125 cyclometer run -q --cpu stm32f407 --between filter,SysTick_Handler --max-instructions 300000 "$program"
-    between "$(sqlite3 cyclometer.db 'SELECT cast(sum(cycles) AS int) FROM by_visit WHERE first <= 10')" "$measured" $((measured + 10 * 40))
+    between "$(sqlite3 cyclometer.db 'SELECT cast(sum(cycles) AS int) FROM by_visit WHERE first < 10')" "$measured" $((measured + 10 * 40))
 }
 
 @test "listings, explain, diff, sweep and the page take firmware" {
@@ -163,6 +163,7 @@ in_one_line() {
     cyclometer run -q --cpu stm32f407 --measure filter --visits 2 -o ram.db "$(firmware samples/firmware/filter.c m4 -DIN_RAM)"
     contains "$(cyclometer annotate flash.db)" smlabb
     contains "$(cyclometer explain flash.db)" 'The loop in filter at filter.c:'
+    contains "$(cyclometer explain flash.db)" 'No advice is tested on this core'
     run -1 cyclometer diff ram.db flash.db --fail-above cycles=1%
     cyclometer export flash.db --format html -o page.html
     run -2 cyclometer report flash.db --events l2_misses
@@ -189,6 +190,9 @@ in_one_line() {
     sed -i 's/^max_stack.*/max_stack = worker = 1K/' cyclometer.ini
     run -1 cyclometer check
     contains "$output" "no such stack"
+    sed -i '/^max_stack/d; s/^limits.*/limits = l2_misses=1%/' cyclometer.ini
+    run -1 cyclometer check
+    contains "$output" 'a limit on l2_misses, which its run does not count'
 }
 
 @test "options and keys that are not for firmware say so" {

@@ -106,6 +106,8 @@ static const char *verdict_of(const struct study *study, const struct remedy *un
 {
     if (study_is_of_runtime(study))
         return "It is the system's code, so only using it less would help.";
+    if (study->explanation->has_simple_core)
+        return "No advice is tested on this core. To try a change to the chip: cyclometer sweep";
     if (!study->slices.count)
         return study->explanation->slices.all.count
                    ? "No advice was tested, since no sample of the run has this code. To sample it: "

@@ -13,14 +13,21 @@ static const struct wording {
     const char *bound, *activity;
 } of_locks = {"locked instructions", "wait for a lock"}, of_faults = {"the kernel", "go to page faults"},
   of_calls = {"the kernel", "go to system calls"},
-  of_causes[EVENT_COUNT] = {
-      [EVENT_RETIRING] = {"the number of its instructions", "retire instructions"},
-      [EVENT_STALL_FRONTEND] = {"the front end", "wait for instructions to be fetched and decoded"},
-      [EVENT_STALL_MISPREDICT] = {"branches", "follow mispredicts"},
-      [EVENT_STALL_DEPENDENCY] = {"dependences", "wait for an earlier result"},
-      [EVENT_STALL_PORTS] = {"execution ports", "wait for a port"},
-      [EVENT_STALL_MEMORY] = {"memory", "wait for data"},
-      [EVENT_STALL_SYSTEM] = {"the system", "go to system calls, page faults and fences"},
+  of_causes[EVENT_COUNT] =
+      {
+          [EVENT_RETIRING] = {"the number of its instructions", "retire instructions"},
+          [EVENT_STALL_FRONTEND] = {"the front end", "wait for instructions to be fetched and decoded"},
+          [EVENT_STALL_MISPREDICT] = {"branches", "follow mispredicts"},
+          [EVENT_STALL_DEPENDENCY] = {"dependences", "wait for an earlier result"},
+          [EVENT_STALL_PORTS] = {"execution ports", "wait for a port"},
+          [EVENT_STALL_MEMORY] = {"memory", "wait for data"},
+          [EVENT_STALL_SYSTEM] = {"the system", "go to system calls, page faults and fences"},
+},
+  of_simple_core[EVENT_COUNT] = {
+      [EVENT_STALL_FRONTEND] = {"fetching", "wait for instructions to be fetched"},
+      [EVENT_STALL_MISPREDICT] = {"branches", "refill the pipeline after taken branches"},
+      [EVENT_STALL_PORTS] = {"arithmetic", "go to multiplies and divides"},
+      [EVENT_STALL_SYSTEM] = {"the system", "go to exceptions and barriers"},
 };
 
 static double in_cycles(uint64_t millicycles)
@@ -80,6 +87,8 @@ static bool is_of_locks(const struct study *study, enum event cause)
 static const struct wording *wording_of(const struct study *study, enum event cause)
 {
     const double nearly_all = 0.9;
+    if (study->explanation->has_simple_core && of_simple_core[cause].bound)
+        return &of_simple_core[cause];
     if (cause == EVENT_STALL_SYSTEM &&
         share_of(MAX(study->fault_slots, study->call_slots), study->tally.of[cause]) >= nearly_all)
         return study->fault_slots > study->call_slots ? &of_faults : &of_calls;
@@ -117,7 +126,7 @@ static struct phrase describe_worst(const struct study *study, enum event cause)
     const uint64_t *count = worst->tally.of;
     if (cause == EVENT_RETIRING)
         return (struct phrase){0};
-    if (cause != EVENT_STALL_MISPREDICT)
+    if (cause != EVENT_STALL_MISPREDICT || study->explanation->has_simple_core)
         return phrase_of(", most at %s", phrase_of_instruction(worst->instruction).text);
     return phrase_of(", most of %s, which is mispredicted in %s of its %s runs",
                      phrase_of_instruction(worst->instruction).text,

@@ -171,6 +171,7 @@ bool explanation_make(struct explanation *explanation, const struct selection *s
     } else {
         model_close(explanation->model);
         explanation->model = NULL;
+        explanation->has_simple_core = true;
     }
     if (!explain_sharing(explanation, error))
         return false;

@@ -16,8 +16,9 @@ struct explanation {
     struct profile *profile;
     struct explain_options options;
     struct listings listings;
-    struct data data;    /* empty without --explain */
-    struct model *model; /* NULL if this version cannot read the profile's */
+    struct data data;     /* empty without --explain */
+    struct model *model;  /* NULL if this version cannot read the profile's, or its core is simple */
+    bool has_simple_core; /* with no predictor, ports or kernel, and no pipeline for trials */
     struct slices slices;
     struct trials *trials; /* NULL with no model */
     visit_kinds_list kinds;

@@ -22,8 +22,12 @@ static bool can_compare(const struct measurement *old, const struct result *resu
 {
     if (!old)
         return error_set(error, "The baseline does not have it. Add it with: " HOW_TO_REFRESH);
-    event_set both = old->events & result->measurement.events;
-    struct event_list lacking = event_list_of(limits_events(&result->job->benchmark->limits) & ~both);
+    event_set limited = limits_events(&result->job->benchmark->limits);
+    struct event_list uncounted = event_list_of(limited & ~result->measurement.events),
+                      lacking = event_list_of(limited & ~old->events);
+    if (uncounted.count)
+        return error_set(error, "It has a limit on %s, which its run does not count.",
+                         event_name(uncounted.items[0]));
     if (lacking.count)
         return error_set(error, "The baseline does not have %s. Refresh it with: " HOW_TO_REFRESH,
                          event_name(lacking.items[0]));
