@@ -44,6 +44,7 @@ google_suite() {
 }
 
 @test "one that appears or goes fails the gate until an update, in shards too" {
+    skip_if_sanitized
     suite "$(google) '--benchmark_filter=multiplies|fixed'" >cyclometer.ini
     printf '[other]\ncommand = true\n' >>cyclometer.ini
     cyclometer check --update
@@ -130,6 +131,7 @@ google_suite() {
 }
 
 @test "run and check point to bench, and check calls no such figure improved" {
+    skip_if_sanitized
     run -0 cyclometer run -q "$(google)" --benchmark_filter=fixed
     contains "$output" "use 'cyclometer bench'"
     for multiplies in 1050 950; do

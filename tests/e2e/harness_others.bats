@@ -39,6 +39,7 @@ variable_suite() {
 }
 
 @test "libtest" {
+    skip_if_sanitized
     RUSTC_BOOTSTRAP=1 /usr/bin/rustc -O -g -C prefer-dynamic --test "$SOURCES/libtest.rs"
     bench ./libtest
     near multiplies 3000

@@ -121,6 +121,7 @@ load kernel
 }
 
 @test "mapping until failure stops at 256 GiB, and at 65,530 mappings" {
+    skip_if_sanitized
     run -0 simulate mappings until_failure
     read -r gigabytes pieces reason <<<"$output"
     equal "$gigabytes $reason" "255 Cannot allocate memory"

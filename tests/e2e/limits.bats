@@ -26,6 +26,7 @@ load common
 }
 
 @test "cycles are right past 2^32" {
+    skip_if_sanitized
     cyclometer run -q --set core.system_call=3000 --set kernel.entry=1000 "$(guest long_run.c)" 1200000
     between "$(total cycles --region calls)" 4.8e9 4.83e9
     between "$(total cycles --function getppid)" 4.8e9 4.83e9

@@ -46,6 +46,7 @@ all_counts() {
 }
 
 @test "the fast and stepwise ways agree on every sample" {
+    skip_if_sanitized
     for sample in "$ROOT"/samples/*.c; do
         program=$(guest "samples/${sample##*/}" -lm)
         cyclometer run -q --max-instructions 1000000 "$program" || equal $? 125

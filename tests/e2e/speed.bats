@@ -29,6 +29,7 @@ digest() {
 }
 
 @test "chunks change a total by under 0.1%" {
+    skip_if_sanitized
     seq 20000 >text
     for program in 'gzip -c text' 'sort -r text'; do
         read -ra words <<<"$program"

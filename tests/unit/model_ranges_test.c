@@ -139,6 +139,10 @@ TEST(totals_stay_sane_and_a_slower_part_is_never_much_faster)
 
 TEST(likewise_on_an_in_order_core)
 {
+#ifdef __SANITIZE_ADDRESS__
+    if (!getenv("SLOW_TESTS"))
+        skip();
+#endif
     try_every_key("core.in_order=yes");
 }
 

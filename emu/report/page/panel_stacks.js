@@ -5,7 +5,8 @@ function drawStacks() {
   if (!stacks.length) return [];
   return [
     table([["stack", "name"], ...numberHeadings("bytes"), ["below", ""]], stacks.map(({ name, top, bytes }) =>
-      element("tr", {}, nameCell(name), numberCell(bytes), textCell(`0x${top.toString(16).padStart(8, "0")}`, "faint")))),
+      element("tr", {}, nameCell(name), numberCell(bytes),
+        textCell(`0x${top.toString(16).padStart(8, "0")}`, "faint")))),
     remark("Each is the deepest of the whole run."),
   ];
 }

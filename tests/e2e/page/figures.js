@@ -11,7 +11,8 @@ const inclusive = new Map(report(profile, "--inclusive").rows.map((row) => [row.
 // To the terminal, a name means every function that has it, with their clones, and libc's before the loader's.
 const base = (name) => name.replace(/ \[clone .*|\.(constprop|isra|part|cold|lto_priv)\b.*/, "");
 const hottest = all.slice(0, 200).filter(({ name, module }) =>
-  !module.startsWith("ld-linux") && all.filter((other) => base(other.name) === base(name)).length === 1).slice(0, Number(process.argv[3]));
+  !module.startsWith("ld-linux") && all.filter((other) => base(other.name) === base(name)).length === 1)
+  .slice(0, Number(process.argv[3]));
 
 const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
 const sortedBy = (list, keyOf) => [...list].sort((a, b) => Number(keyOf(a) > keyOf(b)) - Number(keyOf(a) < keyOf(b)));

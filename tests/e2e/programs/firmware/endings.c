@@ -88,7 +88,7 @@ static void uart(void)
     for (const char *letter = "ready\n"; *letter; letter++) {
         while (!(REGISTER(0x40011000) & 0x80))
             ;
-        REGISTER(0x40011004) = *letter;
+        REGISTER(0x40011004) = (unsigned char)*letter;
     }
     REGISTER(0x42000000 + 0x20014 * 32 + 5 * 4) = 1;
     printf("%x\n", (unsigned)REGISTER(0x40020014));
