@@ -5,8 +5,7 @@
 #include "base/text.h"
 #include "firmware/machine.h"
 
-/* The state is sampled about so many instructions apart, and a loop that is no longer is found by the next.
- */
+/* The state is sampled about so many instructions apart, so the next sample finds any shorter loop. */
 enum { SAMPLE_GAP = 512 };
 
 static void end_in_loop(struct machine *machine, bool is_asleep)

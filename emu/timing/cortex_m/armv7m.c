@@ -1,8 +1,5 @@
-/* The Cortex-M3 and M4: fetch, decode and execute, with
- * separate buses for code and data. A transfer has an address phase, and a data phase that wait states
- * stretch.
- *
- * It works out timestamps, and never ticks. */
+/* The Cortex-M3 and M4: fetch, decode and execute, with separate buses for code and data. A transfer has an
+ * address phase, and a data phase that wait states stretch. It works out timestamps, and never ticks. */
 #include "base/bits.h"
 #include "timing/cortex_m/fetch.h"
 

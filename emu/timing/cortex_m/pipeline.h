@@ -124,8 +124,8 @@ uint64_t armv7m_access(struct mcu_pipeline *pipeline, struct slave *slave, uint3
                        bool writes);
 void armv7m_end(struct mcu_pipeline *pipeline, bool branches, uint32_t target);
 
-/* For each instruction, in this order. `area` is an index in the
- * chip's, or their count for an address in none. An access returns the cycle of its data phase. */
+/* For each instruction, in this order. `area` is an index in the chip's, or their count for an address in
+ * none. An access returns the cycle of its data phase. */
 ALWAYS_INLINE void mcu_begin(struct mcu_pipeline *pipeline, const struct thumb_instruction *in,
                              bool is_skipped)
 {
