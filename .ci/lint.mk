@@ -5,8 +5,8 @@ C_FILES = $(call project_files,emu include cost_models samples tests,\( -name '*
 SHELL_FILES = $(call project_files,tests,-name '*.ba[ts][sh]') $(shell grep -rlE '^#!/bin/(ba)?sh' .ci cost_models samples tests)
 TIDY_TARGETS = $(addprefix lint-tidy/,$(filter %.c %.cpp,$(C_FILES)))
 
-.PHONY: lint lint-format lint-shell lint-awk lint-layers lint-types lint-page
-lint: lint-format lint-shell lint-awk lint-layers lint-types lint-page $(TIDY_TARGETS)
+.PHONY: lint lint-format lint-shell lint-awk lint-layers lint-types lint-types-aarch64 lint-page
+lint: lint-format lint-shell lint-awk lint-layers lint-types lint-types-aarch64 lint-page $(TIDY_TARGETS)
 
 lint-format:
 	@clang-format --dry-run -Werror $(C_FILES)
@@ -23,6 +23,10 @@ lint-layers: $(filter $(BUILD)/emu/linux/%,$(OBJECTS))
 
 lint-types:
 	@$(CC) $(SOURCE_FLAGS) -Werror -fsyntax-only $(SOURCES)
+
+# That machine's C library has names and types of its own. The other libraries' headers are the same.
+lint-types-aarch64:
+	@aarch64-linux-gnu-gcc $(SOURCE_FLAGS) -idirafter /usr/include -Werror -fsyntax-only $(SOURCES)
 
 lint-tidy/tests/e2e/programs/arm_features.c: TIDY_FLAGS := --target=aarch64-linux-gnu -march=armv8.2-a+crypto+dotprod+fp16
 lint-tidy/tests/e2e/programs/arm_forms.c lint-tidy/tests/e2e/programs/arm_scalable.c: \

@@ -6,7 +6,7 @@
 
 enum { GENERAL_COUNT = 31, CALL_NUMBER = 8, FRAME_POINTER = 29, LINK_REGISTER = 30 };
 
-enum { NEON_MAGIC = 0x46508001, SVE_MAGIC = 0x53564501, RECORD_ROOM = 4096 };
+enum { NEON_MAGIC = 0x46508001, SCALABLE_MAGIC = 0x53564501, RECORD_ROOM = 4096 };
 
 /* A list of records, which the zeros after them end. */
 struct vector_records {
@@ -26,7 +26,7 @@ static void save_records(struct engine *engine, struct vector_records *records)
     engine_save_vectors(engine, &image);
     *records = (struct vector_records){NEON_MAGIC, offsetof(struct vector_records, sve), .neon = image.neon};
     if (scalable_size)
-        records->sve = (struct sve_header){SVE_MAGIC, align_up(sizeof records->sve + scalable_size, 16),
+        records->sve = (struct sve_header){SCALABLE_MAGIC, align_up(sizeof records->sve + scalable_size, 16),
                                            .vector_bytes = vector_image_length(size)};
     memcpy(records->scalable, image.scalable, scalable_size);
 }
@@ -36,7 +36,7 @@ static bool load_records(struct engine *engine, const struct vector_records *rec
 {
     struct vector_image image = {.neon = records->neon};
     size_t size = engine_vector_size(engine), scalable_size = size - sizeof image.neon;
-    if (records->sve.magic == SVE_MAGIC && records->sve.size > sizeof records->sve) {
+    if (records->sve.magic == SCALABLE_MAGIC && records->sve.size > sizeof records->sve) {
         if (records->sve.vector_bytes != vector_image_length(size))
             return false;
         memcpy(image.scalable, records->scalable, scalable_size);
