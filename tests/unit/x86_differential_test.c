@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "isa/x86/forms.h"
 #include "isa/x86/method.h"
+#include "isa/x86/mxcsr.h"
 #include "test.h"
 #include "x86_native.h"
 #include "x86_random.h"
@@ -29,6 +30,7 @@ struct program {
     size_t count;
     uint16_t undefined_flags; /* at its end */
     uint64_t features;
+    bool reduces; /* has a vreduce */
     uint64_t address, end;
 };
 
@@ -84,6 +86,8 @@ static void append(struct program *program, struct sample sample)
         decoded.info.operand_width < 32) /* The count may pass the width. */
         program->undefined_flags |= FLAG_CARRY;
     program->features |= x86_sample_described(sample).features;
+    program->reduces |= decoded.info.mnemonic >= ZYDIS_MNEMONIC_VREDUCEPD &&
+                        decoded.info.mnemonic <= ZYDIS_MNEMONIC_VREDUCESS;
     program->instructions[program->count++] = sample;
 }
 
@@ -218,6 +222,12 @@ static bool differs_in_software(const struct program *program)
            !(program->features & ~(X86_LEVEL_3 | X86_HOST_FREE | X86_IN_SOFTWARE));
 }
 
+/* In this mode Intel's vreduce flushes a denormal result, as the software does, and AMD's keeps it. */
+static bool flushes_unmasked(const struct x86_snapshot *state)
+{
+    return state->legacy.mxcsr & MXCSR_FLUSH_TO_ZERO && mxcsr_unmasked(state->legacy.mxcsr) & MXCSR_UNDERFLOW;
+}
+
 /* `subject` is the instruction to aim at the data, if there is just one. */
 static bool compare_once(const struct program *program, const struct x86_decoded *subject)
 {
@@ -240,11 +250,15 @@ static bool compare_once(const struct program *program, const struct x86_decoded
     /* Processors may or may not fault on the bytes that maskmovdqu leaves out. */
     if (native.signal == SIGSEGV && insn_at(program, native.pc).method == METHOD_STORE_BYTES)
         return true;
+    /* AMD's MXCSR has bit 17, which allows misaligned operands. Setting it faults here, as on Intel's. */
+    if (cold.signal == SIGSEGV && native.legacy.mxcsr > UINT16_MAX)
+        return true;
     comparisons++;
     if (native.pc == program->end && !changes_only_listed_flags(program, first.flags, native.flags))
         return false;
 
-    enum way last = differs_in_software(program) ? HOT_IN_SOFTWARE : HOT;
+    bool disputed = program->reduces && (flushes_unmasked(&first) || flushes_unmasked(&native));
+    enum way last = differs_in_software(program) && !disputed ? HOT_IN_SOFTWARE : HOT;
     in_software += last == HOT_IN_SOFTWARE;
     bool good = matches(program, &cold, &native);
     for (enum way way = HOT; good && way <= last; way++) {
