@@ -4,7 +4,7 @@ CREATE TABLE result AS
 SELECT *, 100 * (predicted - measured) / measured AS error
 FROM (SELECT name, subset, kind, variant_of, instructions, p.cycles AS predicted,
              1.0 * m.cycles - iif(kind = 'program', (SELECT cycles FROM measured WHERE name = 'empty_program'), 0) AS measured,
-             100.0 * (median - percentile_5) / m.cycles AS spread
+             100.0 * (median - percentile_5) / m.cycles AS spread, quiet_samples + 0 = 0 AS was_busy
       FROM predicted AS p JOIN measured AS m USING (name));
 
 CREATE VIEW ranked AS
@@ -29,7 +29,8 @@ SELECT *, max(measured / predicted, predicted / measured) <= 1.25 AS is_close, m
 FROM pair;
 
 SELECT printf('%s%-24s %-8s %-9s %12s %12s %8s %7s', char(10), 'name', 'kind', 'set', 'measured', 'predicted', 'error', 'spread');
-SELECT printf('%-24s %-8s %-9s %,12d %,12d %+7.1f%% %6.1f%%', name, kind, subset, measured, predicted, error, spread)
+SELECT printf('%-24s %-8s %-9s %,12d %,12d %+7.1f%% %6.1f%%%s', name, kind, subset, measured, predicted, error, spread,
+              iif(was_busy, '  no quiet sample', ''))
 FROM result ORDER BY kind, subset DESC, abs(error) DESC;
 
 SELECT printf('%s%-44s %-9s %9s %9s', char(10), 'ratio of a pair', 'set', 'measured', 'predicted') FROM pair LIMIT 1;

@@ -3,6 +3,7 @@
 #   | `MODEL` | 12 held-out programs | mean | median | bias | an instruction count's |
 #   | `MODEL` | 18 held-out pairs | 13 of 18 | 15 of 15 |
 #   accuracy = Mean error 6.4% (median 5.8%) on 12 held-out programs        in MODEL.ini
+# Errors on whole programs are skipped for a model that does not match programs_of.
 
 # Another build of a library moves a mean by less than this.
 BEGIN { tolerance = 0.25 }
@@ -15,6 +16,11 @@ function numbers_in(text,    list) {
 }
 
 function check(subject, text,    stated, true_ones, count, i, differs) {
+    if (subject ~ /programs$/ && subject !~ programs_of) {
+        printf "%s:%d: skipped %s: set SLOW_TESTS=1\n", FILENAME, FNR, subject
+        skipped++
+        return
+    }
     count = split(numbers_in(text), stated)
     differs = split(scores[subject], true_ones) < count || !count
     for (i = 1; i <= count; i++)
@@ -55,6 +61,6 @@ match($0, /^\| `[a-z0-9-]+` \| [0-9]+ (tuning|held-out) (kernels|variants|progra
 }
 
 END {
-    printf "%d passed, %d failed\n", passed, failed
+    printf "%d passed, %d failed%s\n", passed, failed, skipped ? ", " skipped " skipped" : ""
     exit failed || !passed
 }

@@ -6,8 +6,8 @@ ACCURACY=$ROOT/tests/accuracy
 made_up_scores() {
     printf '%s\n' a,tuning,kernel,,220,100 b,tuning,kernel,a,210,50 c,tuning,kernel,,150,250 d,tuning,kernel,c,400,200 \
         e,held-out,kernel,,50,100 f,held-out,kernel,,200,100 g,held-out,program,,900,1 >predicted.csv
-    printf '%s\n' name,cycles,percentile_5,median a,200,200,200 b,100,100,100 c,500,500,500 d,400,400,400 e,100,90,110 \
-        f,200,200,200 g,1100,1100,1100 empty_program,100,100,100 >measured.csv
+    printf '%s\n' name,cycles,percentile_5,median,quiet_samples a,200,200,200,9 b,100,100,100,9 c,500,500,500,9 \
+        d,400,400,400,9 e,100,90,110,0 f,200,200,200,9 g,1100,1100,1100,9 empty_program,100,100,100,9 >measured.csv
     "$ACCURACY/score" predicted.csv measured.csv
 }
 
@@ -16,7 +16,8 @@ made_up_scores() {
     # The errors are 10, 110, -70 and 0 per cent, the ranks move by 1, 1, 3 and 1, and an instruction takes two cycles.
     contains "$output" "kernel tuning 4 47.5% 40.0% +12.5% -0.200 0.0%"
     contains "$output" "kernel held-out 2 25.0% 25.0% -25.0% 1.000 50.0%"
-    contains "$output" "e kernel held-out 100 50 -50.0% 20.0%"
+    contains "$output" "e kernel held-out 100 50 -50.0% 20.0% no quiet sample"
+    equal "$(grep -c quiet <<<"$output")" 1
     contains "$output" "g program held-out 1,000 900 -10.0%"
     contains "$output" "b/a tuning 0.50 0.95 OFF"
     contains "$output" "d/c tuning 0.80 2.67 WRONG ORDER"
@@ -39,6 +40,10 @@ made_up_scores() {
     sed -i 's/error 25/error 24/' toy.ini
     run -1 stated toy.ini
     contains "$output" "toy.ini:1: for toy 2 held-out kernels it states 24.0 25.0, but the measurements give 25.0 25.0"
+    echo 'accuracy = Mean error 99% (median 99%) on 1 held-out programs.' >toy.ini
+    run -1 stated page.md toy.ini
+    run -0 stated page.md programs_of=another toy.ini
+    contains "$output" "2 passed, 0 failed, 1 skipped"
 }
 
 @test "a measurement leaves out the samples that shared the core" {
@@ -46,14 +51,14 @@ made_up_scores() {
     equal "$(./summarise)" "1025 1005 1050 100"
 }
 
-@test "every kernel has a measurement on each CPU, everything has one on Zen 3, and a third are held out" {
+@test "every kernel has a measurement on each CPU, everything has one on Zen 3 and 4, and a third are held out" {
     "$BUILD/workloads" list >listed
     awk '!/^#/ { print $1 "," $2 ",program" }' "$ACCURACY/programs/commands" >>listed
     unmeasured() { grep "$1" listed | cut -d, -f1 | grep -vxFf <(cut -d, -f1 "$2") || true; }
     for measured in "$ACCURACY"/measured/*.csv; do
         equal "$(unmeasured ,kernel "$measured")" ""
     done
-    equal "$(unmeasured . "$ACCURACY/measured/zen3.csv")" ""
+    equal "$(unmeasured . "$ACCURACY/measured/zen3.csv")$(unmeasured . "$ACCURACY/measured/zen4.csv")" ""
     for kind in kernel variant program; do
         between "$(grep -c ",$kind" listed)" 25 $((3 * $(grep -c "held-out,$kind" listed)))
     done
